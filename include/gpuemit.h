@@ -1,0 +1,576 @@
+/**
+ * @file
+ * The C interface of gpuemit: C99, with no CUDA include.
+ *
+ * Every call that can fail returns a #gpuemit_status and leaves its reason in
+ * gpuemit_last_error(). The manual's page on concepts gives the rules that all calls share.
+ */
+#ifndef GPUEMIT_H
+#define GPUEMIT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * @defgroup library Library
+ * Handles, statuses and error text.
+ *
+ * A handle is a checked id, not an address: a stale or made-up one is an error, never a crash.
+ * @{
+ */
+
+/** A device, with a stream of work and everything made on it. */
+typedef struct gpuemit_context_s* gpuemit_context;
+/** An array with a type, a width, a capacity and a length. */
+typedef struct gpuemit_buffer_s* gpuemit_buffer;
+/** A description of which items to keep. */
+typedef struct gpuemit_condition_s* gpuemit_condition;
+
+/** What became of a call. */
+typedef enum {
+  GPUEMIT_OK = 0,               /**< Success. */
+  GPUEMIT_OVERFLOW = 1,         /**< The output was too small. */
+  GPUEMIT_INVALID_ARGUMENT = 2, /**< Null, wrong type, unequal lengths, overlap, past a limit. */
+  GPUEMIT_INVALID_HANDLE = 3,   /**< Destroyed, of another kind, or never issued. */
+  GPUEMIT_INVALID_DATA = 4,     /**< A negative count, or an index or sum out of range. */
+  GPUEMIT_OUT_OF_MEMORY = 5,    /**< The host or the device has too little memory. */
+  GPUEMIT_UNAVAILABLE = 6,      /**< No such device, driver or run-time compiler. */
+  GPUEMIT_DEVICE_ERROR = 7,     /**< CUDA reported a failure. */
+  GPUEMIT_COMPILE_ERROR = 8,    /**< A run-time kernel did not compile. */
+  GPUEMIT_INTERNAL_ERROR = 9,   /**< A fault in gpuemit itself. */
+#ifndef SWIG
+  GPUEMIT_STATUS_FORCE_32_BITS = 0x7fffffff /**< Not a status: fixes the enum's size. */
+#endif
+} gpuemit_status;
+
+/** The type of a buffer's scalars. */
+typedef enum {
+  GPUEMIT_BIT = 1,      /**< One bit, least significant first, as in Arrow. The width is 1. */
+  GPUEMIT_INT8 = 2,     /**< `int8_t` */
+  GPUEMIT_UINT8 = 3,    /**< `uint8_t`; also records, with their size as the width. */
+  GPUEMIT_INT16 = 4,    /**< `int16_t` */
+  GPUEMIT_UINT16 = 5,   /**< `uint16_t` */
+  GPUEMIT_INT32 = 6,    /**< `int32_t` */
+  GPUEMIT_UINT32 = 7,   /**< `uint32_t` */
+  GPUEMIT_INT64 = 8,    /**< `int64_t` */
+  GPUEMIT_UINT64 = 9,   /**< `uint64_t` */
+  GPUEMIT_FLOAT32 = 10, /**< `float` */
+  GPUEMIT_FLOAT64 = 11, /**< `double` */
+#ifndef SWIG
+  GPUEMIT_TYPE_FORCE_32_BITS = 0x7fffffff /**< Not a type: fixes the enum's size. */
+#endif
+} gpuemit_type;
+
+/** How a condition compares. NaN fails every comparison but #GPUEMIT_NE. */
+typedef enum {
+  GPUEMIT_LT = 1, /**< Less than. */
+  GPUEMIT_LE = 2, /**< Less than or equal to. */
+  GPUEMIT_EQ = 3, /**< Equal to. */
+  GPUEMIT_NE = 4, /**< Not equal to. */
+  GPUEMIT_GE = 5, /**< Greater than or equal to. */
+  GPUEMIT_GT = 6, /**< Greater than. */
+#ifndef SWIG
+  GPUEMIT_COMPARISON_FORCE_32_BITS = 0x7fffffff /**< Not a comparison: fixes the enum's size. */
+#endif
+} gpuemit_comparison;
+
+/** A setting of a context. */
+typedef enum {
+  /** The most host threads that a call uses, up to 1,024. 0, the default, is one for each core. */
+  GPUEMIT_OPTION_THREADS = 1,
+#ifndef SWIG
+  GPUEMIT_OPTION_FORCE_32_BITS = 0x7fffffff /**< Not an option: fixes the enum's size. */
+#endif
+} gpuemit_option;
+
+/** Bits of `flags`. A call refuses a bit that it does not know. */
+enum {
+  GPUEMIT_APPEND = 1,       /**< Add after the output's present items. */
+  GPUEMIT_UNORDERED = 2,    /**< Allow any order. Columns stay aligned with each other. */
+  GPUEMIT_READ_ONLY = 4,    /**< The memory is never an output. */
+  GPUEMIT_PIN = 8,          /**< Page-lock host memory while it is registered, if CUDA agrees. */
+  GPUEMIT_DEVICE_ONLY = 16, /**< Refuse host memory: a guard for OpenACC and OpenMP offload. */
+#ifndef SWIG
+  GPUEMIT_FLAGS_FORCE_32_BITS = 0x7fffffff /**< Not a flag: fixes the enum's size. */
+#endif
+};
+
+/**
+ * The library's version.
+ * @return major * 10000 + minor * 100 + patch.
+ */
+int32_t gpuemit_version(void);
+
+/**
+ * The name of a status.
+ * @param status Any value.
+ * @return Static text such as "GPUEMIT_OVERFLOW"; never null.
+ */
+const char* gpuemit_status_name(gpuemit_status status);
+
+/**
+ * This thread's last failure: the call, the argument and the cause.
+ * @return Text that lasts until this thread's next failure; empty before the first, never null.
+ */
+const char* gpuemit_last_error(void);
+
+/**
+ * Counts the CUDA devices.
+ * @param[out] count 0 where there is no driver, or the library was built without CUDA.
+ * @return The status.
+ */
+gpuemit_status gpuemit_cuda_device_count(int32_t* count);
+
+/**
+ * @}
+ * @defgroup contexts Contexts
+ * Calls on one context are serialised, from any thread. Separate contexts run side by side.
+ * @{
+ */
+
+/**
+ * Opens a device.
+ * @param device "cpu", "cuda", "cuda:N", or "auto" (also null or ""). "auto" takes the environment
+ *     variable `GPUEMIT_DEVICE` if it is set, else the first usable GPU, else the CPU. "cuda" is
+ *     the first usable GPU and never falls back.
+ * @param[out] context The new context.
+ * @return The status: #GPUEMIT_UNAVAILABLE if there is no such device.
+ */
+gpuemit_status gpuemit_context_create(const char* device, gpuemit_context* context);
+
+/**
+ * Waits for a context's work, then ends it and everything made from it.
+ * @param context A context, or null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_context_destroy(gpuemit_context context);
+
+/**
+ * Names a context's device.
+ * @param context The context.
+ * @param[out] device "cpu" or "cuda:N", valid until the context is destroyed.
+ * @return The status.
+ */
+gpuemit_status gpuemit_context_device(gpuemit_context context, const char** device);
+
+/**
+ * Changes a setting.
+ * @param context The context.
+ * @param option Which setting.
+ * @param value Its new value.
+ * @return The status.
+ */
+gpuemit_status gpuemit_context_set_option(gpuemit_context context, gpuemit_option option,
+                                          int64_t value);
+
+/**
+ * Sends later work to the caller's stream, ordered after the work so far.
+ *
+ * The default is a private blocking stream, which is ordered with plain launches.
+ * @param context The context. A CPU context takes null alone.
+ * @param cuda_stream A `cudaStream_t` that lives until it is replaced or the context is destroyed,
+ *     or null for the legacy stream.
+ * @return The status.
+ */
+gpuemit_status gpuemit_context_set_stream(gpuemit_context context, void* cuda_stream);
+
+/**
+ * Gives the stream that a context's work goes to.
+ * @param context The context.
+ * @param[out] cuda_stream A `cudaStream_t`; null on the CPU.
+ * @return The status.
+ */
+gpuemit_status gpuemit_context_stream(gpuemit_context context, void** cuda_stream);
+
+/**
+ * Waits for all work, then reports and clears the faults of every buffer.
+ * @param context The context.
+ * @return The status of the call that failed first, if any did.
+ */
+gpuemit_status gpuemit_context_synchronize(gpuemit_context context);
+
+/**
+ * @}
+ * @defgroup buffers Buffers
+ * An item is `width` scalars of `type`, at most 65,536 bytes. Sizes and positions count items, at
+ * most 2^48. Lengths live on the device, so a chain of calls needs no wait.
+ * @{
+ */
+
+/**
+ * Makes an empty buffer on the context's device. Its memory starts as zeros.
+ * @param context The context.
+ * @param type The type of each scalar.
+ * @param width Scalars in an item.
+ * @param capacity Items that it can hold.
+ * @param[out] buffer The new buffer.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_create(gpuemit_context context, gpuemit_type type, int64_t width,
+                                     int64_t capacity, gpuemit_buffer* buffer);
+
+/**
+ * Makes a buffer of the caller's own memory, on the host or the device. It is never a snapshot.
+ * @param context The context.
+ * @param data The first item, aligned as one scalar. Null is valid with a capacity of 0.
+ * @param type The type of each scalar.
+ * @param width Scalars in an item.
+ * @param length Items that it holds now.
+ * @param capacity Items that it can hold.
+ * @param flags #GPUEMIT_READ_ONLY, #GPUEMIT_PIN, #GPUEMIT_DEVICE_ONLY.
+ * @param[out] buffer The new buffer.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_register(gpuemit_context context, void* data, gpuemit_type type,
+                                       int64_t width, int64_t length, int64_t capacity,
+                                       int32_t flags, gpuemit_buffer* buffer);
+
+/**
+ * Makes a window into a buffer's capacity. It starts full and has a length of its own.
+ * @param buffer The buffer, or another slice.
+ * @param first The window's first item, at any byte or bit.
+ * @param length The window's length and capacity.
+ * @param[out] slice The new buffer.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_slice(gpuemit_buffer buffer, int64_t first, int64_t length,
+                                    gpuemit_buffer* slice);
+
+/**
+ * Makes a read-only view of one scalar in every item, for conditions. Its length follows the
+ * buffer's.
+ * @param buffer The buffer of records.
+ * @param byte_offset Where the scalar lies in an item, at any alignment.
+ * @param type The scalar's type; not #GPUEMIT_BIT.
+ * @param[out] field The new view.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_field(gpuemit_buffer buffer, int64_t byte_offset, gpuemit_type type,
+                                    gpuemit_buffer* field);
+
+/**
+ * Ends a buffer and the slices, fields and conditions made from it. Registered memory is the
+ * caller's to free on return.
+ * @param buffer A buffer, or null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_destroy(gpuemit_buffer buffer);
+
+/**
+ * Gives a buffer's shape. Each result may be null.
+ * @param buffer The buffer.
+ * @param[out] type The type of each scalar.
+ * @param[out] width Scalars in an item.
+ * @param[out] capacity Items that it can hold.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_describe(gpuemit_buffer buffer, gpuemit_type* type, int64_t* width,
+                                       int64_t* capacity);
+
+/**
+ * Gives the address of the first item, which holds until gpuemit_buffer_reserve() moves it.
+ * @param buffer The buffer; not a field, nor a slice that starts inside a byte.
+ * @param[out] data The address, on the device or the host.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_data(gpuemit_buffer buffer, void** data);
+
+/**
+ * Waits, and gives a buffer's length.
+ * @param buffer The buffer.
+ * @param[out] length Filled in even when a fault is reported.
+ * @return The status, or the fault that the buffer carried, which is then cleared.
+ */
+gpuemit_status gpuemit_buffer_length(gpuemit_buffer buffer, int64_t* length);
+
+/**
+ * Waits, and gives the length that a buffer would have, had nothing overflowed.
+ * @param buffer The buffer.
+ * @param[out] length Filled in even when a fault is reported.
+ * @return The status, or the fault that the buffer carried, which is then cleared.
+ */
+gpuemit_status gpuemit_buffer_required(gpuemit_buffer buffer, int64_t* length);
+
+/**
+ * Sets a buffer's length and leaves its memory as it is.
+ * @param buffer The buffer.
+ * @param length From 0 to the capacity.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_set_length(gpuemit_buffer buffer, int64_t length);
+
+/**
+ * Puts a buffer's length into another buffer with no wait, for the caller's own device code.
+ * @param buffer The buffer to measure.
+ * @param destination Gets one integer. A length that does not fit its type is invalid data.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_store_length(gpuemit_buffer buffer, gpuemit_buffer destination);
+
+/**
+ * Takes a buffer's length from another buffer with no wait.
+ * @param buffer The buffer whose length is set.
+ * @param source Its first integer is the length. A negative one, or none, is invalid data; one
+ *     past the capacity is an overflow.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_load_length(gpuemit_buffer buffer, gpuemit_buffer source);
+
+/**
+ * Grows a created buffer and keeps its items. Slices, fields and conditions follow it; raw
+ * pointers, device views and captured graphs do not.
+ * @param buffer The buffer.
+ * @param capacity The capacity wanted. One that the buffer already has changes nothing.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_reserve(gpuemit_buffer buffer, int64_t capacity);
+
+/**
+ * Waits, and copies items from the host into a buffer, extending its length to cover them.
+ * @param buffer The buffer.
+ * @param first Where they go; at most the length so far.
+ * @param length How many items. Passing the capacity is an overflow, and writes nothing.
+ * @param host The items. Bits start at bit 0 of the first byte.
+ * @return The status, or the fault that the buffer carried, in which case nothing is written.
+ */
+gpuemit_status gpuemit_buffer_write(gpuemit_buffer buffer, int64_t first, int64_t length,
+                                    const void* host);
+
+/**
+ * Waits, and copies items from a buffer to the host.
+ * @param buffer The buffer.
+ * @param first The first item to read.
+ * @param length How many items, all within the buffer's length.
+ * @param[out] host Gets the items. Bits start at bit 0; the last byte's other bits stay.
+ * @return The status, or the fault that the buffer carried, in which case nothing is read.
+ */
+gpuemit_status gpuemit_buffer_read(gpuemit_buffer buffer, int64_t first, int64_t length,
+                                   void* host);
+
+/**
+ * @}
+ * @defgroup conditions Conditions
+ * A condition reads its columns each time a call takes it. Columns have width 1 and must be equally
+ * long. Comparisons are exact mathematics, not C conversions: every `UINT8` is below 300, no
+ * `UINT32` is below -1, and `0.1f` is above 0.1. A condition has at most 256 terms.
+ * @{
+ */
+
+/**
+ * Keeps the items whose mask value is not zero. NaN and subnormals are not zero; -0.0 is.
+ * @param column The mask, of any type.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_nonzero(gpuemit_buffer column, gpuemit_condition* condition);
+
+/**
+ * Compares a column with a signed integer.
+ * @param column The left side, of any type.
+ * @param comparison How to compare.
+ * @param value The right side.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_compare_int(gpuemit_buffer column, gpuemit_comparison comparison,
+                                             int64_t value, gpuemit_condition* condition);
+
+/**
+ * Compares a column with an unsigned integer.
+ * @param column The left side, of any type.
+ * @param comparison How to compare.
+ * @param value The right side.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_compare_uint(gpuemit_buffer column, gpuemit_comparison comparison,
+                                              uint64_t value, gpuemit_condition* condition);
+
+/**
+ * Compares a column with a real number.
+ * @param column The left side, of any type.
+ * @param comparison How to compare.
+ * @param value The right side, which is not rounded to the column's type.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_compare_real(gpuemit_buffer column, gpuemit_comparison comparison,
+                                              double value, gpuemit_condition* condition);
+
+/**
+ * Compares two columns, item by item.
+ * @param left The left side.
+ * @param comparison How to compare.
+ * @param right The right side, of the same type.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_compare_columns(gpuemit_buffer left, gpuemit_comparison comparison,
+                                                 gpuemit_buffer right,
+                                                 gpuemit_condition* condition);
+
+/**
+ * Keeps the items that are one of the given bytes.
+ * @param column A column of `INT8` or `UINT8`.
+ * @param bytes The bytes, in host memory; they are copied.
+ * @param length How many bytes.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_among_bytes(gpuemit_buffer column, const void* bytes,
+                                             int64_t length, gpuemit_condition* condition);
+
+/**
+ * Keeps the items that are neither infinite nor NaN.
+ * @param column The column. Every integer is finite.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_finite(gpuemit_buffer column, gpuemit_condition* condition);
+
+/**
+ * Keeps item 0 and each item that is not equal to the one before: the starts of runs.
+ * @param column The column. Each NaN starts a run; 0.0 equals -0.0.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_changes(gpuemit_buffer column, gpuemit_condition* condition);
+
+/**
+ * Keeps what both conditions keep.
+ * @param left A condition; it is copied.
+ * @param right Another; it is copied.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_and(gpuemit_condition left, gpuemit_condition right,
+                                     gpuemit_condition* condition);
+
+/**
+ * Keeps what either condition keeps.
+ * @param left A condition; it is copied.
+ * @param right Another; it is copied.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_or(gpuemit_condition left, gpuemit_condition right,
+                                    gpuemit_condition* condition);
+
+/**
+ * Keeps what a condition rejects.
+ * @param operand The condition; it is copied.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_not(gpuemit_condition operand, gpuemit_condition* condition);
+
+/**
+ * Ends a condition. Those that copied it live on.
+ * @param condition A condition, or null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_destroy(gpuemit_condition condition);
+
+/**
+ * @}
+ * @defgroup compaction Compaction
+ * No output or one for each item.
+ *
+ * Outputs are replaced, in input order, unless `flags` say otherwise. An input and its output agree
+ * in type and width. A non-null `count` makes the call wait, and gets what the call produced,
+ * stored or not. An output may overlap nothing else in the call, unless the call says so.
+ * @{
+ */
+
+/**
+ * Waits, and counts the items that a condition keeps.
+ * @param condition The condition.
+ * @param[out] count How many it keeps.
+ * @return The status.
+ */
+gpuemit_status gpuemit_count(gpuemit_condition condition, int64_t* count);
+
+/**
+ * Copies the items that a condition keeps.
+ * @param input The items, as many as the condition has.
+ * @param condition Which to keep.
+ * @param output Gets them. Without #GPUEMIT_APPEND it may be `input`, even if the condition reads
+ *     that.
+ * @param flags #GPUEMIT_APPEND, #GPUEMIT_UNORDERED.
+ * @param[out] count How many were kept; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_compact(gpuemit_buffer input, gpuemit_condition condition,
+                               gpuemit_buffer output, int32_t flags, int64_t* count);
+
+/**
+ * Compacts several columns under one condition, which is evaluated once.
+ * @param columns How many, from 1 to 1,024.
+ * @param inputs The columns, of any types and widths.
+ * @param condition Which rows to keep.
+ * @param outputs One for each input. Without #GPUEMIT_APPEND each may be its own input; such a
+ *     column stays as it was if another overflows.
+ * @param flags #GPUEMIT_APPEND, #GPUEMIT_UNORDERED.
+ * @param[out] count How many rows were kept; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_compact_columns(int32_t columns, const gpuemit_buffer* inputs,
+                                       gpuemit_condition condition, const gpuemit_buffer* outputs,
+                                       int32_t flags, int64_t* count);
+
+/**
+ * Sends each item to one of two outputs, both in input order.
+ * @param input The items.
+ * @param condition Which to keep.
+ * @param kept Gets the items that the condition keeps.
+ * @param rejected Gets the others. Under #GPUEMIT_APPEND, neither grows if either overflows.
+ * @param flags #GPUEMIT_APPEND, #GPUEMIT_UNORDERED.
+ * @param[out] count How many were kept; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_partition(gpuemit_buffer input, gpuemit_condition condition,
+                                 gpuemit_buffer kept, gpuemit_buffer rejected, int32_t flags,
+                                 int64_t* count);
+
+/**
+ * Lists the positions of the items that a condition keeps.
+ * @param condition Which to keep.
+ * @param base The first item's index: 0 in C, 1 in Fortran.
+ * @param output Integers of width 1. An index that does not fit their type is invalid data.
+ * @param flags #GPUEMIT_APPEND, #GPUEMIT_UNORDERED.
+ * @param[out] count How many were kept; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_indices(gpuemit_condition condition, int64_t base, gpuemit_buffer output,
+                               int32_t flags, int64_t* count);
+
+/**
+ * Adds all of a buffer's items after another's.
+ * @param input The items.
+ * @param output Gets them all or, on overflow, none.
+ * @param[out] count How many there are to add; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_append(gpuemit_buffer input, gpuemit_buffer output, int64_t* count);
+
+/**
+ * Appends several equally long columns. If one output overflows, none grows.
+ * @param columns How many, from 1 to 1,024.
+ * @param inputs The columns, of any types and widths.
+ * @param outputs One for each input.
+ * @param[out] count How many rows there are to add; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_append_columns(int32_t columns, const gpuemit_buffer* inputs,
+                                      const gpuemit_buffer* outputs, int64_t* count);
+
+/** @} */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* GPUEMIT_H */

@@ -1,0 +1,41 @@
+find_package(Threads REQUIRED)
+
+add_library(gpuemit SHARED
+  api/buffers.cpp
+  api/compaction.cpp
+  api/conditions.cpp
+  api/contexts.cpp
+  api/devices.cpp
+  api/guard.cpp
+  api/library.cpp
+  core/buffer.cpp
+  core/buffer_contents.cpp
+  core/call.cpp
+  core/compaction.cpp
+  core/comparison.cpp
+  core/condition.cpp
+  core/context.cpp
+  core/faults.cpp
+  core/handles.cpp)
+add_library(gpuemit::gpuemit ALIAS gpuemit)
+
+target_include_directories(gpuemit
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gpuemit PRIVATE Threads::Threads)
+target_link_options(gpuemit PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  # The pool's threads and CUDA's exit handlers need the code after a dlclose.
+  LINKER:-z,nodelete)
+set_target_properties(gpuemit PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_compile_options(gpuemit PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+math(EXPR version_number
+  "${PROJECT_VERSION_MAJOR} * 10000 + ${PROJECT_VERSION_MINOR} * 100 + ${PROJECT_VERSION_PATCH}")
+set_source_files_properties(api/library.cpp PROPERTIES
+  COMPILE_DEFINITIONS GPUEMIT_VERSION_NUMBER=${version_number})
+
+add_subdirectory(cpu)
+add_subdirectory(cuda)

@@ -1,0 +1,69 @@
+// What a device must do. A back end checks no arguments and sees no handles.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/job.hpp"
+
+namespace gpuemit::core {
+
+struct Placement {
+  bool on_host = false;  // Host memory in a GPU's context.
+  bool pinned = false;   // Pinned by adopt(), and to be unpinned by give_back().
+};
+
+// The context's lock is held for every call. Failures are thrown as core::Error.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual const char* name() const = 0;
+
+  // These bracket all other calls, and leave the calling thread as they found it.
+  virtual void enter() = 0;
+  virtual void leave() noexcept = 0;
+
+  virtual void set_threads(int32_t threads) = 0;  // 0 is one for each core.
+  virtual void set_stream(void* stream) = 0;
+  [[nodiscard]] virtual void* stream() const = 0;
+  [[nodiscard]] virtual bool capturing() = 0;
+  virtual void wait() = 0;
+
+  // Zeroed, and aligned for any vector. Releasing is safe while work is pending.
+  virtual std::byte* allocate(int64_t bytes) = 0;
+  virtual void release(std::byte* data) noexcept = 0;
+  // Takes on the caller's memory, and gives it back once no work uses it.
+  virtual Placement adopt(std::byte* data, int64_t bytes, int32_t flags) = 0;
+  virtual void give_back(std::byte* data, Placement placement) noexcept = 0;
+  // Copies between any two memories, after all work so far, and waits.
+  virtual void transfer(std::byte* to, const std::byte* from, int64_t bytes) = 0;
+
+  virtual BufferState* create_state() = 0;
+  virtual void retire_state(BufferState* state) noexcept = 0;
+  // Writes a state that no pending work uses, at once and outside any capture.
+  virtual void publish_state(BufferState* state, const BufferState& value) = 0;
+
+  // These bracket each operation. If the job waits, its report is filled in after finish().
+  virtual void begin(Job& job) = 0;
+  virtual void finish(Job& job) = 0;
+
+  // Operations. Each opens the job's accounts, works unless that finds a fault, and closes them.
+  // An output's new items go at start_of() its account, and never past its capacity.
+
+  // No work: total 0 is `total`.
+  virtual void settle(const Job& job, int64_t total) = 0;
+  // Operand 1 gets operand 0's length, which must fit its type. Total 0 is 1.
+  virtual void store_length(const Job& job, Fitting fitting) = 0;
+  // Total 0 is operand 0's first integer.
+  virtual void load_length(const Job& job) = 0;
+  // Moves the rows of the job's columns that its terms keep; with no output, only counts them.
+  virtual void select(const Job& job, const Selection& selection) = 0;
+  // Copies each of the job's columns whole. Total 0 is their length.
+  virtual void copy_columns(const Job& job) = 0;
+};
+
+}  // namespace gpuemit::core

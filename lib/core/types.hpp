@@ -1,0 +1,74 @@
+// Facts about scalar types, and the library's limits.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+
+#include "gpuemit.h"
+#include "gpuemit/config.hpp"
+
+namespace gpuemit::core {
+
+using namespace detail;  // NOLINT(google-build-using-namespace): the core's own vocabulary.
+
+constexpr int64_t kMostItemBytes = 65536;
+constexpr int32_t kMostColumns = 1024;
+constexpr int32_t kMostTerms = 256;
+constexpr int32_t kMostThreads = 1024;
+
+enum class Number : uint8_t { kUnsigned, kSigned, kReal };
+
+// What a kernel needs to know of a scalar.
+struct Scalar {
+  uint8_t bytes;  // 0 for BIT.
+  Number number;
+};
+
+struct TypeFacts {
+  const char* name;
+  Scalar scalar;
+};
+
+inline constexpr std::array<TypeFacts, 11> kTypes{{
+    {"BIT", {0, Number::kUnsigned}},
+    {"INT8", {1, Number::kSigned}},
+    {"UINT8", {1, Number::kUnsigned}},
+    {"INT16", {2, Number::kSigned}},
+    {"UINT16", {2, Number::kUnsigned}},
+    {"INT32", {4, Number::kSigned}},
+    {"UINT32", {4, Number::kUnsigned}},
+    {"INT64", {8, Number::kSigned}},
+    {"UINT64", {8, Number::kUnsigned}},
+    {"FLOAT32", {4, Number::kReal}},
+    {"FLOAT64", {8, Number::kReal}},
+}};
+
+constexpr const char* name_of(gpuemit_type type) { return kTypes.at(type - GPUEMIT_BIT).name; }
+constexpr Scalar scalar_of(gpuemit_type type) { return kTypes.at(type - GPUEMIT_BIT).scalar; }
+constexpr bool is_integer(gpuemit_type type) {
+  return type >= GPUEMIT_INT8 && type <= GPUEMIT_UINT64;
+}
+
+// The positions p >= 0 for which base + p fits an integer type. It is empty if last < first.
+struct Fitting {
+  int64_t first;
+  int64_t last;
+
+  [[nodiscard]] GPUEMIT_ANYWHERE bool has(int64_t position) const {
+    return position >= first && position <= last;
+  }
+};
+
+constexpr Fitting fitting(Scalar scalar, int64_t base) {
+  __extension__ using Wide = __int128;
+  const bool is_signed = scalar.number == Number::kSigned;
+  const Wide past = Wide{1} << (8 * scalar.bytes - (is_signed ? 1 : 0));
+  const auto clamped = [](Wide position) {
+    return static_cast<int64_t>(
+        lesser<Wide>(greater<Wide>(position, -1), std::numeric_limits<int64_t>::max()));
+  };
+  return {clamped((is_signed ? -past : 0) - base), clamped(past - 1 - base)};
+}
+
+}  // namespace gpuemit::core

@@ -1,0 +1,1 @@
+target_sources(gpuemit PRIVATE absent.cpp)

@@ -1,0 +1,17 @@
+// Stands in for the CUDA back end in a build without nvcc.
+#include "core/error.hpp"
+#include "cuda/gpu.hpp"
+
+namespace gpuemit::gpu {
+
+int32_t device_count() { return 0; }
+
+std::unique_ptr<core::Backend> open(int32_t /*ordinal*/) {
+  throw core::Error(GPUEMIT_UNAVAILABLE,
+                    "device: this library was built without CUDA; install the CUDA Toolkit 13 and "
+                    "build it again");
+}
+
+bool is_device_memory(const void* /*address*/) { return false; }
+
+}  // namespace gpuemit::gpu

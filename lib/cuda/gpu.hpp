@@ -1,0 +1,19 @@
+// The way into the CUDA back end. A build without nvcc gets these from absent.cpp.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "core/backend.hpp"
+
+namespace gpuemit::gpu {
+
+int32_t device_count();
+
+// Throws GPUEMIT_UNAVAILABLE, with the cause, if the device is missing or cannot run the kernels.
+std::unique_ptr<core::Backend> open(int32_t ordinal);
+
+// Never loads or starts the driver.
+bool is_device_memory(const void* address);
+
+}  // namespace gpuemit::gpu
