@@ -1,0 +1,54 @@
+// The entry points for contexts.
+#include "api/devices.hpp"
+#include "api/guard.hpp"
+#include "core/buffer_contents.hpp"
+
+using namespace gpuemit::api;   // NOLINT(google-build-using-namespace)
+using namespace gpuemit::core;  // NOLINT(google-build-using-namespace)
+
+gpuemit_status gpuemit_context_create(const char* device, gpuemit_context* context) {
+  return guard(__func__, [&] {
+    require_pointer(context, "context");
+    *context = nullptr;
+    *context = handle_of<gpuemit_context>(Context::open(open_device(device)));
+  });
+}
+
+gpuemit_status gpuemit_context_destroy(gpuemit_context context) {
+  return guard_destruction<Context>(__func__, context);
+}
+
+gpuemit_status gpuemit_context_device(gpuemit_context context, const char** device) {
+  return guard<Context>(__func__, context, "context", [&](Context& owner, Context&) {
+    require_pointer(device, "device");
+    *device = owner.backend().name();
+  });
+}
+
+gpuemit_status gpuemit_context_set_option(gpuemit_context context, gpuemit_option option,
+                                          int64_t value) {
+  return guard<Context>(__func__, context, "context", [&](Context& owner, Context&) {
+    if (option != GPUEMIT_OPTION_THREADS) {
+      refuse("option", static_cast<int32_t>(option), " is not a gpuemit_option");
+    }
+    require_between(value, 0, kMostThreads, "value");
+    owner.backend().set_threads(static_cast<int32_t>(value));
+  });
+}
+
+gpuemit_status gpuemit_context_set_stream(gpuemit_context context, void* cuda_stream) {
+  return guard<Context>(__func__, context, "context",
+                        [&](Context& owner, Context&) { owner.backend().set_stream(cuda_stream); });
+}
+
+gpuemit_status gpuemit_context_stream(gpuemit_context context, void** cuda_stream) {
+  return guard<Context>(__func__, context, "context", [&](Context& owner, Context&) {
+    require_pointer(cuda_stream, "cuda_stream");
+    *cuda_stream = owner.backend().stream();
+  });
+}
+
+gpuemit_status gpuemit_context_synchronize(gpuemit_context context) {
+  return guard<Context>(__func__, context, "context",
+                        [](Context& owner, Context&) { synchronize(owner); });
+}

@@ -1,0 +1,55 @@
+#include "api/devices.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "cpu/cpu.hpp"
+#include "cuda/gpu.hpp"
+
+namespace gpuemit::api {
+namespace {
+
+bool is_auto(const char* name) {
+  return name == nullptr || *name == '\0' || std::string_view(name) == "auto";
+}
+
+// The last device's failure is the one that is thrown.
+std::unique_ptr<core::Backend> open_first_usable_gpu() {
+  const int32_t last = gpu::device_count() - 1;
+  for (int32_t ordinal = 0;; ++ordinal) {
+    try {
+      return gpu::open(ordinal);
+    } catch (const core::Error&) {
+      if (ordinal >= last) throw;
+    }
+  }
+}
+
+std::unique_ptr<core::Backend> open_named(std::string_view name, const char* argument) {
+  if (name == "cpu") return cpu::open(gpu::is_device_memory);
+  if (name == "cuda") return open_first_usable_gpu();
+  if (constexpr std::string_view kPrefix = "cuda:"; name.starts_with(kPrefix)) {
+    int32_t ordinal = -1;
+    const char* end = name.data() + name.size();
+    const auto parsed = std::from_chars(name.data() + kPrefix.size(), end, ordinal);
+    if (parsed.ptr == end && ordinal >= 0) return gpu::open(ordinal);
+  }
+  core::refuse(argument, "\"", name, R"(" is not "auto", "cpu", "cuda" or "cuda:N")");
+}
+
+}  // namespace
+
+std::unique_ptr<core::Backend> open_device(const char* device) {
+  if (!is_auto(device)) return open_named(device, "device");
+  const char* preferred = std::getenv("GPUEMIT_DEVICE");  // NOLINT(concurrency-mt-unsafe)
+  if (!is_auto(preferred)) return open_named(preferred, "device: GPUEMIT_DEVICE");
+  try {
+    return open_first_usable_gpu();
+  } catch (const core::Error&) {
+    return cpu::open(gpu::is_device_memory);
+  }
+}
+
+}  // namespace gpuemit::api

@@ -1,0 +1,187 @@
+#include "core/buffer.hpp"
+
+#include "core/bits.hpp"
+
+namespace gpuemit::core {
+namespace {
+
+// More than any machine can address, and small enough that its bits can be counted.
+constexpr int64_t kMostBytes = int64_t{1} << 57;
+
+int64_t item_bits_of(gpuemit_type type, int64_t width) {
+  require_type(type);
+  if (type == GPUEMIT_BIT) {
+    if (width != 1) refuse("width", "is ", width, ", and must be 1 for BIT");
+    return 1;
+  }
+  const int64_t scalar_bytes = scalar_of(type).bytes;
+  if (width < 1 || width > kMostItemBytes / scalar_bytes) {
+    refuse("width", "is ", width, ", and an item must have from 1 scalar to ", kMostItemBytes,
+           " bytes");
+  }
+  return 8 * scalar_bytes * width;
+}
+
+int64_t bytes_of(int64_t capacity, int64_t item_bits, gpuemit_status if_too_large) {
+  require_between(capacity, 0, kMostItems, "capacity");
+  if (capacity > kMostBytes * 8 / item_bits) {
+    throw Error(if_too_large, text("capacity: ", capacity, " items are more than memory can hold"));
+  }
+  return bytes_for_bits(capacity * item_bits);
+}
+
+}  // namespace
+
+void require_type(gpuemit_type type) {
+  if (type < GPUEMIT_BIT || type > GPUEMIT_FLOAT64) {
+    refuse("type", static_cast<int32_t>(type), " is not a gpuemit_type");
+  }
+}
+
+Storage::~Storage() {
+  if (data == nullptr) return;
+  if (created) {
+    backend.release(data);
+  } else {
+    backend.give_back(data, placement);
+  }
+}
+
+Length::Length(Backend& device, int64_t length, int64_t most)
+    : backend(device),
+      state(device.create_state()),
+      capacity(most),
+      bound(length),
+      required(length) {}
+
+void Length::expose() {
+  if (settled) {
+    backend.publish_state(state,
+                          {static_cast<uint64_t>(bound), static_cast<uint64_t>(required), 0});
+  }
+  settled = false;
+  exposed = true;
+  bound = capacity;
+}
+
+Buffer::Buffer(std::shared_ptr<Storage> storage, gpuemit_type type, int64_t width)
+    : storage_(std::move(storage)),
+      type_(type),
+      width_(width),
+      stride_bits_(item_bits_of(type, width)) {}
+
+std::unique_ptr<Buffer> Buffer::create(Backend& backend, gpuemit_type type, int64_t width,
+                                       int64_t capacity) {
+  std::unique_ptr<Buffer> buffer(new Buffer(std::make_shared<Storage>(backend), type, width));
+  const int64_t bytes = bytes_of(capacity, buffer->stride_bits_, GPUEMIT_OUT_OF_MEMORY);
+  buffer->whole_ = true;
+  buffer->storage_->created = true;
+  if (bytes > 0) buffer->storage_->data = backend.allocate(bytes);
+  buffer->length_ = std::make_shared<Length>(backend, 0, capacity);
+  return buffer;
+}
+
+std::unique_ptr<Buffer> Buffer::adopt(Backend& backend, void* data, gpuemit_type type,
+                                      int64_t width, int64_t length, int64_t capacity,
+                                      int32_t flags) {
+  require_known_flags(flags, GPUEMIT_READ_ONLY | GPUEMIT_PIN | GPUEMIT_DEVICE_ONLY);
+  std::unique_ptr<Buffer> buffer(new Buffer(std::make_shared<Storage>(backend), type, width));
+  const int64_t bytes = bytes_of(capacity, buffer->stride_bits_, GPUEMIT_INVALID_ARGUMENT);
+  require_between(length, 0, capacity, "length");
+  if (capacity > 0) require_pointer(data, "data");
+  const uintptr_t alignment = greater<uintptr_t>(scalar_of(type).bytes, 1);
+  if (reinterpret_cast<uintptr_t>(data) % alignment != 0) {
+    refuse("data", "is not aligned to ", alignment, " bytes, as ", name_of(type), " needs");
+  }
+  buffer->whole_ = true;
+  buffer->read_only_ = (flags & GPUEMIT_READ_ONLY) != 0;
+  auto* memory = static_cast<std::byte*>(data);
+  if (bytes > 0) buffer->storage_->placement = backend.adopt(memory, bytes, flags);
+  buffer->storage_->data = memory;
+  buffer->length_ = std::make_shared<Length>(backend, length, capacity);
+  return buffer;
+}
+
+std::unique_ptr<Buffer> Buffer::slice(int64_t first, int64_t length) const {
+  require_not_field(Argument::kBuffer);
+  require_between(first, 0, capacity(), "first");
+  require_between(length, 0, capacity() - first, "length");
+  std::unique_ptr<Buffer> window(new Buffer(storage_, type_, width_));
+  window->offset_bits_ = offset_bits_ + first * stride_bits_;
+  window->read_only_ = read_only_;
+  window->length_ = std::make_shared<Length>(storage_->backend, length, length);
+  return window;
+}
+
+std::unique_ptr<Buffer> Buffer::field(int64_t byte_offset, gpuemit_type type) const {
+  require_not_field(Argument::kBuffer);
+  if (type_ == GPUEMIT_BIT) refuse("buffer", "is of BIT, whose items have no fields");
+  require_type(type);
+  if (type == GPUEMIT_BIT) refuse("type", "is BIT, and a field must be of whole bytes");
+  if (byte_offset < 0 || byte_offset > stride_bits_ / 8 - scalar_of(type).bytes) {
+    refuse("byte_offset", "is ", byte_offset, ", which does not leave one ", name_of(type),
+           " inside an item of ", stride_bits_ / 8, " bytes");
+  }
+  std::unique_ptr<Buffer> view(new Buffer(storage_, type, 1));
+  view->stride_bits_ = stride_bits_;
+  view->offset_bits_ = offset_bits_;
+  view->field_offset_ = byte_offset;
+  view->read_only_ = true;
+  view->length_ = length_;
+  return view;
+}
+
+void Buffer::grow(int64_t capacity) {
+  Backend& backend = storage_->backend;
+  Storage other(backend);
+  other.created = true;
+  other.data = backend.allocate(bytes_of(capacity, stride_bits_, GPUEMIT_OUT_OF_MEMORY));
+  // The whole capacity moves, as slices may hold items past the length.
+  const int64_t old_bytes = bytes_for_bits(length_->capacity * stride_bits_);
+  if (old_bytes > 0) backend.transfer(other.data, storage_->data, old_bytes);
+  std::swap(other.data, storage_->data);
+  length_->capacity = capacity;
+  if (length_->exposed) length_->bound = capacity;
+}
+
+Array Buffer::array() const {
+  const Scalar scalar = scalar_of(type_);
+  std::byte* data = storage_->data;
+  if (data != nullptr) data += offset_bits_ / 8 + greater<int64_t>(field_offset_, 0);
+  return {data, static_cast<int32_t>(scalar.bytes * width_), static_cast<int32_t>(stride_bits_ / 8),
+          static_cast<uint8_t>(offset_bits_ % 8), scalar};
+}
+
+Extent Buffer::extent() const {
+  const uint64_t begin = reinterpret_cast<uintptr_t>(storage_->data) * 8 + offset_bits_;
+  return {begin, begin + capacity() * stride_bits_};
+}
+
+std::string Buffer::shape() const {
+  return width_ == 1 ? name_of(type_) : text(name_of(type_), " x ", width_);
+}
+
+void Buffer::require_not_field(const Label& label) const {
+  if (is_field()) refuse(label.str(), "is a field, which only a condition can take");
+}
+
+void Buffer::require_writable(const Label& label) const {
+  require_not_field(label);
+  if (read_only_) refuse(label.str(), "was registered as read-only");
+}
+
+void Buffer::require_integers(const Label& label) const {
+  if (!is_integer(type_) || width_ != 1) {
+    refuse(label.str(), "is of ", shape(), ", and must be of an integer type with width 1");
+  }
+}
+
+void Buffer::require_same_shape(const Label& label, const Buffer& other,
+                                const Label& other_label) const {
+  if (type_ != other.type_ || width_ != other.width_) {
+    refuse(label.str(), "is of ", shape(), " and ", other_label.str(), " is of ", other.shape(),
+           "; they must agree in type and width");
+  }
+}
+
+}  // namespace gpuemit::core

@@ -1,0 +1,101 @@
+// Buffers: created, registered, slices and fields.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/backend.hpp"
+#include "core/context.hpp"
+
+namespace gpuemit::core {
+
+// The memory of a buffer and of all its slices and fields.
+struct Storage {
+  explicit Storage(Backend& device) : backend(device) {}
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  Backend& backend;
+  std::byte* data = nullptr;
+  Placement placement;
+  bool created = false;
+};
+
+// A buffer's length and capacity, which its fields share, and what the host knows of them.
+struct Length {
+  Length(Backend& device, int64_t length, int64_t most);
+  Length(const Length&) = delete;
+  Length& operator=(const Length&) = delete;
+  ~Length() { backend.retire_state(state); }
+
+  // From now on, work that the library does not see may change the length.
+  void expose();
+
+  Backend& backend;
+  BufferState* state;
+  int64_t capacity;
+  int64_t bound;     // The length is no more than this.
+  int64_t required;  // Good only while settled.
+  // The length is `bound` and there is no fault, so calls need not read `state`.
+  bool settled = true;
+  bool exposed = false;
+};
+
+// Addresses of bits, from the first to one past the last.
+struct Extent {
+  uint64_t begin;
+  uint64_t end;
+};
+
+class Buffer : public Object {
+ public:
+  static constexpr const char* kKind = "buffer";
+
+  static std::unique_ptr<Buffer> create(Backend& backend, gpuemit_type type, int64_t width,
+                                        int64_t capacity);
+  static std::unique_ptr<Buffer> adopt(Backend& backend, void* data, gpuemit_type type,
+                                       int64_t width, int64_t length, int64_t capacity,
+                                       int32_t flags);
+  [[nodiscard]] std::unique_ptr<Buffer> slice(int64_t first, int64_t length) const;
+  [[nodiscard]] std::unique_ptr<Buffer> field(int64_t byte_offset, gpuemit_type type) const;
+
+  // Moves the items to larger memory. The caller has checked can_grow().
+  void grow(int64_t capacity);
+
+  [[nodiscard]] gpuemit_type type() const { return type_; }
+  [[nodiscard]] int64_t width() const { return width_; }
+  [[nodiscard]] int64_t capacity() const { return length_->capacity; }
+  [[nodiscard]] Length& length() const { return *length_; }
+  [[nodiscard]] bool can_grow() const { return whole_ && storage_->created; }
+  [[nodiscard]] bool is_field() const { return field_offset_ >= 0; }
+  [[nodiscard]] bool on_host() const { return storage_->placement.on_host; }
+  [[nodiscard]] Array array() const;
+  // The capacity; for a field, that of its records.
+  [[nodiscard]] Extent extent() const;
+  [[nodiscard]] int64_t stride_bits() const { return stride_bits_; }
+  // Such as "INT32" or "FLOAT32 x 3".
+  [[nodiscard]] std::string shape() const;
+
+  void require_not_field(const Label& label) const;
+  void require_writable(const Label& label) const;
+  void require_integers(const Label& label) const;
+  void require_same_shape(const Label& label, const Buffer& other, const Label& other_label) const;
+
+ private:
+  Buffer(std::shared_ptr<Storage> storage, gpuemit_type type, int64_t width);
+
+  std::shared_ptr<Storage> storage_;
+  std::shared_ptr<Length> length_;
+  gpuemit_type type_;
+  int64_t width_;
+  int64_t stride_bits_;
+  int64_t offset_bits_ = 0;
+  int64_t field_offset_ = -1;
+  bool whole_ = false;
+  bool read_only_ = false;
+};
+
+void require_type(gpuemit_type type);
+
+}  // namespace gpuemit::core

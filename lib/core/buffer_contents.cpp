@@ -1,0 +1,167 @@
+#include "core/buffer_contents.hpp"
+
+#include <vector>
+
+#include "core/bits.hpp"
+#include "core/call.hpp"
+
+namespace gpuemit::core {
+namespace {
+
+int64_t settled_length(Context& context, Buffer& buffer) {
+  int64_t length = 0;
+  inspect(context, buffer, &Snapshot::length, &length);
+  return length;
+}
+
+// The bytes that hold a run of a BIT buffer's items, copied to the host.
+struct BitWindow {
+  BitWindow(Backend& backend, const Array& array, int64_t first, int64_t length)
+      : origin(array.data + (array.first_bit + first) / 8),
+        first_bit((array.first_bit + first) % 8),
+        bytes(bytes_for_bits(first_bit + length)) {
+    backend.transfer(bytes.data(), origin, std::ssize(bytes));
+  }
+
+  std::byte* origin;
+  int64_t first_bit;
+  std::vector<std::byte> bytes;
+};
+
+void require_host_items(const Buffer& buffer, int64_t first, int64_t length, const void* host) {
+  buffer.require_not_field(Argument::kBuffer);
+  require_between(first, 0, kMostItems, "first");
+  require_between(length, 0, kMostItems - first, "length");
+  if (length > 0) require_pointer(host, "host");
+}
+
+}  // namespace
+
+void inspect(Context& context, Buffer& buffer, int64_t Snapshot::*member, int64_t* result) {
+  require_pointer(result, "length");
+  const Length& known = buffer.length();
+  Backend& backend = context.backend();
+  if (known.settled && !backend.capturing()) {
+    backend.wait();
+    *result = Snapshot{known.bound, known.required, 0}.*member;
+    return;
+  }
+  Call call(context);
+  const int32_t operand = call.watch(buffer, Argument::kBuffer);
+  call.settle();
+  *result = call.snapshot(operand).*member;
+  call.throw_if_fault();
+}
+
+void synchronize(Context& context) {
+  Call call(context);
+  context.for_each<Buffer>([&call](Buffer& buffer) {
+    if (!buffer.length().settled && !buffer.is_field()) call.watch(buffer, Argument::kBuffer);
+  });
+  call.settle();
+  call.throw_if_fault();
+}
+
+void set_length(Context& context, Buffer& buffer, int64_t length) {
+  buffer.require_not_field(Argument::kBuffer);
+  require_between(length, 0, buffer.capacity(), "length");
+  Length& known = buffer.length();
+  if (!known.settled || context.backend().capturing()) {
+    Call call(context);
+    call.watch(buffer, Argument::kBuffer, Role::kReplace);
+    call.run(nullptr, [length](Backend& backend, const Job& job) { backend.settle(job, length); });
+  }
+  if (!known.exposed) known.bound = known.required = length;
+}
+
+void store_length(Context& context, Buffer& buffer, Buffer& destination) {
+  destination.require_integers(Argument::kDestination);
+  if (destination.capacity() == 0) refuse("destination", "has no room for one integer");
+  Call call(context);
+  call.watch(buffer, Argument::kBuffer, Role::kRead, true);
+  call.write(destination, Argument::kDestination, Role::kReplace, 1);
+  call.refuse_overlaps();
+  call.run(nullptr, [&](Backend& backend, const Job& job) {
+    backend.store_length(job, fitting(scalar_of(destination.type()), 0));
+  });
+}
+
+void load_length(Context& context, Buffer& buffer, Buffer& source) {
+  buffer.require_not_field(Argument::kBuffer);
+  source.require_integers(Argument::kSource);
+  Call call(context);
+  call.read_side_by_side(source, Argument::kSource);
+  call.watch(buffer, Argument::kBuffer, Role::kInPlace);
+  call.run(nullptr, [](Backend& backend, const Job& job) { backend.load_length(job); });
+  if (Length& known = buffer.length(); !known.settled) known.bound = known.capacity;
+}
+
+void reserve(Context& context, Buffer& buffer, int64_t capacity) {
+  require_between(capacity, 0, kMostItems, "capacity");
+  if (context.backend().capturing()) {
+    refuse("buffer", "cannot be moved while its context's stream is being captured");
+  }
+  if (capacity <= buffer.capacity()) return;
+  if (!buffer.can_grow()) {
+    refuse("buffer", "is registered memory, a slice or a field; only a created buffer can grow");
+  }
+  if (buffer.length().exposed) {
+    // An appender may have run the counter past the old capacity, which must not become length.
+    Call call(context);
+    call.watch(buffer, Argument::kBuffer, Role::kUpdate);
+    call.run(nullptr, [](Backend& backend, const Job& job) { backend.settle(job, 0); });
+  }
+  buffer.grow(capacity);
+}
+
+void write_items(Context& context, Buffer& buffer, int64_t first, int64_t length,
+                 const void* host) {
+  require_host_items(buffer, first, length, host);
+  buffer.require_writable(Argument::kBuffer);
+  const int64_t present = settled_length(context, buffer);
+  if (first > present) refuse("first", "is ", first, ", past the length of ", present);
+  if (first + length > buffer.capacity()) {
+    // Fails as an append of the items that do not fit would, which records what is required.
+    Call call(context);
+    call.watch(buffer, Argument::kBuffer, Role::kAppend);
+    int64_t count = 0;
+    call.run(&count, [&](Backend& backend, const Job& job) {
+      backend.settle(job, first + length - present);
+    });
+  }
+  if (length == 0) return;
+
+  Backend& backend = context.backend();
+  const Array array = buffer.array();
+  const auto* items = static_cast<const std::byte*>(host);
+  if (array.is_bits()) {
+    BitWindow window(backend, array, first, length);
+    copy_bits(window.bytes.data(), window.first_bit, items, 0, length);
+    backend.transfer(window.origin, window.bytes.data(), std::ssize(window.bytes));
+  } else {
+    backend.transfer(array.data + first * array.item_bytes, items, length * array.item_bytes);
+  }
+  if (first + length > present) set_length(context, buffer, first + length);
+}
+
+void read_items(Context& context, Buffer& buffer, int64_t first, int64_t length, void* host) {
+  require_host_items(buffer, first, length, host);
+  const int64_t present = settled_length(context, buffer);
+  if (first + length > present) {
+    refuse(first > present ? "first" : "length", length, " items from item ", first,
+           " end past the buffer's length of ", present);
+  }
+  if (length == 0) return;
+
+  Backend& backend = context.backend();
+  const Array array = buffer.array();
+  auto* items = static_cast<std::byte*>(host);
+  if (array.is_bits()) {
+    const BitWindow window(backend, array, first, length);
+    copy_bits(items, 0, window.bytes.data(), window.first_bit, length);
+  } else {
+    backend.transfer(items, array.data + first * array.item_bytes, length * array.item_bytes);
+  }
+}
+
+}  // namespace gpuemit::core

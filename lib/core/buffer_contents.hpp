@@ -1,0 +1,23 @@
+// The calls that read or change one buffer's length, capacity or items.
+#pragma once
+
+#include <cstdint>
+
+#include "core/buffer.hpp"
+#include "core/context.hpp"
+
+namespace gpuemit::core {
+
+// Sets `result` to one member of the buffer's snapshot, and only then reports its fault.
+void inspect(Context& context, Buffer& buffer, int64_t Snapshot::*member, int64_t* result);
+void synchronize(Context& context);
+
+void set_length(Context& context, Buffer& buffer, int64_t length);
+void store_length(Context& context, Buffer& buffer, Buffer& destination);
+void load_length(Context& context, Buffer& buffer, Buffer& source);
+void reserve(Context& context, Buffer& buffer, int64_t capacity);
+
+void write_items(Context& context, Buffer& buffer, int64_t first, int64_t length, const void* host);
+void read_items(Context& context, Buffer& buffer, int64_t first, int64_t length, void* host);
+
+}  // namespace gpuemit::core

@@ -1,0 +1,192 @@
+#include "core/call.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gpuemit::core {
+
+Call::Call(Context& context)
+    : context_(context),
+      backend_(context.backend()),
+      job_(context.job),
+      participants_(context.participants) {
+  participants_.clear();
+  job_.operands.clear();
+  job_.accounts.clear();
+  job_.terms.clear();
+  job_.columns.clear();
+  job_.bound = kMostItems;
+  job_.waits = false;
+  job_.report = nullptr;
+}
+
+void Call::read(const Condition& condition) {
+  const auto first = static_cast<int16_t>(job_.operands.size());
+  for (Buffer* column : condition.columns()) {
+    const int32_t operand = watch(*column, Argument::kCondition, Role::kRead, true);
+    job_.operands[operand].bound = column->length().bound;
+  }
+  for (Term term : condition.terms()) {
+    term.left = static_cast<int16_t>(term.left + first);
+    term.right = static_cast<int16_t>(term.right + first);
+    job_.terms.push_back(term);
+  }
+}
+
+int32_t Call::read_side_by_side(Buffer& buffer, const Label& label) {
+  buffer.require_not_field(label);
+  const int32_t operand = watch(buffer, label, Role::kRead, true);
+  job_.operands[operand].bound = buffer.length().bound;
+  return operand;
+}
+
+int32_t Call::read(Buffer& buffer, const Label& label) {
+  buffer.require_not_field(label);
+  const int32_t operand = watch(buffer, label);
+  job_.operands[operand].bound = buffer.length().bound;
+  return operand;
+}
+
+int32_t Call::watch(Buffer& buffer, const Label& label, Role role, bool side_by_side) {
+  const Length& length = buffer.length();
+  if (side_by_side) job_.bound = lesser(job_.bound, length.bound);
+  participants_.push_back({&buffer, label});
+  job_.operands.push_back({buffer.array(), 0, buffer.on_host()});
+  job_.accounts.push_back({length.state, length.capacity, length.capacity, kLengthOnDevice, role,
+                           label.argument, 0, side_by_side});
+  return static_cast<int32_t>(job_.operands.size()) - 1;
+}
+
+int32_t Call::write(Buffer& buffer, const Label& label, Role role, int64_t most, uint8_t total) {
+  buffer.require_writable(label);
+  const int32_t operand = watch(buffer, label, role);
+  const int64_t start = role == Role::kAppend ? buffer.length().bound : 0;
+  job_.operands[operand].bound = lesser(start + most, buffer.capacity());
+  job_.accounts[operand].total = total;
+  return operand;
+}
+
+int32_t Call::write_column(int32_t input, Buffer& buffer, const Label& label, Role role,
+                           int64_t most, uint8_t total) {
+  buffer.require_not_field(label);
+  buffer.require_same_shape(label, *participants_[input].buffer, participants_[input].label);
+  const int32_t output = write(buffer, label, role, most, total);
+  job_.columns.push_back({input, output});
+  return output;
+}
+
+void Call::refuse_overlaps() const {
+  for (size_t output = 0; output < participants_.size(); ++output) {
+    if (job_.accounts[output].role == Role::kRead) continue;
+    const Buffer& written = *participants_[output].buffer;
+    const Extent mine = written.extent();
+    for (size_t other = 0; other < output; ++other) {
+      const Buffer& buffer = *participants_[other].buffer;
+      const Extent theirs = buffer.extent();
+      const bool overlaps = greater(mine.begin, theirs.begin) < lesser(mine.end, theirs.end) ||
+                            &buffer.length() == &written.length();
+      const bool one_for_one =
+          mine.begin == theirs.begin && written.stride_bits() == buffer.stride_bits();
+      if (overlaps && !(one_for_one && may_overlap(output, other))) {
+        refuse(participants_[output].label.str(), "overlaps ", participants_[other].label.str());
+      }
+    }
+  }
+}
+
+bool Call::may_overlap(size_t output, size_t other) const {
+  if (job_.accounts[output].role != Role::kInPlace) return false;
+  return job_.accounts[other].argument == Argument::kCondition ||
+         std::ranges::any_of(job_.columns, [&](const ColumnPair& column) {
+           return static_cast<size_t>(column.output) == output &&
+                  static_cast<size_t>(column.input) == other;
+         });
+}
+
+void Call::settle() {
+  begin(true);
+  backend_.settle(job_, 0);
+  finish(nullptr);
+}
+
+void Call::begin(bool waits) {
+  const auto on_host = std::ranges::find_if(job_.operands, &Operand::on_host);
+  job_.waits = waits || on_host != job_.operands.end();
+  if (backend_.capturing()) {
+    if (job_.waits) {
+      refuse(waits ? "context" : participants_[on_host - job_.operands.begin()].label.str(),
+             waits ? "" : "is host memory, so ",
+             "the call would wait, which it cannot while its stream is being captured");
+    }
+    // A replay may find any length, so the job must be ready for the largest.
+    job_.bound = kMostItems;
+    for (size_t i = 0; i < participants_.size(); ++i) {
+      Length& length = participants_[i].buffer->length();
+      length.expose();
+      job_.operands[i].bound = length.capacity;
+      if (job_.accounts[i].side_by_side) job_.bound = lesser(job_.bound, length.capacity);
+    }
+  }
+
+  std::array<int64_t, kMostTotals> smallest{};
+  smallest.fill(kMostItems);
+  for (size_t i = 0; i < participants_.size(); ++i) {
+    const Length& length = participants_[i].buffer->length();
+    Account& account = job_.accounts[i];
+    if (length.settled) account.known_length = length.bound;
+    if (account.role == Role::kRead) continue;
+    smallest.at(account.total) = lesser(smallest.at(account.total), account.capacity);
+  }
+  for (Account& account : job_.accounts) account.holds = smallest.at(account.total);
+  job_.stamp = context_.next_stamp();
+  backend_.begin(job_);
+}
+
+void Call::finish(int64_t* count) {
+  backend_.finish(job_);
+  for (size_t i = 0; i < participants_.size(); ++i) {
+    Length& length = participants_[i].buffer->length();
+    const Account& account = job_.accounts[i];
+    const bool untouched = account.role == Role::kRead && (length.settled || !job_.waits);
+    if (length.exposed || untouched) continue;
+    length.settled = job_.waits;
+    if (job_.waits) {
+      length.bound = job_.report[i + 1].length;
+      length.required = job_.report[i + 1].required;
+    } else if (account.role == Role::kReplace) {
+      length.bound = job_.operands[i].bound;
+    } else {
+      length.bound = greater(length.bound, job_.operands[i].bound);
+    }
+  }
+  if (count != nullptr) *count = job_.report[0].length;
+}
+
+void Call::throw_if_fault() const {
+  if (!job_.waits) return;
+  Fault first = 0;
+  for (const Snapshot& entry : std::span(job_.report, participants_.size() + 1)) {
+    first = earlier(first, entry.fault);
+  }
+  if (first != 0) throw error_of(first, context_.stamps(), detail_of(first));
+}
+
+std::string Call::detail_of(Fault fault) const {
+  const bool of_this_call = (fault ^ job_.stamp) >> kFlawBits == 0;
+  for (size_t i = 0; i < participants_.size(); ++i) {
+    const Snapshot& now = job_.report[i + 1];
+    const Account& account = job_.accounts[i];
+    if (cause_of(fault) == Cause::kOverflow && now.fault == fault &&
+        now.required > account.capacity) {
+      return text(" (", now.required, " items required, capacity ", account.capacity, ")");
+    }
+    if (cause_of(fault) == Cause::kUnequalLengths && of_this_call && account.side_by_side &&
+        now.length != job_.report[1].length) {
+      return text(" (", participants_[i].label.str(), " has ", now.length, " items, ",
+                  participants_[0].label.str(), " has ", job_.report[1].length, ")");
+    }
+  }
+  return {};
+}
+
+}  // namespace gpuemit::core

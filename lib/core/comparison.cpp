@@ -1,0 +1,141 @@
+#include "core/comparison.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "core/bits.hpp"
+#include "core/error.hpp"
+
+namespace gpuemit::core {
+namespace {
+
+static_assert(std::numeric_limits<long double>::digits >= 64);
+
+__extension__ using Rank = __int128;
+
+// A type's values in rising order, NaNs left out. A value's rank is its key, once wrapped.
+struct Order {
+  explicit Order(Scalar of) : scalar(of) {
+    const Rank half = Rank{1} << (8 * scalar.bytes - 1);
+    if (scalar.number == Number::kReal) {
+      const Rank infinity = scalar.bytes == 4 ? 0x7f800000 : 0x7ff0000000000000;
+      begin = half - 1 - infinity;
+      end = half + infinity + 1;
+    } else {
+      begin = scalar.number == Number::kSigned ? -half : 0;
+      end = begin + 2 * half;
+    }
+  }
+
+  // Widening to long double is exact even where the host flushes subnormals.
+  [[nodiscard]] long double value_at(Rank rank) const {
+    if (scalar.number != Number::kReal) {
+      return rank < 0 ? static_cast<long double>(static_cast<int64_t>(rank))
+                      : static_cast<long double>(static_cast<uint64_t>(rank));
+    }
+    const Rank half = Rank{1} << (8 * scalar.bytes - 1);
+    const auto bits = static_cast<uint64_t>(rank >= half ? rank - half : ~rank);
+    if (scalar.bytes == 4) return std::bit_cast<float>(static_cast<uint32_t>(bits));
+    return std::bit_cast<double>(bits);
+  }
+
+  template <class Predicate>
+  [[nodiscard]] Rank first_where(Predicate holds) const {
+    Rank low = begin;
+    for (Rank high = end; low < high;) {
+      const Rank middle = low + (high - low) / 2;
+      if (holds(value_at(middle))) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
+  Scalar scalar;
+  Rank begin;
+  Rank end;
+};
+
+uint8_t outcomes_of(gpuemit_comparison comparison) {
+  static constexpr std::array<uint8_t, 6> kOutcomes{
+      kLess, kLess | kEqual, kEqual, kLess | kGreater | kUnordered, kEqual | kGreater, kGreater};
+  if (comparison < GPUEMIT_LT || comparison > GPUEMIT_GT) {
+    refuse("comparison", static_cast<int32_t>(comparison), " is not a gpuemit_comparison");
+  }
+  return kOutcomes.at(comparison - GPUEMIT_LT);
+}
+
+bool passes(long double left, long double right, uint8_t outcomes) {
+  if (std::isnan(right)) return (outcomes & kUnordered) != 0;
+  if (left == right) return (outcomes & kEqual) != 0;
+  return (outcomes & (left < right ? kLess : kGreater)) != 0;
+}
+
+Term range_term(Scalar scalar, Rank begin, Rank end) {
+  const uint64_t every_key = low_bits(int64_t{8} * scalar.bytes);
+  Term term{};
+  term.test = Test::kRange;
+  term.scalar = scalar;
+  term.negated = begin >= end;
+  term.low = static_cast<uint64_t>(begin) & every_key;
+  term.span = term.negated ? every_key : static_cast<uint64_t>(end - begin - 1);
+  return term;
+}
+
+Term bits_term(bool keeps_zero, bool keeps_one) {
+  Term term{};
+  term.test = Test::kBits;
+  term.truth = (keeps_zero ? 1 : 0) | (keeps_one ? 4 : 0);
+  return term;
+}
+
+}  // namespace
+
+Term value_term(Scalar scalar, gpuemit_comparison comparison, long double value) {
+  const uint8_t outcomes = outcomes_of(comparison);
+  if (scalar.bytes == 0) return bits_term(passes(0, value, outcomes), passes(1, value, outcomes));
+  if (comparison == GPUEMIT_NE) {
+    Term term = value_term(scalar, GPUEMIT_EQ, value);
+    term.negated = !term.negated;
+    return term;
+  }
+  if (std::isnan(value)) return range_term(scalar, 0, 0);
+
+  const Order order(scalar);
+  const Rank equal = order.first_where([value](long double at) { return at >= value; });
+  const Rank above = order.first_where([value](long double at) { return at > value; });
+  const bool keeps_equal = (outcomes & kEqual) != 0;
+  const Rank from = keeps_equal ? equal : above;
+  const Rank to = keeps_equal ? above : equal;
+  return range_term(scalar, (outcomes & kLess) != 0 ? order.begin : from,
+                    (outcomes & kGreater) != 0 ? order.end : to);
+}
+
+Term pair_term(Scalar scalar, gpuemit_comparison comparison) {
+  const uint8_t outcomes = outcomes_of(comparison);
+  Term term{};
+  term.scalar = scalar;
+  if (scalar.bytes != 0) {
+    term.test = Test::kPair;
+    term.truth = outcomes;
+    return term;
+  }
+  term.test = Test::kBitPair;
+  for (int row = 0; row < 4; ++row) {
+    if (passes(row >> 1, row & 1, outcomes)) term.truth |= 1U << row;
+  }
+  return term;
+}
+
+Term finite_term(Scalar scalar) {
+  if (scalar.bytes == 0) return bits_term(true, true);
+  const Order order(scalar);
+  const int infinities = scalar.number == Number::kReal ? 1 : 0;
+  return range_term(scalar, order.begin + infinities, order.end - infinities);
+}
+
+}  // namespace gpuemit::core

@@ -1,0 +1,111 @@
+// A back end, with the objects made on it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/faults.hpp"
+#include "core/handles.hpp"
+#include "core/label.hpp"
+
+namespace gpuemit::core {
+
+class Buffer;
+
+// Anything that a handle names, but a context.
+class Object {
+ public:
+  Object() = default;
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+
+  [[nodiscard]] Id id() const { return id_; }
+
+ private:
+  friend class Context;
+  Id id_ = 0;
+  Id reached_from_ = 0;  // The way back, while destroy() walks the dependents.
+  std::vector<Id> sources_;
+  std::unordered_set<Id> dependents_;
+};
+
+// A buffer that takes part in the current call.
+struct Participant {
+  Buffer* buffer;
+  Label label;
+};
+
+[[noreturn]] void refuse_handle(Id id, const Label& label, const char* kind);
+
+class Context : public std::enable_shared_from_this<Context> {
+ public:
+  static constexpr const char* kKind = "context";
+
+  static Id open(std::unique_ptr<Backend> backend);
+  explicit Context(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+
+  // Holds a context's lock and device for the length of one call.
+  class Visit {
+   public:
+    // `handle` is the context's own, or that of anything made on it.
+    Visit(const char* call, const void* handle, const Label& label, const char* kind);
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit();
+
+    [[nodiscard]] Context& context() const { return *context_; }
+
+   private:
+    std::shared_ptr<Context> context_;
+    std::unique_lock<std::mutex> lock_;
+  };
+
+  template <class T>
+  T& find(const void* handle, const Label& label) {
+    const Id id = id_of(handle);
+    if constexpr (std::is_same_v<T, Context>) {
+      if (id == id_) return *this;
+    } else if (const auto found = objects_.find(id); found != objects_.end()) {
+      if (auto* object = dynamic_cast<T*>(found->second.get())) return *object;
+    } else if (id != id_ && owner_of(id) != nullptr) {
+      refuse(label.str(), "belongs to another context");
+    }
+    refuse_handle(id, label, T::kKind);
+  }
+
+  template <class T, class Visitor>
+  void for_each(Visitor visit) {
+    for (auto& [id, object] : objects_) {
+      if (auto* wanted = dynamic_cast<T*>(object.get())) visit(*wanted);
+    }
+  }
+
+  // The object ends when any of its sources does.
+  Id add(std::unique_ptr<Object> object, std::vector<Id> sources = {});
+  void destroy(Id id) noexcept;
+  void close() noexcept;
+
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+  // A new stamp for the faults of the current call.
+  Fault next_stamp() { return stamps_.next(call_); }
+  [[nodiscard]] const Stamps& stamps() const { return stamps_; }
+
+  // Kept between calls, so that a repeated call allocates nothing.
+  Job job;
+  std::vector<Participant> participants;
+
+ private:
+  std::mutex mutex_;
+  std::unique_ptr<Backend> backend_;
+  std::unordered_map<Id, std::unique_ptr<Object>> objects_;
+  Id id_ = 0;
+  const char* call_ = "";
+  Stamps stamps_;
+};
+
+}  // namespace gpuemit::core

@@ -1,0 +1,51 @@
+#include "core/faults.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/label.hpp"
+
+namespace gpuemit::core {
+namespace {
+
+constexpr int kCallBits = 8;
+
+struct Meaning {
+  gpuemit_status status;
+  const char* words;
+};
+
+// In the order of Cause.
+constexpr std::array<Meaning, 8> kMeanings{{
+    {GPUEMIT_OVERFLOW, "is too small"},
+    {GPUEMIT_INVALID_ARGUMENT, "its length does not match the inputs that run beside it"},
+    {GPUEMIT_INVALID_DATA, "a value to be stored in it does not fit its integer type"},
+    {GPUEMIT_INVALID_DATA, "holds a negative count"},
+    {GPUEMIT_INVALID_DATA, "holds too few items"},
+    {GPUEMIT_INVALID_DATA, "holds a value that is out of range"},
+    {GPUEMIT_INVALID_DATA, "the sum is past the limit of 2^48 items"},
+    {GPUEMIT_INVALID_DATA, "an item has more outputs than the stated most"},
+}};
+
+}  // namespace
+
+Fault Stamps::next(const char* call) {
+  auto known = std::find(calls_.begin(), calls_.end(), call);
+  if (known == calls_.end()) known = calls_.insert(known, call);
+  return (++issued_ << kCallBits | static_cast<uint64_t>(known - calls_.begin())) << kFlawBits;
+}
+
+const char* Stamps::call_of(Fault fault) const {
+  return calls_.at(static_cast<uint8_t>(fault >> kFlawBits));
+}
+
+Cause cause_of(Fault fault) { return static_cast<Cause>(fault & 0xff); }
+
+Error error_of(Fault fault, const Stamps& stamps, const std::string& detail) {
+  const Meaning& meaning = kMeanings.at(static_cast<size_t>(cause_of(fault)) - 1);
+  const auto argument = static_cast<Argument>(fault >> 8 & 0xff);
+  return {meaning.status, text(name_of(argument), ": ", meaning.words, detail),
+          stamps.call_of(fault)};
+}
+
+}  // namespace gpuemit::core
