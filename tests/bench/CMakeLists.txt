@@ -1,0 +1,28 @@
+find_package(Threads REQUIRED)
+
+add_executable(gpuemit_bench main.cpp harness.cpp cpu/select.cpp)
+target_include_directories(gpuemit_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gpuemit_bench PRIVATE gpuemit::gpuemit Threads::Threads ${CMAKE_DL_LIBS})
+
+if(GPUEMIT_HAS_CUDA)
+  target_sources(gpuemit_bench PRIVATE
+    gpu/columns.cpp
+    gpu/cub_select.cu
+    gpu/data.cu
+    gpu/gpu_case.cpp
+    gpu/in_place.cpp
+    gpu/indices.cpp
+    gpu/partition.cpp
+    gpu/select.cpp
+    gpu/small.cpp)
+  target_compile_definitions(gpuemit_bench PRIVATE GPUEMIT_BENCH_CUDA)
+  target_link_libraries(gpuemit_bench PRIVATE CUDA::cudart_static)
+endif()
+
+# Every case, on small inputs, for its check of the results alone.
+set(quickly --shrink 8 --repeats 1 --no-peers)
+add_test(NAME bench.cpu COMMAND gpuemit_bench cpu ${quickly})
+if(GPUEMIT_HAS_CUDA)
+  add_test(NAME bench.gpu COMMAND gpuemit_bench gpu ${quickly})
+  set_tests_properties(bench.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+endif()

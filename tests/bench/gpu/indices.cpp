@@ -1,0 +1,29 @@
+// The positions of a mask's set bytes, beside CUB's selection from a counting iterator.
+#include "gpu/select_case.hpp"
+#include "groups.hpp"
+
+namespace gpuemit::bench {
+namespace {
+
+Measurement measure(SelectCase& gpu) {
+  Measurement result;
+  result.micros =
+      gpu.micros([&] { check(gpuemit_indices(gpu.condition, 0, gpu.output.buffer, 0, nullptr)); });
+  gpu.run_peer(result, "CUB", [&] { cub_indices(gpu.cub, gpu.expected); });
+  gpu.conclude(result);
+  // No input is read.
+  result.limit_micros =
+      limit_micros(mask_bytes(gpu.workload) + result.produced * gpu.workload.item_bytes);
+  return result;
+}
+
+}  // namespace
+
+void select_indices(Harness& harness) {
+  for (const double fraction : kFractions) {
+    const Workload workload{Test::kBytes, 4, fraction, harness.items(kGpuItemsPower)};
+    run_selection(harness, shape_name(workload), workload, measure);
+  }
+}
+
+}  // namespace gpuemit::bench

@@ -1,0 +1,46 @@
+// One column into another, in input order or in any, beside CUB's ordered selection.
+#include "gpu/select_case.hpp"
+#include "groups.hpp"
+
+namespace gpuemit::bench {
+namespace {
+
+Measurement measure(SelectCase& gpu, Order order) {
+  const int32_t flags = order == Order::kAny ? GPUEMIT_UNORDERED : 0;
+  Measurement result;
+  result.micros = gpu.micros([&] {
+    check(gpuemit_compact(gpu.input.buffer, gpu.condition, gpu.output.buffer, flags, nullptr));
+  });
+  gpu.run_peer(result, "CUB", [&] { cub_select(gpu.cub, gpu.input.data, gpu.expected); });
+  gpu.conclude(result, order);
+  return result;
+}
+
+void run_fractions(Harness& harness, Test test, int item_bytes, Order order) {
+  for (const double fraction : kFractions) {
+    const Workload workload{test, item_bytes, fraction, harness.items(kGpuItemsPower)};
+    // An ordered group is named after its test.
+    const std::string name = order == Order::kAny ? full_name(workload) : shape_name(workload);
+    run_selection(harness, name, workload, [=](SelectCase& gpu) { return measure(gpu, order); });
+  }
+}
+
+void run_grid(Harness& harness, Test test) {
+  for (const int item_bytes : kItemSizes) run_fractions(harness, test, item_bytes, Order::kForward);
+}
+
+}  // namespace
+
+void select_by_bits(Harness& harness) { run_grid(harness, Test::kBits); }
+
+void select_by_bytes(Harness& harness) { run_grid(harness, Test::kBytes); }
+
+void select_by_comparison(Harness& harness) { run_grid(harness, Test::kCompare); }
+
+void select_unordered(Harness& harness) {
+  for (const Test test : kTests) {
+    for (const int item_bytes : {4, 8}) run_fractions(harness, test, item_bytes, Order::kAny);
+  }
+}
+
+}  // namespace gpuemit::bench

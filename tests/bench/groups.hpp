@@ -1,0 +1,22 @@
+// The groups of cases. Each is listed in main.cpp.
+#pragma once
+
+#include "harness.hpp"
+
+namespace gpuemit::bench {
+
+void select_by_bits(Harness& harness);
+void select_by_bytes(Harness& harness);
+void select_by_comparison(Harness& harness);
+void select_unordered(Harness& harness);
+void select_indices(Harness& harness);
+void select_columns(Harness& harness);
+void select_in_place(Harness& harness);
+void select_partition(Harness& harness);
+void select_small(Harness& harness);
+
+void cpu_sizes(Harness& harness);
+void cpu_fractions(Harness& harness);
+void cpu_threads(Harness& harness);
+
+}  // namespace gpuemit::bench

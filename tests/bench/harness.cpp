@@ -1,0 +1,126 @@
+#include "harness.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <map>
+#include <stdexcept>
+#include <utility>
+
+namespace gpuemit::bench {
+namespace {
+
+// Ratios of which more is better.
+class Ratios {
+ public:
+  void add(double ratio, const std::string& name) {
+    if (count_ == 0 || ratio < worst_) {
+      worst_ = ratio;
+      worst_name_ = name;
+    }
+    log_sum_ += std::log(ratio);
+    ++count_;
+  }
+
+  void print(const std::string& label, double scale, const char* unit) const {
+    std::printf("  %s: geometric mean %.2f%s, worst %.2f%s (%s)\n", label.c_str(),
+                scale * std::exp(log_sum_ / count_), unit, scale * worst_, unit,
+                worst_name_.c_str());
+  }
+
+ private:
+  double log_sum_ = 0;
+  int count_ = 0;
+  double worst_ = 0;
+  std::string worst_name_;
+};
+
+double share(const Measurement& measurement) {
+  return measurement.limit_micros / measurement.micros;
+}
+
+double speed_up(const Measurement& measurement, const PeerTime& peer) {
+  return peer.micros / measurement.micros;
+}
+
+void print_row(const std::string& name, const Measurement& measurement) {
+  std::printf("%-32s %9.1f %5.0f%%", name.c_str(), measurement.micros, 100 * share(measurement));
+  for (const PeerTime& peer : measurement.peers) {
+    std::printf(" | %s %8.1f %5.2fx", peer.name.c_str(), peer.micros, speed_up(measurement, peer));
+  }
+  std::puts(measurement.agrees ? "" : "  RESULTS DIFFER");
+}
+
+}  // namespace
+
+Harness::Harness(Options options) : options_(std::move(options)) {
+  if (options_.csv.empty()) return;
+  csv_.open(options_.csv);
+  if (!csv_) throw std::runtime_error("cannot write " + options_.csv);
+  csv_ << "group,case,produced,agrees,us,limit_us,share,peer,peer_us,speed_up\n";
+}
+
+void Harness::run_group(const std::string& name, const std::string& title,
+                        void (*cases)(Harness&)) {
+  group_ = name;
+  pending_title_ = title;
+  rows_.clear();
+  cases(*this);
+  if (!rows_.empty()) print_summary();
+}
+
+void Harness::run_case(const std::string& name, const std::function<Measurement()>& measure) {
+  const std::string full_name = group_ + "/" + name;
+  if (!wanted(full_name)) return;
+  if (!pending_title_.empty()) {
+    std::printf("\n%s\n%-32s %9s %6s%s\n", std::exchange(pending_title_, "").c_str(), "case", "us",
+                "share", options_.time_peers ? " | peer, us, speed-up" : "");
+  }
+  ++cases_run_;
+  try {
+    rows_.push_back({full_name, measure()});
+    print_row(full_name, rows_.back().measurement);
+    if (csv_.is_open()) write_csv(rows_.back());
+    if (!rows_.back().measurement.agrees) ++failures_;
+  } catch (const std::exception& error) {
+    std::printf("%-32s FAILED: %s\n", full_name.c_str(), error.what());
+    ++failures_;
+  }
+  std::fflush(stdout);
+}
+
+bool Harness::wanted(const std::string& name) const {
+  const auto matches = [&](const std::string& text) {
+    return name.find(text) != std::string::npos;
+  };
+  return options_.filters.empty() || std::ranges::any_of(options_.filters, matches);
+}
+
+void Harness::write_csv(const Row& row) {
+  const Measurement& measurement = row.measurement;
+  const auto begin_line = [&]() -> std::ostream& {
+    return csv_ << group_ << ',' << row.name << ',' << measurement.produced << ','
+                << measurement.agrees << ',' << measurement.micros << ','
+                << measurement.limit_micros << ',' << share(measurement) << ',';
+  };
+  if (measurement.peers.empty()) begin_line() << ",,\n";
+  for (const PeerTime& peer : measurement.peers) {
+    begin_line() << peer.name << ',' << peer.micros << ',' << speed_up(measurement, peer) << '\n';
+  }
+  if (!csv_.flush()) throw std::runtime_error("cannot write " + options_.csv);
+}
+
+void Harness::print_summary() const {
+  Ratios shares;
+  std::map<std::string, Ratios> speed_ups;
+  for (const Row& row : rows_) {
+    shares.add(share(row.measurement), row.name);
+    for (const PeerTime& peer : row.measurement.peers) {
+      speed_ups[peer.name].add(speed_up(row.measurement, peer), row.name);
+    }
+  }
+  shares.print("share", 100, "%");
+  for (const auto& [peer, ratios] : speed_ups) ratios.print("speed-up over " + peer, 1, "x");
+}
+
+}  // namespace gpuemit::bench

@@ -1,0 +1,59 @@
+// gpuemit's C interface, with failures as exceptions.
+#pragma once
+
+#include <bit>
+
+#include "gpuemit.h"
+#include "workload.hpp"
+
+namespace gpuemit::bench {
+
+inline void check(gpuemit_status status) {
+  if (status != GPUEMIT_OK) throw std::runtime_error(gpuemit_last_error());
+}
+
+inline gpuemit_type unsigned_type(int item_bytes) {
+  constexpr std::array kTypes{GPUEMIT_UINT8, GPUEMIT_UINT16, GPUEMIT_UINT32, GPUEMIT_UINT64};
+  return kTypes.at(std::countr_zero(static_cast<unsigned>(item_bytes)));
+}
+
+inline int64_t length_of(gpuemit_buffer buffer) {
+  int64_t length = 0;
+  check(gpuemit_buffer_length(buffer, &length));
+  return length;
+}
+
+// Owns a context, and so every handle made through it.
+class Context {
+ public:
+  explicit Context(const char* device) { check(gpuemit_context_create(device, &handle_)); }
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() { gpuemit_context_destroy(handle_); }
+
+  [[nodiscard]] gpuemit_context handle() const { return handle_; }
+
+  gpuemit_buffer full_buffer(void* data, gpuemit_type type, int64_t items) {
+    gpuemit_buffer buffer = nullptr;
+    check(gpuemit_buffer_register(handle_, data, type, 1, items, items, 0, &buffer));
+    return buffer;
+  }
+
+  // A comparison reads `input`; the other tests read `mask`.
+  gpuemit_condition condition(const Workload& workload, gpuemit_buffer input, void* mask) {
+    gpuemit_condition made = nullptr;
+    if (workload.test == Test::kCompare) {
+      const uint64_t below = threshold(workload.item_bytes);
+      check(gpuemit_condition_compare_uint(input, GPUEMIT_LT, below, &made));
+    } else {
+      const gpuemit_type type = workload.test == Test::kBits ? GPUEMIT_BIT : GPUEMIT_UINT8;
+      check(gpuemit_condition_nonzero(full_buffer(mask, type, workload.items), &made));
+    }
+    return made;
+  }
+
+ private:
+  gpuemit_context handle_ = nullptr;
+};
+
+}  // namespace gpuemit::bench

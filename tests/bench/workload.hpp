@@ -1,0 +1,97 @@
+// The data of the compaction cases, the same on the host and on a device.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+#include "gpuemit/config.hpp"
+
+namespace gpuemit::bench {
+
+// How a case says which items to keep.
+enum class Test { kBits, kBytes, kCompare };
+
+constexpr std::array kTests{Test::kBits, Test::kBytes, Test::kCompare};
+constexpr std::array kItemSizes{1, 2, 4, 8};
+constexpr std::array kFractions{0.0001, 0.01, 0.1, 0.5, 0.9};
+
+struct Workload {
+  Test test;
+  int item_bytes;
+  double fraction;
+  int64_t items;
+};
+
+inline std::string shape_name(const Workload& workload) {
+  std::ostringstream name;
+  name << workload.item_bytes << "B/" << workload.fraction;
+  return name.str();
+}
+
+inline std::string full_name(const Workload& workload) {
+  constexpr std::array kNames{"bits/", "bytes/", "compare/"};
+  return kNames.at(static_cast<size_t>(workload.test)) + shape_name(workload);
+}
+
+inline int64_t mask_bytes(const Workload& workload) {
+  if (workload.test == Test::kCompare) return 0;
+  return workload.test == Test::kBytes ? workload.items : (workload.items + 7) / 8;
+}
+
+// The least traffic: the mask, the input and the output, each once.
+inline int64_t traffic(const Workload& workload, int64_t written, int columns = 1) {
+  return mask_bytes(workload) + (workload.items + written) * workload.item_bytes * columns;
+}
+
+// Calls `visit` with a zero of the unsigned type of that size.
+template <class Visit>
+auto with_item_type(int item_bytes, const Visit& visit) {
+  if (item_bytes == 1) return visit(uint8_t{});
+  if (item_bytes == 2) return visit(uint16_t{});
+  if (item_bytes == 4) return visit(uint32_t{});
+  if (item_bytes == 8) return visit(uint64_t{});
+  throw std::invalid_argument("no integer has " + std::to_string(item_bytes) + " bytes");
+}
+
+// SplitMix64: the number at a position of one of many sequences.
+GPUEMIT_ANYWHERE uint64_t random_at(uint64_t sequence, uint64_t position) {
+  uint64_t bits = ((sequence << 48) + position + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+// At 0.0001, this sequence keeps exactly 100 of the first million items.
+constexpr uint64_t kKeepSequence = 36;
+
+GPUEMIT_ANYWHERE bool is_kept(int64_t index, double fraction) {
+  return random_at(kKeepSequence, index) < static_cast<uint64_t>(fraction * 0x1p64);
+}
+
+GPUEMIT_ANYWHERE uint8_t mask_byte_at(const Workload& workload, int64_t index) {
+  const int64_t flags = workload.test == Test::kBits ? 8 : 1;
+  unsigned byte = 0;
+  for (int64_t flag = 0; flag < flags; ++flag) {
+    byte |= static_cast<unsigned>(is_kept(index * flags + flag, workload.fraction)) << flag;
+  }
+  return static_cast<uint8_t>(byte);
+}
+
+// Comparisons keep the items below this.
+GPUEMIT_ANYWHERE constexpr uint64_t threshold(int item_bytes) {
+  return (~uint64_t{0} >> (64 - 8 * item_bytes)) / 3;
+}
+
+// Uniform bytes cannot give a fraction such as 0.0001, so each item is drawn from the side of the
+// threshold that is_kept() chooses. All three tests then keep the same items.
+template <class Item>
+GPUEMIT_ANYWHERE Item item_at(int64_t index, double fraction, int column) {
+  constexpr uint64_t kThreshold = threshold(sizeof(Item));
+  const uint64_t below = random_at(kKeepSequence + 1 + column, index) % kThreshold;
+  return static_cast<Item>(is_kept(index, fraction) ? below : kThreshold + below);
+}
+
+}  // namespace gpuemit::bench
