@@ -1,0 +1,55 @@
+// All that a test file includes: a fixture that runs each test on each device, and the helpers.
+#pragma once
+
+#include <gpuemit.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <string>
+
+#include "support/checks.hpp"
+#include "support/handles.hpp"
+#include "support/items.hpp"
+#include "support/model.hpp"
+#include "support/placed.hpp"
+#include "support/random.hpp"
+
+namespace gpuemit::test {
+
+// GPUEMIT_TEST_LIGHT=1 picks the `light` sizes and counts, which suit a sanitizer.
+int64_t scaled(int64_t full, int64_t light);
+
+class DeviceTest : public testing::TestWithParam<const char*> {
+ public:
+  static std::string suffix(const testing::TestParamInfo<const char*>& info) { return info.param; }
+
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+
+  [[nodiscard]] gpuemit_context context() const { return context_; }
+  [[nodiscard]] bool on_gpu() const { return is_gpu(context_); }
+  // Seeded from the test's name without its device, so that both devices get the same data.
+  Random& random() { return random_; }
+
+  // A full buffer, an empty one, and one with `spare` items of room.
+  [[nodiscard]] Placed input(const Items& items, Place place = {}) const;
+  [[nodiscard]] Placed output(Shape shape, int64_t capacity, Place place = {Memory::kSlice}) const;
+  [[nodiscard]] Placed holding(const Items& items, int64_t spare,
+                               Place place = {Memory::kSlice}) const;
+
+  // Checks a condition through gpuemit_count() and gpuemit_indices().
+  void expect_keeps(gpuemit_condition condition, const Mask& mask, Line line = Line()) const;
+
+ private:
+  Context context_;
+  Random random_{0};
+};
+
+}  // namespace gpuemit::test
+
+// These name a suite for TEST_P, whose tests' names then end in /cpu or /cuda.
+#define GPUEMIT_SUITE_ON(Suite, ...)  \
+  class Suite : public DeviceTest {}; \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(__VA_ARGS__), DeviceTest::suffix)
+#define GPUEMIT_SUITE(Suite) GPUEMIT_SUITE_ON(Suite, "cpu", "cuda")

@@ -1,0 +1,104 @@
+#include "support/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace gpuemit::test::model {
+namespace {
+
+template <class Predicate>
+Mask where(int64_t length, Predicate keeps) {
+  Mask mask(length);
+  for (int64_t i = 0; i < length; ++i) mask[i] = keeps(i) ? 1 : 0;
+  return mask;
+}
+
+bool holds(Exact left, gpuemit_comparison comparison, Exact right) {
+  switch (comparison) {
+    case GPUEMIT_LT:
+      return left < right;
+    case GPUEMIT_LE:
+      return left <= right;
+    case GPUEMIT_EQ:
+      return left == right;
+    case GPUEMIT_GE:
+      return left >= right;
+    case GPUEMIT_GT:
+      return left > right;
+    default:
+      return left != right;
+  }
+}
+
+}  // namespace
+
+Mask nonzero(const Items& column) { return compare(column, GPUEMIT_NE, 0); }
+
+Mask compare(const Items& column, gpuemit_comparison comparison, Exact value) {
+  return where(column.length(),
+               [&](int64_t i) { return holds(column.value(i), comparison, value); });
+}
+
+Mask compare_columns(const Items& left, gpuemit_comparison comparison, const Items& right) {
+  return where(left.length(),
+               [&](int64_t i) { return holds(left.value(i), comparison, right.value(i)); });
+}
+
+Mask among_bytes(const Items& column, const Bytes& bytes) {
+  return where(column.length(), [&](int64_t i) {
+    return std::find(bytes.begin(), bytes.end(), *column.at(i)) != bytes.end();
+  });
+}
+
+Mask is_finite(const Items& column) {
+  return where(column.length(), [&](int64_t i) { return std::isfinite(column.value(i)); });
+}
+
+Mask changes(const Items& column) {
+  return where(column.length(),
+               [&](int64_t i) { return i == 0 || column.value(i) != column.value(i - 1); });
+}
+
+Mask both(const Mask& left, const Mask& right) {
+  return where(std::ssize(left), [&](int64_t i) { return left[i] != 0 && right[i] != 0; });
+}
+
+Mask either(const Mask& left, const Mask& right) {
+  return where(std::ssize(left), [&](int64_t i) { return left[i] != 0 || right[i] != 0; });
+}
+
+Mask negated(const Mask& mask) {
+  return where(std::ssize(mask), [&](int64_t i) { return mask[i] == 0; });
+}
+
+Items field(const Items& records, int64_t byte_offset, gpuemit_type type) {
+  const int64_t length = records.length();
+  Items column(type, length);
+  for (int64_t i = 0; i < length; ++i) {
+    std::memcpy(column.at(i), records.at(i) + byte_offset, column.item_bytes());
+  }
+  return column;
+}
+
+int64_t count(const Mask& mask) { return std::count(mask.begin(), mask.end(), 1); }
+
+Items compact(const Items& items, const Mask& mask) {
+  Items kept(items.shape(), count(mask));
+  int64_t next = 0;
+  for (int64_t i = 0; i < std::ssize(mask); ++i) {
+    if (mask[i] != 0) std::memcpy(kept.at(next++), items.at(i), items.item_bytes());
+  }
+  return kept;
+}
+
+Items indices(const Mask& mask, int64_t base, gpuemit_type type) {
+  Items kept(type, count(mask));
+  int64_t next = 0;
+  for (int64_t i = 0; i < std::ssize(mask); ++i) {
+    if (mask[i] != 0) kept.set(next++, static_cast<Exact>(base) + i);
+  }
+  return kept;
+}
+
+}  // namespace gpuemit::test::model

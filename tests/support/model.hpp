@@ -1,0 +1,28 @@
+// The right answers, found one item at a time with none of the library's code.
+#pragma once
+
+#include <gpuemit.h>
+
+#include <cstdint>
+
+#include "support/items.hpp"
+
+namespace gpuemit::test::model {
+
+Mask nonzero(const Items& column);
+Mask compare(const Items& column, gpuemit_comparison comparison, Exact value);
+Mask compare_columns(const Items& left, gpuemit_comparison comparison, const Items& right);
+Mask among_bytes(const Items& column, const Bytes& bytes);
+Mask is_finite(const Items& column);
+Mask changes(const Items& column);
+Mask both(const Mask& left, const Mask& right);
+Mask either(const Mask& left, const Mask& right);
+Mask negated(const Mask& mask);
+
+Items field(const Items& records, int64_t byte_offset, gpuemit_type type);
+
+int64_t count(const Mask& mask);
+Items compact(const Items& items, const Mask& mask);
+Items indices(const Mask& mask, int64_t base, gpuemit_type type);
+
+}  // namespace gpuemit::test::model

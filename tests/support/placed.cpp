@@ -1,0 +1,110 @@
+#include "support/placed.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <ostream>
+#include <utility>
+
+#include "support/random.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+constexpr int64_t kGuardBytes = 64;
+
+int64_t guard_size(Shape shape) { return shape.is_bits() ? 8 * kGuardBytes : kGuardBytes; }
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, Place place) {
+  constexpr std::array kNames{"created", "slice", "pageable", "pinned", "device"};
+  return out << kNames.at(static_cast<size_t>(place.memory)) << '+' << place.offset;
+}
+
+Placed::Placed(gpuemit_context context, const Items& items, int64_t spare, Place place)
+    : shape_(items.shape()), capacity_(items.length() + spare) {
+  if (place.memory == Memory::kCreated || place.memory == Memory::kSlice) {
+    create_on(context, items, place);
+  } else {
+    register_on(context, items, place);
+  }
+  if (spare > 0) must(gpuemit_buffer_set_length(buffer_, items.length()));
+}
+
+void Placed::create_on(gpuemit_context context, const Items& items, Place place) {
+  const bool sliced = place.memory == Memory::kSlice;
+  const int64_t item_bytes = items.item_bytes();
+  // A guard of 16 items or more keeps small items aligned as the offset says.
+  const int64_t guard = item_bytes < kGuardBytes ? guard_size(shape_) : 1;
+  const int64_t first = sliced ? guard + place.offset : 0;
+  origin_ = first * item_bytes;
+  fill_image(items, sliced ? guard * item_bytes : 0);
+
+  const Items all(shape_, image_);
+  Buffer created = create(context, shape_, all.length());
+  write_items(created, 0, all);
+  if (sliced) {
+    buffer_ = slice(created, first, capacity_);
+    parent_ = std::move(created);
+  } else {
+    buffer_ = std::move(created);
+  }
+}
+
+void Placed::register_on(gpuemit_context context, const Items& items, Place place) {
+  const int64_t guard = place.guarded ? guard_size(shape_) : 0;
+  origin_ = guard + place.offset * facts(shape_.type).bytes;
+  fill_image(items, guard);
+  block_.emplace(context, place.memory, Items(shape_.type, image_).packed());
+
+  const int64_t first_bit = shape_.is_bits() ? origin_ % 8 : 0;
+  uint8_t* data = block_->data() + (shape_.is_bits() ? origin_ / 8 : origin_);
+  Buffer registered = adopt(context, data, shape_, first_bit + capacity_, first_bit + capacity_);
+  if (first_bit != 0) {
+    buffer_ = slice(registered, first_bit, capacity_);
+    parent_ = std::move(registered);
+  } else {
+    buffer_ = std::move(registered);
+  }
+}
+
+void Placed::fill_image(const Items& items, int64_t bytes_after) {
+  const int64_t size = origin_ + capacity_ * items.item_bytes() + bytes_after;
+  image_ = Random(size).items(shape_.is_bits() ? GPUEMIT_BIT : GPUEMIT_UINT8, size).bytes();
+  std::copy(items.bytes().begin(), items.bytes().end(), image_.begin() + origin_);
+}
+
+Bytes Placed::read_image() const {
+  if (block_) return Items::unpack(shape_.type, std::ssize(image_), block_->read()).bytes();
+  if (parent_ != nullptr) return read_items(parent_).bytes();
+  return read_items(slice(buffer_, 0, capacity_)).bytes();
+}
+
+Items Placed::items(Spare spare, Line line) {
+  const int64_t length = length_of(buffer_, line);
+  if (length < 0 || length > capacity_) stop("the length lies outside the capacity", line);
+  const Bytes before = std::exchange(image_, read_image());
+
+  const auto expect_untouched = [&](int64_t from, int64_t to) {
+    if (std::equal(before.begin() + from, before.begin() + to, image_.begin() + from)) return;
+    const int64_t changed =
+        std::mismatch(before.begin() + from, before.end(), image_.begin() + from).first -
+        before.begin();
+    ADD_FAILURE_AT(line.file, line.number)
+        << "a stray write at " << (shape_.is_bits() ? "bit " : "byte ") << changed - origin_
+        << " of a buffer of " << shape_ << ", length " << length << ", capacity " << capacity_;
+  };
+  const int64_t writable = spare == Spare::kAny ? capacity_ : length;
+  expect_untouched(0, origin_);
+  expect_untouched(origin_ + writable * shape_.item_bytes(), std::ssize(before));
+
+  const auto first = image_.begin() + origin_;
+  return {shape_, Bytes(first, first + length * shape_.item_bytes())};
+}
+
+void Placed::expect(const Items& expected, Spare spare, Line line) {
+  expect_same(items(spare, line), expected, line);
+}
+
+}  // namespace gpuemit::test

@@ -1,0 +1,336 @@
+#include "support/trial.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "support/model.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+std::string describe(const Trial& trial) {
+  constexpr std::array kOperations{"compact", "partition", "indices", "append"};
+  constexpr std::array kSources{"mask", "other column", "own value", "own field", "two terms"};
+  constexpr std::array kInPlace{"none", "all", "every other"};
+  constexpr std::array kRooms{"ample", "exact", "short"};
+  constexpr size_t kShapesShown = 12;
+  std::ostringstream out;
+  out << "seed " << trial.seed << ": " << kOperations.at(static_cast<size_t>(trial.operation))
+      << " of " << trial.shapes.size() << " column(s)";
+  for (size_t i = 0; i < std::min(trial.shapes.size(), kShapesShown); ++i) {
+    out << ' ' << trial.shapes[i];
+  }
+  out << ", length " << trial.length << '+' << trial.spare << ", kept " << trial.pattern << " by "
+      << kSources.at(static_cast<size_t>(trial.source)) << " (" << facts(trial.mask_type).name
+      << "), flags " << trial.flags << ", in place "
+      << kInPlace.at(static_cast<size_t>(trial.in_place)) << ", room "
+      << kRooms.at(static_cast<size_t>(trial.room)) << ", input " << trial.input_place << ", mask "
+      << trial.mask_place << ", output " << trial.output_place
+      << (trial.asks_count ? ", with" : ", no") << " count";
+  return out.str();
+}
+
+Place draw_place(Random& random, int64_t offsets) {
+  // Mostly the device's memory: pinned memory is slow to allocate.
+  constexpr std::array kLikely{Memory::kCreated, Memory::kCreated, Memory::kSlice,
+                               Memory::kSlice,   Memory::kSlice,   Memory::kSlice,
+                               Memory::kSlice,   Memory::kDevice,  Memory::kDevice,
+                               Memory::kDevice,  Memory::kPageable};
+  const Memory memory = random.chance(0.03) ? Memory::kPinned : random.pick(kLikely);
+  return {memory, random.chance(0.25) ? 0 : random.below(offsets)};
+}
+
+Source draw_source(Random& random, const Trial& trial) {
+  std::vector<Source> sources{Source::kMask, Source::kMask, Source::kMask, Source::kTwoTerms};
+  if (trial.mask_type != GPUEMIT_BIT) sources.push_back(Source::kOtherColumn);
+  const Shape first = trial.shapes.front();
+  if (trial.operation != Operation::kIndices && !first.is_bits()) {
+    sources.push_back(Source::kOwnField);
+    if (first.width == 1) sources.insert(sources.end(), 3, Source::kOwnValue);
+  }
+  return random.pick(sources);
+}
+
+class Runner {
+ public:
+  Runner(gpuemit_context context, const Trial& trial)
+      : context_(context), trial_(trial), random_(trial.seed) {}
+
+  void run() {
+    mask_ = trial_.operation == Operation::kAppend ? Mask(trial_.length, 1)
+                                                   : random_.mask(trial_.length, trial_.pattern);
+    if (trial_.operation == Operation::kIndices) {
+      base_ = random_.below(2);
+      add_output(model::indices(mask_, base_, trial_.shapes[0].type), false);
+    } else {
+      for (const Shape shape : trial_.shapes) add_column(shape);
+    }
+    if (trial_.operation != Operation::kAppend) make_condition();
+    call_and_check_status();
+    check_outputs();
+    for (Input& column : inputs_) {
+      if (!column.in_place) column.buffer->expect(column.items);
+    }
+  }
+
+ private:
+  struct Input {
+    Placed* buffer;
+    Items items;
+    bool in_place;
+  };
+
+  struct Output {
+    Placed* buffer;
+    Items before;
+    Items produced;
+    int64_t room;
+    bool in_place;
+  };
+
+  [[nodiscard]] bool appends() const {
+    return trial_.operation == Operation::kAppend || (trial_.flags & GPUEMIT_APPEND) != 0;
+  }
+
+  [[nodiscard]] bool overflows() const {
+    return std::any_of(outputs_.begin(), outputs_.end(),
+                       [](const Output& output) { return output.produced.length() > output.room; });
+  }
+
+  [[nodiscard]] gpuemit_type own_field_type() const {
+    return trial_.shapes[0].item_bytes() >= 4 ? GPUEMIT_INT32 : GPUEMIT_UINT8;
+  }
+
+  [[nodiscard]] int64_t own_field_offset() const {
+    return trial_.shapes[0].item_bytes() - facts(own_field_type()).bytes;
+  }
+
+  Placed* place_input(const Items& items, Place place, bool written) {
+    place.guarded = written;
+    return &buffers_.emplace_back(context_, items, trial_.spare, place);
+  }
+
+  Items make_items(Shape shape) {
+    if (inputs_.empty() && trial_.source == Source::kOwnValue) {
+      return random_.above_one_where(mask_, shape.type);
+    }
+    Items items = random_.items(shape, trial_.length);
+    if (inputs_.empty() && trial_.source == Source::kOwnField) {
+      const Items keys = random_.above_one_where(mask_, own_field_type());
+      const int64_t offset = own_field_offset();
+      for (int64_t i = 0; i < trial_.length; ++i) {
+        std::memcpy(items.at(i) + offset, keys.at(i), keys.item_bytes());
+      }
+    }
+    return items;
+  }
+
+  void add_column(Shape shape) {
+    const bool in_place = trial_.in_place == InPlace::kAll ||
+                          (trial_.in_place == InPlace::kEveryOther && inputs_.size() % 2 == 0);
+    Items items = make_items(shape);
+    Placed* buffer = place_input(items, trial_.input_place, in_place);
+    const Input& column = inputs_.emplace_back(Input{buffer, std::move(items), in_place});
+    add_output(model::compact(column.items, mask_), in_place);
+    if (trial_.operation == Operation::kPartition) {
+      add_output(model::compact(column.items, model::negated(mask_)), false);
+    }
+  }
+
+  int64_t draw_room(int64_t need) {
+    if (trial_.room == Room::kAmple) return trial_.length + random_.below(3);
+    if (trial_.room == Room::kExact || need == 0) return need;
+    if (overflows() && random_.chance(0.5)) return need;
+    return random_.chance(0.3) ? need - 1 : random_.below(need);
+  }
+
+  void add_output(Items produced, bool in_place) {
+    if (in_place) {
+      const Input& column = inputs_.back();
+      outputs_.push_back({column.buffer, column.items, std::move(produced), trial_.length, true});
+      return;
+    }
+    const int64_t room = draw_room(produced.length());
+    const int64_t most_present = produced.item_bytes() < 1024 ? 40 : 2;
+    const int64_t present = random_.below(1 + (appends() ? most_present : room));
+    Items before = random_.items(produced.shape(), present);
+    const int64_t spare = appends() ? room : room - present;
+    Placed* buffer = &buffers_.emplace_back(context_, before, spare, trial_.output_place);
+    outputs_.push_back({buffer, std::move(before), std::move(produced), room, false});
+  }
+
+  Condition mask_term(const Mask& mask) {
+    const Items column = random_.nonzero_where(mask, trial_.mask_type);
+    return nonzero(*place_input(column, trial_.mask_place, false));
+  }
+
+  Condition comparison_term(const Mask& mask, gpuemit_type type) {
+    const Items column = random_.above_one_where(mask, type);
+    return compare_int(*place_input(column, trial_.mask_place, false), GPUEMIT_GT, 1);
+  }
+
+  void make_condition() {
+    switch (trial_.source) {
+      case Source::kMask:
+        condition_ = mask_term(mask_);
+        break;
+      case Source::kOtherColumn:
+        condition_ = comparison_term(mask_, trial_.mask_type);
+        break;
+      case Source::kOwnValue:
+        condition_ = compare_int(*inputs_[0].buffer, GPUEMIT_GT, 1);
+        break;
+      case Source::kOwnField:
+        field_ = field(*inputs_[0].buffer, own_field_offset(), own_field_type());
+        condition_ = compare_int(field_, GPUEMIT_GT, 1);
+        break;
+      case Source::kTwoTerms:
+        const Mask noise = random_.mask(trial_.length);
+        const Condition wider = mask_term(model::either(mask_, noise));
+        const Mask excess = model::both(noise, model::negated(mask_));
+        condition_ = both(wider, negated(comparison_term(excess, GPUEMIT_INT16)));
+    }
+  }
+
+  // Gives the status, and the name of the function that it called.
+  std::pair<gpuemit_status, std::string> call(int64_t* count) {
+    std::vector<gpuemit_buffer> from;
+    std::vector<gpuemit_buffer> to;
+    for (const Input& column : inputs_) from.push_back(*column.buffer);
+    for (const Output& output : outputs_) to.push_back(*output.buffer);
+    const auto columns = static_cast<int32_t>(from.size());
+    const int32_t flags = trial_.flags;
+    if (trial_.operation == Operation::kIndices) {
+      return {gpuemit_indices(condition_, base_, to[0], flags, count), "indices"};
+    }
+    if (trial_.operation == Operation::kPartition) {
+      return {gpuemit_partition(from[0], condition_, to[0], to[1], flags, count), "partition"};
+    }
+    if (trial_.operation == Operation::kAppend) {
+      if (columns == 1) return {gpuemit_append(from[0], to[0], count), "append"};
+      return {gpuemit_append_columns(columns, from.data(), to.data(), count), "append_columns"};
+    }
+    if (columns == 1) return {gpuemit_compact(from[0], condition_, to[0], flags, count), "compact"};
+    return {gpuemit_compact_columns(columns, from.data(), condition_, to.data(), flags, count),
+            "compact_columns"};
+  }
+
+  void call_and_check_status() {
+    const bool waits =
+        trial_.asks_count || std::any_of(buffers_.begin(), buffers_.end(),
+                                         [](const Placed& each) { return each.is_host_memory(); });
+    int64_t count = -1;
+    auto [status, name] = call(trial_.asks_count ? &count : nullptr);
+    if (!waits) {
+      must(status);
+      status = gpuemit_context_synchronize(context_);
+    }
+    if (overflows()) {
+      expect_failure(status, GPUEMIT_OVERFLOW, "gpuemit_" + name + ":");
+    } else {
+      must(status);
+    }
+    if (trial_.asks_count) {
+      EXPECT_EQ(count, model::count(mask_));
+    }
+  }
+
+  void check_outputs() {
+    std::vector<Output*> aligned;
+    for (Output& output : outputs_) {
+      if (overflows() && (appends() || output.in_place)) {
+        output.buffer->expect(output.before, appends() ? Spare::kAny : Spare::kUntouched);
+      } else if (trial_.operation == Operation::kPartition) {
+        check_rows({&output});
+      } else {
+        aligned.push_back(&output);
+      }
+      if (overflows() && output.in_place) continue;
+      const int64_t start = appends() ? output.before.length() : 0;
+      EXPECT_EQ(required_of(*output.buffer), start + output.produced.length());
+    }
+    if (!aligned.empty()) check_rows(aligned);
+  }
+
+  // Checks outputs that took new items, and whose rows run side by side.
+  void check_rows(const std::vector<Output*>& columns) {
+    int64_t stored = columns[0]->produced.length();
+    for (const Output* column : columns) stored = std::min(stored, column->room);
+    const bool ordered = (trial_.flags & GPUEMIT_UNORDERED) == 0;
+    std::vector<Items> added;
+    std::vector<Items> produced;
+    for (Output* column : columns) {
+      SCOPED_TRACE("output " + std::to_string(column - outputs_.data()));
+      const int64_t start = appends() ? column->before.length() : 0;
+      const Items earlier = column->before.slice(0, start);
+      const Items all = column->buffer->items(overflows() ? Spare::kAny : Spare::kUntouched);
+      if (ordered) {
+        expect_same(all, earlier + column->produced.slice(0, stored));
+        continue;
+      }
+      ASSERT_EQ(all.length(), start + stored);
+      expect_same(all.slice(0, start), earlier);
+      added.push_back(all.slice(start, stored));
+      produced.push_back(column->produced);
+    }
+    if (!ordered) expect_rows_among(added, produced);
+  }
+
+  gpuemit_context context_;
+  const Trial& trial_;
+  Random random_;
+  Mask mask_;
+  int64_t base_ = 0;
+  std::deque<Placed> buffers_;
+  std::vector<Input> inputs_;
+  std::vector<Output> outputs_;
+  Buffer field_;
+  Condition condition_;
+};
+
+}  // namespace
+
+const std::vector<Shape>& item_shapes() {
+  static const std::vector<Shape> all{
+      GPUEMIT_BIT,        GPUEMIT_UINT8,       GPUEMIT_INT16,
+      records(3),         GPUEMIT_FLOAT32,     records(4),
+      GPUEMIT_INT64,      {GPUEMIT_UINT16, 4}, {GPUEMIT_FLOAT32, 3},
+      {GPUEMIT_INT32, 4}, records(16),         {GPUEMIT_FLOAT64, 3},
+      records(129),       records(4096),       records(kMostItemBytes)};
+  return all;
+}
+
+Trial draw_trial(Random& random, Operation operation, std::vector<Shape> shapes, int64_t length) {
+  int64_t largest = 1;
+  for (const Shape shape : shapes) largest = std::max(largest, shape.item_bytes());
+  // 128 offsets reach every bit of 16 bytes; few large items fit in the time.
+  const int64_t offsets = largest < 1024 ? 128 : 4;
+
+  Trial trial{.seed = random.bits(), .operation = operation, .shapes = std::move(shapes)};
+  trial.length = length;
+  trial.spare = random.chance(0.5) ? 0 : random.below(offsets);
+  trial.pattern = random.pick(patterns());
+  const std::array mask_types{GPUEMIT_BIT, GPUEMIT_UINT8, random.pick(kTypes)};
+  trial.mask_type = random.pick(mask_types);
+  if (operation != Operation::kAppend) trial.source = draw_source(random, trial);
+  trial.room = random.chance(0.5) ? Room::kAmple : Room::kExact;
+  trial.input_place = draw_place(random, offsets);
+  trial.mask_place = draw_place(random, 128);
+  trial.output_place = draw_place(random, offsets);
+  trial.asks_count = random.chance(0.5);
+  return trial;
+}
+
+void run(gpuemit_context context, const Trial& trial) {
+  SCOPED_TRACE(describe(trial));
+  Runner(context, trial).run();
+  if (testing::Test::HasFailure()) stop("the first trial to fail is the last to run", Line());
+}
+
+}  // namespace gpuemit::test

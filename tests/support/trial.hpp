@@ -1,0 +1,62 @@
+// One call of the compaction family, described by plain values and checked against the model.
+#pragma once
+
+#include <gpuemit.h>
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "support/items.hpp"
+#include "support/placed.hpp"
+#include "support/random.hpp"
+
+namespace gpuemit::test {
+
+// Compaction and append use their column calls when there are several shapes.
+enum class Operation { kCompact, kPartition, kIndices, kAppend };
+
+enum class Source {
+  kMask,         // A non-zero mask of `mask_type`.
+  kOtherColumn,  // A comparison on a column of `mask_type`, which is not BIT.
+  kOwnValue,     // A comparison on the first input, a scalar other than BIT.
+  kOwnField,     // A comparison on the last bytes of the first input's items, which are not BITs.
+  kTwoTerms,     // A mask of `mask_type`, and a comparison on another column.
+};
+
+enum class InPlace { kNone, kAll, kEveryOther };
+
+// Each output's room, against what the call produces. When short, one output at least overflows.
+enum class Room { kAmple, kExact, kShort };
+
+struct Trial {
+  uint64_t seed = 0;
+  Operation operation = Operation::kCompact;
+  std::vector<Shape> shapes{GPUEMIT_INT32};  // Of the inputs; for indices, of the output.
+  int64_t length = 0;
+  int64_t spare = 0;  // The inputs' capacity past their length.
+  Pattern pattern{};
+  Source source = Source::kMask;
+  gpuemit_type mask_type = GPUEMIT_UINT8;
+  int32_t flags = 0;
+  InPlace in_place = InPlace::kNone;
+  Room room = Room::kAmple;
+  Place input_place{};
+  Place mask_place{};
+  Place output_place{Memory::kSlice};
+  bool asks_count = true;
+};
+
+inline constexpr std::array<int32_t, 4> kFlagSets{0, GPUEMIT_APPEND, GPUEMIT_UNORDERED,
+                                                  GPUEMIT_APPEND | GPUEMIT_UNORDERED};
+
+// BIT, and every class of item size that the kernels tell apart.
+const std::vector<Shape>& item_shapes();
+
+// Draws a trial's seed, pattern, condition and places. It replaces outputs that have enough room.
+Trial draw_trial(Random& random, Operation operation, std::vector<Shape> shapes, int64_t length);
+
+// Ends the test, with the whole trial printed, if any result is wrong.
+void run(gpuemit_context context, const Trial& trial);
+
+}  // namespace gpuemit::test
