@@ -1,0 +1,112 @@
+#include <cstring>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/scalar_jobs.hpp"
+#include "cpu/columns.hpp"
+#include "cpu/cpu.hpp"
+#include "cpu/memory.hpp"
+#include "cpu/operations.hpp"
+
+namespace gpuemit::cpu {
+namespace {
+
+using core::BufferState;
+using core::Job;
+
+// Opens the job's accounts, calls work(rows) unless that finds a fault, and closes them.
+template <class Work>
+void account_for(const Job& job, const Work& work) {
+  const core::Opening opening = core::open_accounts<core::OneThread>(job.accounts, job.stamp);
+  const Outcome outcome = opening.fault == 0 ? work(opening.items) : Outcome{};
+  const core::Fault fault = outcome.flaw != 0 ? job.stamp | outcome.flaw : opening.fault;
+  core::close_accounts<core::OneThread>(job.accounts, job.stamp, fault, outcome.totals.data(),
+                                        job.report);
+}
+
+Outcome outcome_of(core::Result result) { return {{result.total}, result.flaw}; }
+
+// Every operation is finished when it returns, so there is never anything to wait for.
+class CpuBackend final : public core::Backend {
+ public:
+  explicit CpuBackend(DeviceMemoryTest is_device_memory) : is_device_memory_(is_device_memory) {
+    team_.set_limit(0);
+  }
+
+  [[nodiscard]] const char* name() const override { return "cpu"; }
+
+  void enter() override {}
+  void leave() noexcept override {}
+
+  void set_threads(int32_t threads) override { team_.set_limit(threads); }
+  void set_stream(void* stream) override {
+    if (stream != nullptr) core::refuse("cuda_stream", "must be null in a CPU context");
+  }
+  [[nodiscard]] void* stream() const override { return nullptr; }
+  [[nodiscard]] bool capturing() override { return false; }
+  void wait() override {}
+
+  std::byte* allocate(int64_t bytes) override { return allocate_zeroed(bytes); }
+  void release(std::byte* data) noexcept override { release_zeroed(data); }
+
+  core::Placement adopt(std::byte* data, int64_t bytes, int32_t flags) override {
+    if ((flags & GPUEMIT_DEVICE_ONLY) != 0) {
+      core::refuse("data", "GPUEMIT_DEVICE_ONLY asks for GPU memory, and this is a CPU context");
+    }
+    if (bytes > 0 && is_device_memory_(data)) {
+      core::refuse("data", "is GPU memory, which a CPU context cannot use");
+    }
+    return {};
+  }
+  void give_back(std::byte* /*data*/, core::Placement /*placement*/) noexcept override {}
+
+  void transfer(std::byte* to, const std::byte* from, int64_t bytes) override {
+    if (bytes > 0) std::memmove(to, from, static_cast<size_t>(bytes));
+  }
+
+  BufferState* create_state() override { return new BufferState{}; }
+  void retire_state(BufferState* state) noexcept override { delete state; }
+  void publish_state(BufferState* state, const BufferState& value) override { *state = value; }
+
+  void begin(Job& job) override {
+    if (job.waits) report_.resize(job.accounts.size() + 1);
+    job.report = job.waits ? report_.data() : nullptr;
+  }
+  void finish(Job& /*job*/) override {}
+
+  void settle(const Job& job, int64_t total) override {
+    account_for(job, [&](int64_t /*rows*/) { return Outcome{{total}}; });
+  }
+
+  void store_length(const Job& job, core::Fitting fitting) override {
+    account_for(job, [&](int64_t rows) {
+      return outcome_of(core::put_length(rows, array_of(job, 1), fitting));
+    });
+  }
+
+  void load_length(const Job& job) override {
+    account_for(
+        job, [&](int64_t rows) { return outcome_of(core::take_length(rows, array_of(job, 0))); });
+  }
+
+  void select(const Job& job, const core::Selection& selection) override {
+    account_for(job, [&](int64_t rows) { return cpu::select(team_, job, selection, rows); });
+  }
+
+  void copy_columns(const Job& job) override {
+    account_for(job, [&](int64_t rows) { return cpu::copy_columns(team_, job, rows); });
+  }
+
+ private:
+  DeviceMemoryTest is_device_memory_;
+  Team team_;
+  std::vector<core::Snapshot> report_;
+};
+
+}  // namespace
+
+std::unique_ptr<core::Backend> open(DeviceMemoryTest is_device_memory) {
+  return std::make_unique<CpuBackend>(is_device_memory);
+}
+
+}  // namespace gpuemit::cpu

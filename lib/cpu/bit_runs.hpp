@@ -1,0 +1,17 @@
+// Moves rows of a BIT column to and from whole words.
+//
+// A run's first and last bytes may hold another thread's bits, so they are accessed atomically.
+#pragma once
+
+#include "core/job.hpp"
+#include "cpu/rows.hpp"
+
+namespace gpuemit::cpu {
+
+// There must be at least one row. The last word's bits past the rows are unspecified.
+void load_bit_run(const core::Array& column, Rows rows, Word* words);
+
+// Neighbouring bits stay.
+void store_bit_run(const core::Array& column, Rows rows, const Word* words);
+
+}  // namespace gpuemit::cpu

@@ -1,0 +1,45 @@
+// Small facts about a job's operands.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/job.hpp"
+#include "cpu/rows.hpp"
+
+namespace gpuemit::cpu {
+
+inline const core::Array& array_of(const core::Job& job, int32_t operand) {
+  return job.operands[static_cast<size_t>(operand)].array;
+}
+
+// Not for BIT.
+inline std::byte* address_of(const core::Array& array, int64_t row) {
+  return array.data + row * array.stride;
+}
+
+// The memory that a pass over the array takes for each row.
+inline int64_t row_bits_of(const core::Array& array) {
+  constexpr int64_t kCacheLine = 64;
+  if (array.is_bits()) return 1;
+  return 8 * std::min<int64_t>(array.stride, std::max<int64_t>(array.item_bytes, kCacheLine));
+}
+
+inline int64_t row_bits_of_inputs(const core::Job& job) {
+  int64_t bits = 0;
+  for (const core::ColumnPair& column : job.columns) {
+    bits += row_bits_of(array_of(job, column.input));
+  }
+  return bits;
+}
+
+// Where some of a call's new items go in an output, less those that do not fit.
+inline Rows room_for(const core::Job& job, int32_t output, Rows items) {
+  const core::Account& account = job.accounts[static_cast<size_t>(output)];
+  const int64_t limit = account.role == core::Role::kAppend ? account.capacity : account.holds;
+  const int64_t first = core::start_of(account) + items.first;
+  return {first, std::clamp<int64_t>(limit - first, 0, items.count)};
+}
+
+}  // namespace gpuemit::cpu

@@ -1,0 +1,236 @@
+#include "cpu/compress.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "core/bits.hpp"
+#include "cpu/bit_runs.hpp"
+#include "cpu/columns.hpp"
+#include "cpu/compress_records.hpp"
+#include "cpu/targets.hpp"
+
+// Highway compiles this file once for each target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/compress.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gpuemit::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using core::Array;
+
+// Each target gives a Tag for the lanes it packs at once, and pack(), which moves the kept lanes
+// to the front.
+#if HWY_TARGET == HWY_AVX3_DL
+
+template <class Lane>
+using Tag = hn::ScalableTag<Lane>;
+
+template <class Lane>
+HWY_INLINE auto pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
+  return hn::CompressBits(lanes, reinterpret_cast<const uint8_t*>(&kept));
+}
+
+#elif HWY_TARGET == HWY_AVX2
+
+// Eight lanes at most keep the tables small. Highway's own packing of narrow lanes goes through
+// memory.
+template <class Lane>
+using Tag = hn::CappedTag<Lane, 8>;
+
+// For each set of kept lanes, the positions of their parts.
+template <size_t kLanes, size_t kParts>
+alignas(64) constexpr auto kShuffles = [] {
+  std::array<std::array<uint8_t, kLanes * kParts>, size_t{1} << kLanes> shuffles{};
+  for (size_t kept = 0; kept < shuffles.size(); ++kept) {
+    size_t filled = 0;
+    for (size_t part = 0; part < kLanes * kParts; ++part) {
+      if ((kept >> part / kParts & 1) != 0) shuffles[kept][filled++] = static_cast<uint8_t>(part);
+    }
+  }
+  return shuffles;
+}();
+
+template <class Lane>
+HWY_INLINE auto pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
+  using Part = std::conditional_t<sizeof(Lane) <= 2, uint8_t, uint32_t>;
+  const hn::Repartition<Part, Tag<Lane>> parts;
+  const auto& shuffle = kShuffles<hn::MaxLanes(Tag<Lane>()), sizeof(Lane) / sizeof(Part)>[kept];
+  const auto positions = hn::LoadU(hn::Rebind<uint8_t, decltype(parts)>(), shuffle.data());
+  if constexpr (sizeof(Part) == 1) {
+    return hn::BitCast(Tag<Lane>(), hn::TableLookupBytes(hn::BitCast(parts, lanes), positions));
+  } else {
+    const auto indices = hn::IndicesFromVec(parts, hn::PromoteTo(parts, positions));
+    return hn::BitCast(Tag<Lane>(), hn::TableLookupLanes(hn::BitCast(parts, lanes), indices));
+  }
+}
+
+#else
+
+template <class Lane>
+using Tag = hn::CappedTag<Lane, 1>;
+
+template <class Lane>
+HWY_INLINE auto pack(hn::Vec<Tag<Lane>> lanes, Word /*kept*/) {
+  return lanes;
+}
+
+#endif
+
+HWY_INLINE Word pack_bits(Word bits, Word kept) {
+#if HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_AVX2
+  return _pext_u64(bits, kept);
+#else
+  Word packed = 0;
+  for (int filled = 0; kept != 0; kept &= kept - 1, ++filled) {
+    packed |= (bits >> std::countr_zero(kept) & 1) << filled;
+  }
+  return packed;
+#endif
+}
+
+HWY_INLINE int64_t count_bits(Word word) { return static_cast<int64_t>(hwy::PopCount(word)); }
+
+// The sources of lanes. An item of several scalars need not be aligned as a lane.
+
+template <class Lane>
+struct Items {
+  const std::byte* data;
+
+  [[nodiscard]] HWY_INLINE Lane one(int64_t row) const {
+    Lane lane;
+    std::memcpy(&lane, data + row * int64_t{sizeof(Lane)}, sizeof(Lane));
+    return lane;
+  }
+  [[nodiscard]] HWY_INLINE auto several(int64_t row) const {
+    return hn::LoadU(Tag<Lane>(), reinterpret_cast<const Lane*>(data) + row);
+  }
+};
+
+template <class Lane>
+struct Indices {
+  uint64_t first;
+
+  [[nodiscard]] HWY_INLINE Lane one(int64_t row) const {
+    return static_cast<Lane>(first + static_cast<uint64_t>(row));
+  }
+  [[nodiscard]] HWY_INLINE auto several(int64_t row) const {
+    return hn::Add(hn::Iota(Tag<Lane>(), 0), hn::Set(Tag<Lane>(), one(row)));
+  }
+};
+
+template <class Lane, template <class> class Source>
+void compress_lanes(const Mask& mask, const Source<Lane> source, int64_t rows, std::byte* to,
+                    int64_t count) {
+  constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Tag<Lane>()));
+  auto* next = reinterpret_cast<Lane*>(to);
+  const Lane* const end = next + count;
+  const Word* words = mask.data();
+  int64_t first = 0;
+
+  // Vectors pay once every other one holds a kept row. A choice for each word would mispredict.
+  if (count * 2 * kLanes >= rows) {
+    // A vector stores all its lanes, so it needs room. That also keeps it from a last, short word.
+    for (; end - next >= kWordRows; first += kWordRows) {
+      const Word word = *words++;
+      if (word == 0) continue;
+      HWY_UNROLL(8)
+      for (int64_t lane = 0; lane < kWordRows; lane += kLanes) {
+        const Word kept = word >> lane & core::low_bits(kLanes);
+        hn::StoreU(pack<Lane>(source.several(first + lane), kept), Tag<Lane>(), next);
+        next += count_bits(kept);
+      }
+    }
+  }
+  for_each_kept(words, end - next, [&](int64_t row) {
+    const Lane lane = source.one(first + row);
+    std::memcpy(static_cast<void*>(next++), &lane, sizeof(Lane));
+  });
+}
+
+// Returns false if no lane has that size.
+template <template <class> class Source, class Origin>
+bool compress_by_size(const Mask& mask, Origin origin, int64_t rows, const Array& output,
+                      Rows target) {
+  const auto as = [&]<class Lane>(Lane) HWY_ATTR {
+    compress_lanes(mask, Source<Lane>{origin}, rows, address_of(output, target.first),
+                   target.count);
+    return true;
+  };
+  switch (output.item_bytes) {
+    case 1:
+      return as(uint8_t{});
+    case 2:
+      return as(uint16_t{});
+    case 4:
+      return as(uint32_t{});
+    case 8:
+      return as(uint64_t{});
+    default:
+      return false;
+  }
+}
+
+void compress_bits(const Mask& mask, const Array& input, Rows source, const Array& output,
+                   Rows target) {
+  Mask bits;
+  load_bit_run(input, source, bits.data());
+  // The packed words take the place of those already read.
+  Word* next = bits.data();
+  Word pending = 0;
+  int64_t filled = 0;
+  for (size_t i = 0; i < static_cast<size_t>(words_for(source.count)); ++i) {
+    const Word packed = pack_bits(bits[i], mask[i]);
+    const Word joined = pending | packed << filled;
+    const int64_t total = filled + count_bits(mask[i]);
+    const bool full = total >= kWordRows;
+    *next = joined;
+    next += total / kWordRows;
+    pending = full ? packed >> 1 >> (63 - filled) : joined;
+    filled = total % kWordRows;
+  }
+  if (filled > 0) *next = pending;
+  store_bit_run(output, target, bits.data());
+}
+
+void compress(const Mask& mask, const Array& input, Rows source, const Array& output, Rows target) {
+  if (input.is_bits()) return compress_bits(mask, input, source, output, target);
+  const std::byte* from = address_of(input, source.first);
+  std::byte* to = address_of(output, target.first);
+  if (target.count == source.count) {
+    if (to != from) std::memmove(to, from, static_cast<size_t>(source.count * input.item_bytes));
+  } else if (!compress_by_size<Items>(mask, from, source.count, output, target)) {
+    compress_records(mask, from, input.item_bytes, to, target.count);
+  }
+}
+
+void compress_indices(const Mask& mask, uint64_t first_index, int64_t rows, const Array& output,
+                      Rows target) {
+  compress_by_size<Indices>(mask, first_index, rows, output, target);
+}
+
+}  // namespace
+}  // namespace gpuemit::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpuemit::cpu {
+
+HWY_EXPORT(compress);
+HWY_EXPORT(compress_indices);
+
+void compress(const Mask& mask, const core::Array& input, Rows source, const core::Array& output,
+              Rows target) {
+  HWY_DYNAMIC_DISPATCH(compress)(mask, input, source, output, target);
+}
+
+void compress_indices(const Mask& mask, uint64_t first_index, int64_t rows,
+                      const core::Array& output, Rows target) {
+  HWY_DYNAMIC_DISPATCH(compress_indices)(mask, first_index, rows, output, target);
+}
+
+}  // namespace gpuemit::cpu
+#endif

@@ -1,0 +1,23 @@
+// The work of each operation, between the opening and the closing of its accounts.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/job.hpp"
+#include "cpu/team.hpp"
+
+namespace gpuemit::cpu {
+
+// What an operation hands to close_accounts().
+struct Outcome {
+  std::array<int64_t, 2> totals{};
+  core::Flaw flaw = 0;
+};
+
+// `rows` is the length of the job's side-by-side operands.
+
+Outcome select(Team& team, const core::Job& job, const core::Selection& selection, int64_t rows);
+Outcome copy_columns(Team& team, const core::Job& job, int64_t rows);
+
+}  // namespace gpuemit::cpu

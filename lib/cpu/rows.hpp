@@ -1,0 +1,53 @@
+// Rows, and masks of them: one bit a row, least significant first.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "gpuemit/config.hpp"
+
+namespace gpuemit::cpu {
+
+static_assert(std::endian::native == std::endian::little, "words of bits are read as bytes");
+
+using Word = uint64_t;
+constexpr int64_t kWordRows = 64;
+
+constexpr int64_t words_for(int64_t rows) { return detail::divide_up(rows, kWordRows); }
+
+struct Rows {
+  int64_t first;
+  int64_t count;
+
+  [[nodiscard]] int64_t end() const { return first + count; }
+};
+
+// Rows cut into tiles, all but the last of `tile_rows`.
+struct Tiling {
+  Rows rows;
+  int64_t tile_rows;
+
+  [[nodiscard]] int64_t tiles() const { return detail::divide_up(rows.count, tile_rows); }
+  [[nodiscard]] Rows tile(int64_t index) const {
+    const int64_t skipped = index * tile_rows;
+    return {rows.first + skipped, std::min(tile_rows, rows.count - skipped)};
+  }
+};
+
+constexpr int64_t kMostMaskRows = 65536;
+// Small enough for a thread's stack. Bits past the last row, in its word, are zero.
+using Mask = std::array<Word, kMostMaskRows / kWordRows>;
+
+// Calls visit(row) for the first `count` rows that the words keep.
+template <class Visit>
+inline void for_each_kept(const Word* words, int64_t count, const Visit& visit) {
+  for (int64_t first = 0; count > 0; first += kWordRows) {
+    for (Word word = *words++; word != 0 && count > 0; word &= word - 1, --count) {
+      visit(first + std::countr_zero(word));
+    }
+  }
+}
+
+}  // namespace gpuemit::cpu

@@ -1,0 +1,124 @@
+// How an operation shares its rows among threads.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "core/types.hpp"
+#include "cpu/pool.hpp"
+#include "cpu/rows.hpp"
+
+namespace gpuemit::cpu {
+
+// One context's use of the pool. Costs are in bits of memory a row, so that BIT columns have one.
+class Team {
+ public:
+  // 0 is one for each core.
+  void set_limit(int32_t threads) {
+    limit_ = threads > 0 ? threads : std::min(usable_cores(), core::kMostThreads);
+  }
+
+  // The fewest rows that repay waking a thread.
+  static int64_t rows_worth_a_thread(int64_t row_bits) {
+    return detail::round_up(detail::divide_up(kBitsWorthAThread, row_bits), kWordRows);
+  }
+
+  [[nodiscard]] int32_t threads_for(int64_t rows, int64_t row_bits) const {
+    return static_cast<int32_t>(
+        std::clamp<int64_t>(rows / rows_worth_a_thread(row_bits), 1, limit_));
+  }
+
+  // Tiles that fit a Mask, and stay in a core's cache from one pass over them to the next.
+  static Tiling cached_tiles(Rows rows, int64_t row_bits) {
+    return {rows,
+            std::clamp(kTileBits / row_bits / kWordRows * kWordRows, kWordRows, kMostMaskRows)};
+  }
+
+  // Calls work(tile) once for each tile.
+  template <class Work>
+  static void for_each(int32_t threads, const Tiling& tiling, const Work& work) {
+    Tickets tickets(tiling);
+    run_together(threads, [&] {
+      for (int64_t index = 0; tickets.draw(index);) work(tiling.tile(index));
+    });
+  }
+
+  // After this, no scan() of as many tiles or fewer allocates, or fails.
+  void reserve(const Tiling& tiling) { totals_.reserve(static_cast<size_t>(tiling.tiles())); }
+
+  // A prefix sum in one pass over memory. Returns the sum of the tiles' totals.
+  //
+  // measure(tile, state) returns a tile's total. Then place(tile, state, before, total) runs once
+  // on the same thread, with the sum over all earlier tiles. One thread takes the tiles in order.
+  // With more, a tile may be measured again at any time, so place() must not write what that reads.
+  template <class State, class Measure, class Place>
+  int64_t scan(int32_t threads, const Tiling& tiling, const Measure& measure, const Place& place) {
+    totals_.assign(static_cast<size_t>(tiling.tiles()), kUnknown);
+    Tickets tickets(tiling);
+    run_together(threads, [&] {
+      const auto publish = [&](int64_t index, State& state) {
+        const int64_t total = measure(tiling.tile(index), state);
+        total_of(index).store(total, std::memory_order_relaxed);
+        return total;
+      };
+      State own;
+      State spare;
+      int64_t summed = 0;
+      int64_t before = 0;
+      for (int64_t index = 0; tickets.draw(index);) {
+        const int64_t total = publish(index, own);
+        for (; summed < index; ++summed) {
+          // A thread that has lost its core holds up no other: they measure its tile themselves.
+          const int64_t earlier = await_total(summed);
+          before += earlier != kUnknown ? earlier : publish(summed, spare);
+        }
+        place(tiling.tile(index), own, before, total);
+      }
+    });
+    return std::accumulate(totals_.begin(), totals_.end(), int64_t{0});
+  }
+
+ private:
+  static constexpr int64_t kTileBits = int64_t{8} * 128 * 1024;
+  static constexpr int64_t kBitsWorthAThread = int64_t{8} * 512 * 1024;
+  static constexpr int64_t kUnknown = -1;
+  static constexpr std::chrono::microseconds kPatience{50};
+
+  // Hands out tiles in order. It has a cache line to itself, since every thread writes it.
+  class alignas(64) Tickets {
+   public:
+    explicit Tickets(const Tiling& tiling) : tiles_(tiling.tiles()) {}
+
+    bool draw(int64_t& index) {
+      index = next_.fetch_add(1, std::memory_order_relaxed);
+      return index < tiles_;
+    }
+
+   private:
+    std::atomic<int64_t> next_ = 0;
+    int64_t tiles_;
+  };
+
+  std::atomic_ref<int64_t> total_of(int64_t index) {
+    return std::atomic_ref(totals_[static_cast<size_t>(index)]);
+  }
+
+  int64_t await_total(int64_t index) {
+    const auto look = [&] { return total_of(index).load(std::memory_order_relaxed); };
+    if (look() == kUnknown) {
+      const auto deadline = std::chrono::steady_clock::now() + kPatience;
+      while (look() == kUnknown && std::chrono::steady_clock::now() < deadline) {
+      }
+    }
+    return look();
+  }
+
+  int32_t limit_ = 1;
+  std::vector<int64_t> totals_;  // One for each tile of a scan.
+};
+
+}  // namespace gpuemit::cpu
