@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# The set-up that examples/run.sh, tests/run.sh and .ci/run share. They source this file.
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+
+stop() {
+  echo "gpuemit: $*" >&2
+  exit 1
+}
+
+# install_missing PACKAGE[:COMMAND]...
+# A command on the PATH stands for its package, wherever it came from.
+install_missing() {
+  local wanted missing=()
+  for wanted; do
+    command -v "${wanted#*:}" >/dev/null ||
+      [[ $(dpkg-query -W -f '${db:Status-Status}' "${wanted%:*}" 2>/dev/null) == installed* ]] ||
+      missing+=("${wanted%:*}")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ! command -v apt-get >/dev/null; then
+    echo "gpuemit: there is no apt-get, so this system's equivalents must be there: ${missing[*]}"
+    return
+  fi
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || stop "there is no sudo. As root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  echo "gpuemit: installing ${missing[*]}"
+  # One unreachable source fails an update, though the packages may well come from another.
+  "${apt[@]}" update || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+    stop "could not install ${missing[*]}"
+}
+
+# Of CMake's output, shows the project's own notes, such as how to get CUDA; or all, if it fails.
+configure() {
+  local log
+  if ! log=$(cmake -S "$root" --preset "$1" 2>&1); then
+    echo "$log" >&2
+    stop "CMake failed. Debian 12, Ubuntu 24.04 and later have new enough packages."
+  fi
+  sed -n 's/^-- \(gpuemit: \)/\1/p' <<<"$log"
+}
+
+# build PRESET [BUILD_OPTION...]
+build() {
+  install_missing g++ cmake ninja-build:ninja libhwy-dev libgtest-dev libgmock-dev
+  configure "$1"
+  cmake --build "$root/build/$1" "${@:2}"
+}

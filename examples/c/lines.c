@@ -1,0 +1,107 @@
+/*
+ * Indexes the lines of a file and strips its carriage returns:  lines FILE [OUTPUT]
+ *
+ * The file passes through one chunk of memory, so only the index grows: 8 bytes a line.
+ */
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "check.h"
+#include "gpuemit.h"
+
+enum { kChunkBytes = 16 << 20 };
+
+/* Opening the output empties it, so these mistakes must be found first. */
+static void check_paths(const char* input_path, const char* output_path) {
+  struct stat input;
+  struct stat output;
+  if (stat(input_path, &input) != 0) fail(input_path, strerror(errno));
+  if (S_ISDIR(input.st_mode)) fail(input_path, "is a folder; name a file");
+  if (output_path != NULL && stat(output_path, &output) == 0 && output.st_dev == input.st_dev &&
+      output.st_ino == input.st_ino) {
+    fail(output_path, "is the input; name another file for the output");
+  }
+}
+
+static FILE* open_file(const char* path, const char* mode) {
+  FILE* file = fopen(path, mode);
+  if (file == NULL) fail(path, strerror(errno));
+  return file;
+}
+
+/* An append that overflows adds nothing and tells its need: reserve, and run it again. */
+static void append_positions(gpuemit_condition condition, int64_t base, gpuemit_buffer positions) {
+  int64_t found;
+  gpuemit_status status = gpuemit_indices(condition, base, positions, GPUEMIT_APPEND, &found);
+  if (status == GPUEMIT_OVERFLOW) {
+    int64_t required;
+    check(gpuemit_buffer_required(positions, &required));
+    check(gpuemit_buffer_reserve(positions, required + required / 2));
+    status = gpuemit_indices(condition, base, positions, GPUEMIT_APPEND, &found);
+  }
+  check(status);
+}
+
+static void print_report(gpuemit_context context, gpuemit_buffer line_ends, int64_t bytes,
+                         int64_t stripped_bytes) {
+  const char* device;
+  int64_t line_feeds;
+  int64_t last_end = -1;
+  check(gpuemit_context_device(context, &device));
+  check(gpuemit_buffer_length(line_ends, &line_feeds));
+  if (line_feeds > 0) check(gpuemit_buffer_read(line_ends, line_feeds - 1, 1, &last_end));
+  const int64_t unended_lines = last_end < bytes - 1 ? 1 : 0;
+
+  printf("device:            %s\n", device);
+  printf("bytes:             %" PRId64 "\n", bytes);
+  printf("line feeds:        %" PRId64 "\n", line_feeds);
+  printf("lines:             %" PRId64 "\n", line_feeds + unended_lines);
+  printf("bytes without CRs: %" PRId64 "\n", stripped_bytes);
+}
+
+int main(int argc, char** argv) {
+  if (argc < 2 || argc > 3) fail("usage", "lines FILE [OUTPUT]");
+  const char* input_path = argv[1];
+  const char* output_path = argc == 3 ? argv[2] : NULL;
+  check_paths(input_path, output_path);
+
+  gpuemit_context context;
+  gpuemit_buffer text;
+  gpuemit_buffer line_ends;
+  gpuemit_condition is_line_feed;
+  gpuemit_condition is_not_return;
+  check(gpuemit_context_create("auto", &context));
+  check(gpuemit_buffer_create(context, GPUEMIT_UINT8, 1, kChunkBytes, &text));
+  check(gpuemit_buffer_create(context, GPUEMIT_INT64, 1, 0, &line_ends));
+  check(gpuemit_condition_compare_int(text, GPUEMIT_EQ, '\n', &is_line_feed));
+  check(gpuemit_condition_compare_int(text, GPUEMIT_NE, '\r', &is_not_return));
+
+  FILE* input = open_file(input_path, "rb");
+  FILE* output = output_path == NULL ? NULL : open_file(output_path, "wb");
+  char* chunk = allocate(kChunkBytes);
+  int64_t bytes = 0;
+  int64_t stripped_bytes = 0;
+  while (!feof(input)) {
+    const int64_t length = (int64_t)fread(chunk, 1, kChunkBytes, input);
+    if (ferror(input)) fail(input_path, strerror(errno));
+    check(gpuemit_buffer_set_length(text, 0));
+    check(gpuemit_buffer_write(text, 0, length, chunk));
+
+    int64_t kept;
+    append_positions(is_line_feed, bytes, line_ends);
+    check(gpuemit_compact(text, is_not_return, text, 0, &kept)); /* In place. */
+    bytes += length;
+    stripped_bytes += kept;
+
+    if (output == NULL) continue;
+    check(gpuemit_buffer_read(text, 0, kept, chunk));
+    if (fwrite(chunk, 1, kept, output) != (size_t)kept) fail(output_path, strerror(errno));
+  }
+  if (output != NULL && fclose(output) != 0) fail(output_path, strerror(errno));
+  fclose(input);
+  free(chunk);
+
+  print_report(context, line_ends, bytes, stripped_bytes);
+  check(gpuemit_context_destroy(context)); /* And everything made from it. */
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+if [[ ${1-} == --help || ${1-} == -h ]]; then
+  cat <<'TEXT'
+Usage: tests/run.sh [PRESET] [CTEST_OPTION...]
+
+Installs missing packages, builds gpuemit in build/PRESET and runs its tests. Those that need a GPU
+are skipped without one. PRESET is release (the default), cpu-only, ci, compute-75, asan or tsan.
+TEXT
+  exit
+fi
+
+# shellcheck source=.ci/setup.sh
+source "$(dirname "$(realpath "$0")")/../.ci/setup.sh"
+
+preset=release
+if [[ ${1-} == [!-]* ]]; then
+  preset=$1
+  shift
+fi
+
+build "$preset"
+cd "$root"
+ctest --preset "$preset" --parallel "$(nproc)" "$@"
