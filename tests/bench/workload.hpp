@@ -14,9 +14,9 @@ namespace gpuemit::bench {
 // How a case says which items to keep.
 enum class Test { kBits, kBytes, kCompare };
 
-constexpr std::array kTests{Test::kBits, Test::kBytes, Test::kCompare};
-constexpr std::array kItemSizes{1, 2, 4, 8};
-constexpr std::array kFractions{0.0001, 0.01, 0.1, 0.5, 0.9};
+inline constexpr std::array kTests{Test::kBits, Test::kBytes, Test::kCompare};
+inline constexpr std::array kItemSizes{1, 2, 4, 8};
+inline constexpr std::array kFractions{0.0001, 0.01, 0.1, 0.5, 0.9};
 
 struct Workload {
   Test test;
