@@ -30,8 +30,14 @@ template <class Lane>
 using Tag = hn::ScalableTag<Lane>;
 
 template <class Lane>
-HWY_INLINE auto pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
-  return hn::CompressBits(lanes, reinterpret_cast<const uint8_t*>(&kept));
+HWY_INLINE hn::Vec<Tag<Lane>> pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
+  if constexpr (sizeof(Lane) == 8) {
+    // As pairs of halves: Highway's 8-byte packing has a table that GCC copies on every use.
+    const Word halves = _pdep_u64(kept, 0x5555) * 3;
+    return hn::BitCast(Tag<Lane>(), pack<uint32_t>(hn::BitCast(Tag<uint32_t>(), lanes), halves));
+  } else {
+    return hn::CompressBits(lanes, reinterpret_cast<const uint8_t*>(&kept));
+  }
 }
 
 #elif HWY_TARGET == HWY_AVX2
@@ -55,7 +61,7 @@ alignas(64) constexpr auto kShuffles = [] {
 }();
 
 template <class Lane>
-HWY_INLINE auto pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
+HWY_INLINE hn::Vec<Tag<Lane>> pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
   using Part = std::conditional_t<sizeof(Lane) <= 2, uint8_t, uint32_t>;
   const hn::Repartition<Part, Tag<Lane>> parts;
   const auto& shuffle = kShuffles<hn::MaxLanes(Tag<Lane>()), sizeof(Lane) / sizeof(Part)>[kept];
@@ -74,7 +80,7 @@ template <class Lane>
 using Tag = hn::CappedTag<Lane, 1>;
 
 template <class Lane>
-HWY_INLINE auto pack(hn::Vec<Tag<Lane>> lanes, Word /*kept*/) {
+HWY_INLINE hn::Vec<Tag<Lane>> pack(hn::Vec<Tag<Lane>> lanes, Word /*kept*/) {
   return lanes;
 }
 
@@ -122,42 +128,90 @@ struct Indices {
   }
 };
 
+// Writes the kept lanes of one mask. Each way of doing so goes on from where the last one stopped.
 template <class Lane, template <class> class Source>
-void compress_lanes(const Mask& mask, const Source<Lane> source, int64_t rows, std::byte* to,
-                    int64_t count) {
-  constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Tag<Lane>()));
-  auto* next = reinterpret_cast<Lane*>(to);
-  const Lane* const end = next + count;
-  const Word* words = mask.data();
-  int64_t first = 0;
+class Packer {
+ public:
+  Packer(const Mask& mask, Source<Lane> source, std::byte* to, int64_t count)
+      : words_(mask.data()),
+        source_(source),
+        next_(reinterpret_cast<Lane*>(to)),
+        end_(next_ + count) {}
 
-  // Vectors pay once every other one holds a kept row. A choice for each word would mispredict.
-  if (count * 2 * kLanes >= rows) {
+  // The way is chosen once for all the rows, since a choice for each word would mispredict.
+  HWY_INLINE void run(int64_t rows) {
+    if (room() * kRowsWorthAVector >= rows) {
+      pack_vectors();
+    } else if (room() * kRowsWorthAList >= rows) {
+      pack_listed();
+    }
+    for_each_kept(words_, room(), [this](int64_t row) { put(first_ + row); });
+  }
+
+ private:
+  static constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Tag<Lane>()));
+  static constexpr int64_t kRowsWorthAVector = 3 * kLanes;
+  static constexpr int64_t kRowsWorthAList = 8 * kWordRows;
+
+  [[nodiscard]] HWY_INLINE int64_t room() const { return end_ - next_; }
+
+  HWY_INLINE void put(int64_t row) {
+    const Lane lane = source_.one(row);
+    std::memcpy(static_cast<void*>(next_++), &lane, sizeof(Lane));
+  }
+
+  HWY_INLINE void pack_vectors() {
+    Word recent_counts = 0;  // A byte for each of the last eight words.
     // A vector stores all its lanes, so it needs room. That also keeps it from a last, short word.
-    for (; end - next >= kWordRows; first += kWordRows) {
-      const Word word = *words++;
-      if (word == 0) continue;
+    for (; room() >= count_bits(*words_) + kLanes; ++words_, first_ += kWordRows) {
+      const Word word = *words_;
+      // Only a long run of empty words is predictable enough to skip.
+      recent_counts = recent_counts << 8 | hwy::PopCount(word);
+      if (recent_counts == 0) continue;
       HWY_UNROLL(8)
       for (int64_t lane = 0; lane < kWordRows; lane += kLanes) {
         const Word kept = word >> lane & core::low_bits(kLanes);
-        hn::StoreU(pack<Lane>(source.several(first + lane), kept), Tag<Lane>(), next);
-        next += count_bits(kept);
+        hn::StoreU(pack<Lane>(source_.several(first_ + lane), kept), Tag<Lane>(), next_);
+        next_ += count_bits(kept);
       }
     }
   }
-  for_each_kept(words, end - next, [&](int64_t row) {
-    const Lane lane = source.one(first + row);
-    std::memcpy(static_cast<void*>(next++), &lane, sizeof(Lane));
-  });
-}
+
+  // Lists rows four at a time, kept or not, so that few branches depend on the mask.
+  HWY_INLINE void pack_listed() {
+    constexpr int64_t kBatch = 128;
+    constexpr Word kNeverZero = Word{1} << 63;  // Spares countr_zero() a branch.
+    std::array<uint32_t, kBatch + kWordRows> list;
+    while (room() > count_bits(*words_)) {
+      int64_t listed = 0;
+      for (; listed < kBatch && room() > listed + count_bits(*words_); first_ += kWordRows) {
+        Word word = *words_++;
+        uint32_t* entry = list.data() + listed;
+        listed += count_bits(word);
+        do {
+          HWY_UNROLL(4)
+          for (int i = 0; i < 4; ++i, word &= word - 1) {
+            *entry++ = static_cast<uint32_t>(first_ + std::countr_zero(word | kNeverZero));
+          }
+        } while (word != 0);
+      }
+      for (int64_t i = 0; i < listed; ++i) put(list[static_cast<size_t>(i)]);
+    }
+  }
+
+  const Word* words_;
+  int64_t first_ = 0;  // The row at which *words_ begins.
+  Source<Lane> source_;
+  Lane* next_;
+  const Lane* end_;
+};
 
 // Returns false if no lane has that size.
 template <template <class> class Source, class Origin>
 bool compress_by_size(const Mask& mask, Origin origin, int64_t rows, const Array& output,
                       Rows target) {
   const auto as = [&]<class Lane>(Lane) HWY_ATTR {
-    compress_lanes(mask, Source<Lane>{origin}, rows, address_of(output, target.first),
-                   target.count);
+    Packer<Lane, Source>(mask, {origin}, address_of(output, target.first), target.count).run(rows);
     return true;
   };
   switch (output.item_bytes) {

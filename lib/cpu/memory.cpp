@@ -17,7 +17,7 @@ constexpr size_t kLeastMappedBytes = size_t{1} << 20;
 
 void* map_pages(size_t bytes) {
   void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (block == MAP_FAILED) return nullptr;  // NOLINT(performance-no-int-to-ptr)
+  if (block == MAP_FAILED) return nullptr;
   // With small pages, the first write to an output spends most of its time in page faults.
   madvise(block, bytes, MADV_HUGEPAGE);
   return block;

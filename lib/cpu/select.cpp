@@ -30,9 +30,9 @@ class Selector {
       : team_(team),
         job_(job),
         selection_(selection),
-        row_bits_(
-            row_bits_of_condition(job) + row_bits_of_inputs(job) +
-            (selection.indices == kNoOperand ? 0 : row_bits_of(array_of(job, selection.indices)))) {
+        condition_bits_(row_bits_of_condition(job)),
+        row_bits_(condition_bits_ + row_bits_of_inputs(job)) {
+    if (selection.indices != kNoOperand) row_bits_ += row_bits_of(array_of(job, selection.indices));
   }
 
   Outcome run(int64_t rows) {
@@ -62,9 +62,19 @@ class Selector {
     }
   }
 
+  // A lone thread takes short tiles, so that the reading of one overlaps the writing of the last.
+  [[nodiscard]] Tiling tiles_of(Rows rows, int32_t threads) const {
+    constexpr int64_t kShortBits = int64_t{8} * 8 * 1024;
+    constexpr int64_t kFewestRows = 1024;
+    const int64_t cached = Team::cached_tiles(rows, row_bits_).tile_rows;
+    if (threads > 1) return {rows, cached};
+    const int64_t short_rows = core::round_up(kShortBits / condition_bits_, kWordRows);
+    return {rows, std::min(std::max(short_rows, kFewestRows), cached)};
+  }
+
   void take(Rows rows, int32_t threads) {
     kept_ += team_.scan<Mask>(
-        threads, Team::cached_tiles(rows, row_bits_),
+        threads, tiles_of(rows, threads),
         [this](Rows tile, Mask& mask) { return evaluate(job_, tile, mask); },
         [this](Rows tile, Mask& mask, int64_t before, int64_t kept) {
           write(tile, mask, {kept_ + before, kept});
@@ -109,6 +119,7 @@ class Selector {
   Team& team_;
   const Job& job_;
   const Selection& selection_;
+  int64_t condition_bits_;
   int64_t row_bits_;
   int64_t kept_ = 0;  // By the rounds that have finished.
   std::atomic<bool> misfit_ = false;

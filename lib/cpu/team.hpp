@@ -47,7 +47,7 @@ class Team {
     });
   }
 
-  // After this, no scan() of as many tiles or fewer allocates, or fails.
+  // After this, a scan() of no more tiles allocates nothing, and so cannot fail.
   void reserve(const Tiling& tiling) { totals_.reserve(static_cast<size_t>(tiling.tiles())); }
 
   // A prefix sum in one pass over memory. Returns the sum of the tiles' totals.
@@ -57,6 +57,7 @@ class Team {
   // With more, a tile may be measured again at any time, so place() must not write what that reads.
   template <class State, class Measure, class Place>
   int64_t scan(int32_t threads, const Tiling& tiling, const Measure& measure, const Place& place) {
+    if (threads == 1) return scan_alone<State>(tiling, measure, place);
     totals_.assign(static_cast<size_t>(tiling.tiles()), kUnknown);
     Tickets tickets(tiling);
     run_together(threads, [&] {
@@ -102,6 +103,18 @@ class Team {
     std::atomic<int64_t> next_ = 0;
     int64_t tiles_;
   };
+
+  template <class State, class Measure, class Place>
+  static int64_t scan_alone(const Tiling& tiling, const Measure& measure, const Place& place) {
+    State state;
+    int64_t before = 0;
+    for (int64_t index = 0, tiles = tiling.tiles(); index < tiles; ++index) {
+      const int64_t total = measure(tiling.tile(index), state);
+      place(tiling.tile(index), state, before, total);
+      before += total;
+    }
+    return before;
+  }
 
   std::atomic_ref<int64_t> total_of(int64_t index) {
     return std::atomic_ref(totals_[static_cast<size_t>(index)]);
