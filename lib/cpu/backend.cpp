@@ -56,7 +56,8 @@ class CpuBackend final : public core::Backend {
     if (bytes > 0 && is_device_memory_(data)) {
       core::refuse("data", "is GPU memory, which a CPU context cannot use");
     }
-    return {};
+    // Calls on host memory wait on a GPU, and so report their faults at once. They do here too.
+    return {.on_host = bytes > 0};
   }
   void give_back(std::byte* /*data*/, core::Placement /*placement*/) noexcept override {}
 

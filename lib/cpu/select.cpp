@@ -53,7 +53,7 @@ class Selector {
     team_.reserve(Team::cached_tiles({0, rows}, row_bits_));
     for (int64_t done = 0; done < rows;) {
       // The margin covers the row before the first, and the byte that BIT rows share with it.
-      const int64_t gap = done - kept_ - kWordRows;
+      const int64_t gap = ((done - kept_) / kWordRows - 1) * kWordRows;
       const int32_t threads = team_.threads_for(std::min(gap, rows - done), row_bits_);
       const int64_t step = threads > 1 ? gap : Team::rows_worth_a_thread(row_bits_);
       const Rows round{done, std::min(step, rows - done)};
