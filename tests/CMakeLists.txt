@@ -17,12 +17,24 @@ target_link_libraries(gpuemit_test_support PUBLIC gpuemit::gpuemit GTest::gtest 
 target_compile_options(gpuemit_test_support PRIVATE $<$<CONFIG:Release>:-O2>)
 
 add_executable(gpuemit_tests
-  suite/compaction_properties.cpp)
+  suite/aliasing.cpp
+  suite/buffers.cpp
+  suite/compaction.cpp
+  suite/compaction_properties.cpp
+  suite/condition_trees.cpp
+  suite/conditions.cpp
+  suite/contexts.cpp
+  suite/faults.cpp
+  suite/handles.cpp
+  suite/lengths.cpp
+  suite/threads.cpp
+  suite/views.cpp)
 target_link_libraries(gpuemit_tests PRIVATE gpuemit_test_support GTest::gtest_main)
 # The long loops are in the support library; optimising assertions only slows the build.
 target_compile_options(gpuemit_tests PRIVATE -O0)
 
 if(GPUEMIT_HAS_CUDA)
+  target_sources(gpuemit_tests PRIVATE suite/cuda_guest.cpp suite/cuda_streams.cpp)
   target_compile_definitions(gpuemit_test_support PRIVATE GPUEMIT_HAS_CUDA)
   target_link_libraries(gpuemit_test_support PUBLIC CUDA::cudart_static)
 endif()

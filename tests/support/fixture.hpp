@@ -48,8 +48,11 @@ class DeviceTest : public testing::TestWithParam<const char*> {
 
 }  // namespace gpuemit::test
 
-// These name a suite for TEST_P, whose tests' names then end in /cpu or /cuda.
-#define GPUEMIT_SUITE_ON(Suite, ...)  \
+// These run a fixture's TEST_Ps on devices, under names that end in /cpu or /cuda.
+#define GPUEMIT_ON_DEVICES(Fixture, ...) \
+  INSTANTIATE_TEST_SUITE_P(, Fixture, testing::Values(__VA_ARGS__), DeviceTest::suffix)
+#define GPUEMIT_ON_EACH_DEVICE(Fixture) GPUEMIT_ON_DEVICES(Fixture, "cpu", "cuda")
+// For tests that need no fixture of their own.
+#define GPUEMIT_SUITE(Suite)          \
   class Suite : public DeviceTest {}; \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(__VA_ARGS__), DeviceTest::suffix)
-#define GPUEMIT_SUITE(Suite) GPUEMIT_SUITE_ON(Suite, "cpu", "cuda")
+  GPUEMIT_ON_EACH_DEVICE(Suite)

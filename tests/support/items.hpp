@@ -83,7 +83,7 @@ Items operator+(const Items& front, const Items& back);
 
 Items numbers(gpuemit_type type, const std::vector<Exact>& values);
 inline Items ints(const std::vector<Exact>& values) { return numbers(GPUEMIT_INT32, values); }
-inline Items flags(const Mask& mask) { return {GPUEMIT_UINT8, mask}; }
+inline Items byte_mask(const Mask& mask) { return {GPUEMIT_UINT8, mask}; }
 Items sequence(gpuemit_type type, int64_t first, int64_t length);
 
 }  // namespace gpuemit::test

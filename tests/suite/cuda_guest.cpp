@@ -1,0 +1,182 @@
+// The library beside an application's own use of CUDA.
+#include <cuda.h>
+
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "support/cuda.hpp"
+#include "support/fixture.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+// Found through the runtime, so that the tests load where there is no driver.
+template <class Function>
+Function* driver_function(const char* name) {
+  void* function = nullptr;
+  must(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault));
+  return reinterpret_cast<Function*>(function);
+}
+
+struct Driver {
+  [[nodiscard]] CUcontext current() const {
+    CUcontext context = nullptr;
+    EXPECT_EQ(get_current(&context), CUDA_SUCCESS);
+    return context;
+  }
+
+  decltype(cuCtxGetCurrent)* get_current =
+      driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  decltype(cuCtxCreate)* create = driver_function<decltype(cuCtxCreate)>("cuCtxCreate");
+  decltype(cuCtxDestroy)* destroy = driver_function<decltype(cuCtxDestroy)>("cuCtxDestroy");
+};
+
+// Goes through a context's whole life, with no CUDA call of its own.
+void expect_current_stays(const Driver& driver, CUcontext expected) {
+  const auto check = [&](const char* step) { EXPECT_EQ(driver.current(), expected) << step; };
+  int32_t devices = 0;
+  must(gpuemit_cuda_device_count(&devices));
+  check("device count");
+  {
+    const Context cpu = open_context("cpu");
+    const Placed on_cpu(cpu, ints({1}), 0, {Memory::kPageable});
+    check("CPU context");
+    const Context context = open_context("cuda");
+    check("create");
+    const Placed items(context, ints({1, 0, 3}), 0, {Memory::kPageable});
+    const Buffer out = create(context, GPUEMIT_INT32, 1);
+    check("buffers");
+    int64_t count = 0;
+    EXPECT_EQ(gpuemit_compact(items, nonzero(items), out, 0, &count), GPUEMIT_OVERFLOW);
+    check("failure");
+    must(gpuemit_buffer_reserve(out, count));
+    must(gpuemit_compact(items, nonzero(items), out, 0, nullptr));
+    expect_same(read_items(out), ints({1, 3}));
+    check("work");
+  }
+  check("destroy");
+}
+
+size_t free_device_bytes() {
+  size_t available = 0;
+  size_t total = 0;
+  must(cudaMemGetInfo(&available, &total));
+  return available;
+}
+
+cudaMemoryType memory_type(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  must(cudaPointerGetAttributes(&attributes, pointer));
+  return attributes.type;
+}
+
+class Guest : public DeviceTest {};
+GPUEMIT_ON_DEVICES(Guest, "cuda");
+
+TEST_P(Guest, LeavesAThreadWithNoCurrentContext) {
+  const Driver driver;
+  std::thread([&] { EXPECT_NO_THROW(expect_current_stays(driver, nullptr)); }).join();
+}
+
+TEST_P(Guest, LeavesTheCallersOwnContextCurrent) {
+  const Driver driver;
+  CUcontext own = nullptr;
+  ASSERT_EQ(driver.create(&own, nullptr, 0, 0), CUDA_SUCCESS);
+  EXPECT_NO_THROW(expect_current_stays(driver, own));
+  EXPECT_EQ(driver.destroy(own), CUDA_SUCCESS);
+}
+
+TEST_P(Guest, TheDefaultStreamIsOrderedWithPlainLaunches) {
+  const int64_t length = scaled(50000000, 100000);
+  const Buffer mask = create(context(), GPUEMIT_UINT8, length);
+  const Buffer kept = create(context(), GPUEMIT_UINT8, length);
+  must(gpuemit_buffer_set_length(mask, length));
+  for (const uint8_t value : Bytes{1, 2}) {
+    must(cudaMemsetAsync(data_of(mask), value, length, nullptr));
+    must(gpuemit_compact(mask, nonzero(mask), kept, 0, nullptr));
+    uint8_t last = 0;
+    must(
+        cudaMemcpy(&last, static_cast<uint8_t*>(data_of(kept)) + length - 1, 1, cudaMemcpyDefault));
+    EXPECT_EQ(last, value);
+  }
+}
+
+TEST_P(Guest, ManagedMemoryCountsAsTheDevices) {
+  void* data = nullptr;
+  must(cudaMallocManaged(&data, 2 * sizeof(int32_t)));
+  const std::unique_ptr<int32_t[], cudaError_t (*)(void*)> managed(static_cast<int32_t*>(data),
+                                                                   cudaFree);
+  const Buffer out = adopt(context(), data, GPUEMIT_INT32, 0, 2, GPUEMIT_DEVICE_ONLY);
+  const Placed items = input(ints({1, 2, 3}));
+  must(gpuemit_compact(items, nonzero(items), out, 0, nullptr));
+  expect_failure(gpuemit_context_synchronize(context()), GPUEMIT_OVERFLOW,
+                 "gpuemit_compact: output");
+  EXPECT_EQ(managed[1], 2);
+}
+
+TEST_P(Guest, PinsOnlyWhenAskedAndOnlyWhileRegistered) {
+  std::vector<uint8_t> host(1 << 20, 1);
+  const uint8_t* middle = &host[host.size() / 2];
+  for (const int32_t flags : {0, int32_t{GPUEMIT_PIN}}) {
+    const Buffer buffer = adopt(context(), host.data(), GPUEMIT_UINT8, 1 << 20, 1 << 20, flags);
+    EXPECT_EQ(count_of(nonzero(buffer)), 1 << 20);
+    EXPECT_EQ(memory_type(middle), flags == 0 ? cudaMemoryTypeUnregistered : cudaMemoryTypeHost);
+    must(gpuemit_buffer_destroy(buffer));
+    EXPECT_EQ(memory_type(middle), cudaMemoryTypeUnregistered);
+  }
+}
+
+TEST_P(Guest, LeavesTheCallersPinningAlone) {
+  const Block block(context(), Memory::kPinned, Bytes(100, 1));
+  EXPECT_EQ(count_of(nonzero(adopt(context(), block.data(), GPUEMIT_UINT8, 100, 100, GPUEMIT_PIN))),
+            100);
+  EXPECT_EQ(memory_type(block.data()), cudaMemoryTypeHost);
+}
+
+TEST_P(Guest, TheCallerCanCopyAnArrayThatIsHalfRegistered) {
+  Bytes host(1 << 20, 1);
+  const Buffer half = adopt(context(), host.data(), GPUEMIT_UINT8, 1 << 19, 1 << 19);
+  EXPECT_EQ(count_of(nonzero(half)), 1 << 19);
+  EXPECT_TRUE(Block(context(), Memory::kDevice, host).read() == host);
+}
+
+TEST_P(Guest, ACpuContextRefusesDeviceMemory) {
+  const Block block(context(), Memory::kDevice, Bytes(4));
+  const Context cpu = open_context("cpu");
+  Buffer made;
+  expect_refusal(gpuemit_buffer_register(cpu, block.data(), GPUEMIT_UINT8, 1, 4, 4, 0, made.out()),
+                 "gpuemit_buffer_register: data");
+}
+
+TEST_P(Guest, ARepeatedCallAllocatesNoDeviceMemory) {
+  const Items values = random().items(GPUEMIT_INT32, scaled(4000000, 20000));
+  const Placed items = input(values);
+  const Placed on_host = input(values, {Memory::kPageable});
+  const Placed mask = input(byte_mask(random().mask(values.length())));
+  const Buffer kept = create(context(), GPUEMIT_INT32, values.length());
+  const Buffer rest = create(context(), GPUEMIT_INT32, values.length());
+  const Condition keep = nonzero(mask);
+  const auto work = [&] {
+    must(gpuemit_compact(on_host, keep, kept, 0, nullptr));
+    must(gpuemit_compact(items, compare_int(items, GPUEMIT_GT, 0), kept, GPUEMIT_UNORDERED,
+                         nullptr));
+    must(gpuemit_indices(keep, 0, kept, 0, nullptr));
+    must(gpuemit_partition(items, keep, kept, rest, 0, nullptr));
+    must(gpuemit_compact(kept, changes(kept), kept, 0, nullptr));
+    must(gpuemit_append(rest, kept, nullptr));
+    must(gpuemit_context_synchronize(context()));
+  };
+  work();
+  // The figure covers the whole card. Other processes may move it now and then; a leak always does.
+  bool steady = false;
+  for (int attempt = 0; attempt < 5 && !steady; ++attempt) {
+    const size_t before = free_device_bytes();
+    for (int64_t round = 0; round < scaled(20, 1); ++round) work();
+    steady = free_device_bytes() == before;
+  }
+  EXPECT_TRUE(steady);
+}
+
+}  // namespace
+}  // namespace gpuemit::test

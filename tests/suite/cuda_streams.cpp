@@ -1,0 +1,236 @@
+// The caller's streams, and CUDA graphs.
+#include <array>
+#include <functional>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "support/cuda.hpp"
+#include "support/fixture.hpp"
+#include "support/trial.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+// Work captured from a stream, ready to replay on it.
+class Graph {
+ public:
+  Graph(const Stream& stream, const std::function<void()>& enqueue) : stream_(stream.get()) {
+    must(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
+    // A capture that is left open would break every later test.
+    EXPECT_NO_THROW(enqueue());
+    cudaGraph_t graph = nullptr;
+    must(cudaStreamEndCapture(stream_, &graph));
+    must(cudaGraphInstantiate(&executable_, graph));
+    must(cudaGraphDestroy(graph));
+  }
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() { cudaGraphExecDestroy(executable_); }
+
+  void replay() const { must(cudaGraphLaunch(executable_, stream_)); }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraphExec_t executable_ = nullptr;
+};
+
+void refill(gpuemit_buffer buffer, const Items& items) {
+  must(gpuemit_buffer_set_length(buffer, 0));
+  write_items(buffer, 0, items);
+}
+
+class OwnStream : public DeviceTest {
+ protected:
+  void SetUp() override {
+    DeviceTest::SetUp();
+    if (context() == nullptr) return;
+    stream_.emplace();
+    must(gpuemit_context_set_stream(context(), stream_->get()));
+  }
+
+  // The stream must live until it is replaced.
+  void TearDown() override {
+    if (stream_) must(gpuemit_context_set_stream(context(), nullptr));
+    DeviceTest::TearDown();
+  }
+
+  [[nodiscard]] const Stream& stream() const { return *stream_; }
+
+ private:
+  std::optional<Stream> stream_;
+};
+GPUEMIT_ON_DEVICES(OwnStream, "cuda");
+
+TEST_P(OwnStream, IsOrderedWithTheCallersWorkOnIt) {
+  void* given = nullptr;
+  must(gpuemit_context_stream(context(), &given));
+  EXPECT_EQ(given, stream().get());
+
+  const int64_t length = scaled(50000000, 100000);
+  const Buffer mask = create(context(), GPUEMIT_UINT8, length);
+  must(gpuemit_buffer_set_length(mask, length));
+  for (const int value : {1, 0, 2}) {
+    must(cudaMemsetAsync(data_of(mask), value, length, stream().get()));
+    EXPECT_EQ(count_of(nonzero(mask)), value == 0 ? 0 : length);
+  }
+}
+
+TEST_P(OwnStream, IsOrderedAfterTheOneItReplaces) {
+  const Items items = random().items(GPUEMIT_INT32, scaled(5000000, 50000));
+  Placed buffer = input(items);
+  const Stream other;
+  int64_t limit = -2000000000;
+  for (cudaStream_t next : {other.get(), cudaStream_t{}, cudaStreamPerThread, stream().get()}) {
+    limit += 100000000;
+    must(gpuemit_compact(buffer, compare_int(buffer, GPUEMIT_GT, limit), buffer, 0, nullptr));
+    must(gpuemit_context_set_stream(context(), next));
+  }
+  buffer.expect(model::compact(items, model::compare(items, GPUEMIT_GT, limit)), Spare::kAny);
+}
+
+TEST_P(OwnStream, AGraphReplaysWithNewDataAndLengths) {
+  const int64_t capacity = scaled(1500000, 40000);
+  const Buffer items = create(context(), GPUEMIT_INT32, capacity);
+  const Buffer mask = create(context(), GPUEMIT_BIT, capacity);
+  const Buffer kept = create(context(), GPUEMIT_INT32, capacity);
+  const Buffer positions = create(context(), GPUEMIT_INT64, capacity);
+  const Buffer shuffled = create(context(), GPUEMIT_INT32, capacity);
+  const Buffer log = create(context(), GPUEMIT_INT64, 10);
+  const Buffer number = create(context(), GPUEMIT_INT64, 1);
+  const Condition keep = nonzero(mask);
+  const Condition positive = compare_int(kept, GPUEMIT_GT, 0);
+  const Graph graph(stream(), [&] {
+    must(gpuemit_compact(items, keep, kept, 0, nullptr));
+    must(gpuemit_indices(positive, 0, positions, 0, nullptr));
+    must(gpuemit_compact(kept, positive, kept, 0, nullptr));
+    must(gpuemit_buffer_set_length(shuffled, 0));
+    must(gpuemit_compact(items, keep, shuffled, GPUEMIT_APPEND | GPUEMIT_UNORDERED, nullptr));
+    must(gpuemit_buffer_store_length(kept, number));
+    must(gpuemit_append(number, log, nullptr));
+  });
+  EXPECT_EQ(length_of(log), 0);
+
+  Items lengths(GPUEMIT_INT64);
+  for (const int64_t length : {int64_t{100}, capacity, int64_t{0}, capacity / 3}) {
+    SCOPED_TRACE(length);
+    const Items values = random().items(GPUEMIT_INT32, length);
+    const Mask bits = random().mask(length, {0.3});
+    refill(items, values);
+    refill(mask, {GPUEMIT_BIT, bits});
+    graph.replay();
+    graph.replay();
+
+    const Items masked = model::compact(values, bits);
+    const Mask above = model::compare(masked, GPUEMIT_GT, 0);
+    expect_same(read_items(kept), model::compact(masked, above));
+    expect_same(read_items(positions), model::indices(above, 0, GPUEMIT_INT64));
+    EXPECT_EQ(length_of(shuffled), masked.length());
+    expect_rows_among({read_items(shuffled)}, {masked});
+    const Items logged = sequence(GPUEMIT_INT64, model::count(above), 1);
+    lengths = lengths + logged + logged;
+    expect_same(read_items(log), lengths);
+  }
+}
+
+TEST_P(OwnStream, AGraphOutlivesLargerCallsAndOtherGraphs) {
+  const Items values = random().items(GPUEMIT_INT16, scaled(300000, 30000));
+  const Placed items = input(values);
+  Placed negative = output(GPUEMIT_INT16, values.length());
+  Placed rest = output(GPUEMIT_INT16, values.length());
+  Placed starts = output(GPUEMIT_INT16, values.length());
+  const Condition below = compare_int(items, GPUEMIT_LT, 0);
+  const Condition differs = changes(items);
+  const Graph first(stream(),
+                    [&] { must(gpuemit_partition(items, below, negative, rest, 0, nullptr)); });
+  const Graph second(stream(), [&] { must(gpuemit_compact(items, differs, starts, 0, nullptr)); });
+  for (const int64_t growth : {1, 8}) {
+    run(context(), {.length = growth * values.length(), .source = Source::kTwoTerms});
+    second.replay();
+    first.replay();
+    const Mask mask = model::compare(values, GPUEMIT_LT, 0);
+    negative.expect(model::compact(values, mask));
+    rest.expect(model::compact(values, model::negated(mask)));
+    starts.expect(model::compact(values, model::changes(values)));
+  }
+}
+
+TEST_P(OwnStream, AGraphOfManyColumnsReplays) {
+  const Items values = random().items(GPUEMIT_INT32, 500);
+  const Placed items = input(values);
+  const Condition keep = compare_int(items, GPUEMIT_LT, 0);
+  const std::vector<gpuemit_buffer> inputs(120, items);
+  std::vector<Buffer> kept(inputs.size());
+  for (Buffer& column : kept) column = create(context(), GPUEMIT_INT32, values.length());
+  const std::vector<gpuemit_buffer> outputs(kept.begin(), kept.end());
+  const Graph graph(stream(), [&] {
+    must(gpuemit_compact_columns(120, inputs.data(), keep, outputs.data(), 0, nullptr));
+  });
+  // This call's tables must not replace those of the graph.
+  run(context(), {.shapes = std::vector<Shape>(110, GPUEMIT_INT8), .length = 10});
+  graph.replay();
+  const Items expected = model::compact(values, model::compare(values, GPUEMIT_LT, 0));
+  for (const Buffer& column : kept) expect_same(read_items(column), expected);
+}
+
+TEST_P(OwnStream, EachReplayReportsItsOwnFault) {
+  const Placed items = input(ints({1, 2, 3}));
+  Placed out = output(GPUEMIT_INT32, 2);
+  const Condition keep = nonzero(items);
+  const Graph graph(stream(), [&] { must(gpuemit_compact(items, keep, out, 0, nullptr)); });
+  for (int round = 0; round < 2; ++round) {
+    write_items(items, 0, ints({1}));
+    graph.replay();
+    expect_failure(gpuemit_context_synchronize(context()), GPUEMIT_OVERFLOW,
+                   "gpuemit_compact: output");
+    write_items(items, 0, ints({0}));
+    graph.replay();
+    out.expect(ints({2, 3}));
+  }
+}
+
+TEST_P(OwnStream, WaitingCallsAreRefusedAndLeaveTheCaptureWhole) {
+  const Placed items = input(ints({1, 0, 3}));
+  const Placed on_host = output(GPUEMIT_INT32, 3, {Memory::kPageable});
+  const Placed pinned = output(GPUEMIT_INT32, 3, {Memory::kPinned});
+  Placed out = output(GPUEMIT_INT32, 3, {Memory::kCreated});
+  const Condition keep = nonzero(items);
+  const Graph graph(stream(), [&] {
+    int64_t number = 0;
+    expect_refusal(gpuemit_count(keep, &number), "gpuemit_count:");
+    expect_refusal(gpuemit_compact(items, keep, out, 0, &number), "gpuemit_compact:");
+    expect_refusal(gpuemit_compact(items, keep, on_host, 0, nullptr), "gpuemit_compact:");
+    expect_refusal(gpuemit_append(items, pinned, nullptr), "gpuemit_append:");
+    expect_refusal(gpuemit_buffer_length(items, &number), "gpuemit_buffer_length:");
+    expect_refusal(gpuemit_buffer_required(items, &number), "gpuemit_buffer_required:");
+    expect_refusal(gpuemit_buffer_read(items, 0, 1, &number), "gpuemit_buffer_read:");
+    expect_refusal(gpuemit_buffer_write(items, 0, 1, &number), "gpuemit_buffer_write:");
+    expect_refusal(gpuemit_buffer_reserve(out, 100), "gpuemit_buffer_reserve:");
+    expect_refusal(gpuemit_context_synchronize(context()), "gpuemit_context_synchronize:");
+    must(gpuemit_compact(items, keep, out, 0, nullptr));
+  });
+  graph.replay();
+  out.expect(ints({1, 3}));
+}
+
+TEST_P(OwnStream, AnotherThreadMayDestroyBuffersDuringACapture) {
+  const Placed items = input(ints({1, 0, 3}));
+  Placed out = output(GPUEMIT_INT32, 3);
+  const Condition keep = nonzero(items);
+  const Context other = open_context("cuda");
+  std::array<int32_t, 4> host{};
+  const std::array<Buffer, 3> garbage{
+      create(context(), GPUEMIT_INT32, 1000), create(other, GPUEMIT_INT32, 1000),
+      adopt(context(), host.data(), GPUEMIT_INT32, 4, 4, GPUEMIT_PIN)};
+  const Graph graph(stream(), [&] {
+    must(gpuemit_compact(items, keep, out, 0, nullptr));
+    std::thread([&] {
+      for (const Buffer& buffer : garbage) EXPECT_EQ(gpuemit_buffer_destroy(buffer), GPUEMIT_OK);
+    }).join();
+  });
+  graph.replay();
+  out.expect(ints({1, 3}));
+}
+
+}  // namespace
+}  // namespace gpuemit::test

@@ -1,0 +1,163 @@
+// Lengths live on the device: chains of calls, and lengths as data.
+#include <array>
+#include <vector>
+
+#include "support/fixture.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+GPUEMIT_SUITE(Lengths);
+
+TEST_P(Lengths, AreStoredAndLoadedInEveryIntegerType) {
+  const Placed items = input(sequence(GPUEMIT_INT32, 0, 200));
+  const Buffer kept = create(context(), GPUEMIT_INT32, 200);
+  for (const gpuemit_type type : kIntegerTypes) {
+    const Place place{random().pick(kMemories), 1};
+    SCOPED_TRACE(testing::Message() << Shape(type) << " in " << place);
+    Placed number = holding(numbers(type, {9, 9}), 1, place);
+    const Buffer sized = create(context(), GPUEMIT_BIT, 127);
+    must(gpuemit_compact(items, compare_int(items, GPUEMIT_LT, 127), kept, 0, nullptr));
+    must(gpuemit_buffer_store_length(kept, number));
+    must(gpuemit_buffer_load_length(sized, number));
+    expect_keeps(negated(nonzero(sized)), Mask(127, 1));
+    number.expect(numbers(type, {127}));
+  }
+}
+
+TEST_P(Lengths, ThatDoNotFitTheTypeAreInvalidData) {
+  Placed number = input(numbers(GPUEMIT_INT8, {5}));
+  must(gpuemit_buffer_store_length(input(Items(GPUEMIT_BIT, 128)), number));
+  expect_failure(gpuemit_context_synchronize(context()), GPUEMIT_INVALID_DATA,
+                 "gpuemit_buffer_store_length: destination");
+  number.expect(Items(GPUEMIT_INT8), Spare::kAny);
+}
+
+TEST_P(Lengths, ThatAreNegativeOrMissingAreInvalidData) {
+  for (const Items& source : {ints({-1}), ints({}), numbers(GPUEMIT_INT8, {-128})}) {
+    Placed buffer = holding(ints({1, 2}), 200);
+    must(gpuemit_buffer_load_length(buffer, input(source)));
+    expect_failure(gpuemit_context_synchronize(context()), GPUEMIT_INVALID_DATA,
+                   "gpuemit_buffer_load_length: source");
+    buffer.expect(ints({1, 2}));
+  }
+}
+
+TEST_P(Lengths, PastTheCapacityAreAnOverflow) {
+  Placed buffer = input(ints({1, 2, 3}));
+  must(gpuemit_buffer_set_length(buffer, 1));
+  must(gpuemit_buffer_load_length(buffer, input(numbers(GPUEMIT_UINT64, {5000000000, 2}))));
+  int64_t required = 0;
+  expect_failure(gpuemit_buffer_required(buffer, &required), GPUEMIT_OVERFLOW,
+                 "gpuemit_buffer_load_length: buffer");
+  EXPECT_EQ(required, 5000000000);
+  buffer.expect(ints({1, 2, 3}));
+}
+
+TEST_P(Lengths, AreOnlyKeptInIntegers) {
+  const Placed buffer = input(ints({1}));
+  for (const Shape shape : {Shape(GPUEMIT_BIT), Shape(GPUEMIT_FLOAT64), Shape(GPUEMIT_INT32, 2)}) {
+    const Placed other = input(Items(shape, 1));
+    expect_refusal(gpuemit_buffer_store_length(buffer, other),
+                   "gpuemit_buffer_store_length: destination");
+    expect_refusal(gpuemit_buffer_load_length(buffer, other), "gpuemit_buffer_load_length: source");
+  }
+  expect_refusal(gpuemit_buffer_store_length(buffer, create(context(), GPUEMIT_INT32, 0)),
+                 "gpuemit_buffer_store_length: destination");
+}
+
+TEST_P(Lengths, SetBehindPendingWorkReplaceItsLength) {
+  const Placed items = input(ints({1, 0, 3, 4}));
+  Placed out = output(GPUEMIT_INT32, 8);
+  must(gpuemit_compact(items, nonzero(items), out, 0, nullptr));
+  must(gpuemit_buffer_set_length(out, 2));
+  must(gpuemit_append(items, out, nullptr));
+  out.expect(ints({1, 3, 1, 0, 3, 4}));
+}
+
+TEST_P(Lengths, CarryAChainWithNoWaitFarBelowTheCapacities) {
+  const int64_t length = scaled(3000000, 100000);
+  const Items items = random().items(GPUEMIT_INT32, length);
+  const Mask mask = random().mask(length, {0.001});
+  const Placed source = input(items);
+  const Placed keep = input(Items(GPUEMIT_BIT, mask));
+  Placed few = output(GPUEMIT_INT32, length);
+  Placed positive = output(GPUEMIT_INT32, length);
+  Placed rest = output(GPUEMIT_INT32, length);
+  Placed positions = output(GPUEMIT_INT32, length);
+  const Buffer low_byte = field(few, 0, GPUEMIT_INT8);
+
+  must(gpuemit_compact(source, nonzero(keep), few, 0, nullptr));
+  must(gpuemit_partition(few, compare_int(few, GPUEMIT_GT, 0), positive, rest, 0, nullptr));
+  must(gpuemit_compact(rest, compare_int(rest, GPUEMIT_GT, -1000000000), rest, 0, nullptr));
+  must(gpuemit_append(rest, positive, nullptr));
+  must(gpuemit_indices(compare_int(low_byte, GPUEMIT_LT, 0), 1, positions, 0, nullptr));
+
+  const Items fews = model::compact(items, mask);
+  const Mask above = model::compare(fews, GPUEMIT_GT, 0);
+  const Items rests = model::compact(
+      fews, model::both(model::negated(above), model::compare(fews, GPUEMIT_GT, -1000000000)));
+  positive.expect(model::compact(fews, above) + rests);
+  positions.expect(model::indices(
+      model::compare(model::field(fews, 0, GPUEMIT_INT8), GPUEMIT_LT, 0), 1, GPUEMIT_INT32));
+  few.expect(fews);
+  rest.expect(rests, Spare::kAny);
+}
+
+TEST_P(Lengths, CarryManyAppendsWithNoWait) {
+  for (const Shape shape : {Shape(GPUEMIT_BIT), Shape(GPUEMIT_INT16), records(3)}) {
+    SCOPED_TRACE(shape);
+    const int64_t rounds = scaled(20, 3);
+    const Items items = random().items(shape, scaled(70001, 9001));
+    const Items keys = random().items(GPUEMIT_UINT8, items.length());
+    const Placed source = input(items);
+    const Placed column = input(keys);
+    Placed out = output(shape, rounds * items.length());
+    std::vector<int64_t> limits(rounds);
+    for (int64_t& limit : limits) {
+      limit = random().below(257);
+      must(gpuemit_compact(source, compare_int(column, GPUEMIT_LT, limit), out, GPUEMIT_APPEND,
+                           nullptr));
+    }
+    Items expected(shape);
+    for (const int64_t limit : limits) {
+      expected = expected + model::compact(items, model::compare(keys, GPUEMIT_LT, limit));
+    }
+    out.expect(expected);
+  }
+}
+
+// Long enough for any small counter of launches inside the library to wrap.
+TEST_P(Lengths, StayRightOverTensOfThousandsOfCalls) {
+  const int64_t calls = scaled(40000, 100);
+  constexpr int64_t kKeys = 7;
+  // A rare long call meets whatever an earlier one left in the scratch memory.
+  const std::array<Items, 2> items{random().sample(sequence(GPUEMIT_INT32, 0, kKeys), 20),
+                                   random().sample(sequence(GPUEMIT_INT32, 0, kKeys), 100000)};
+  const std::array<Placed, 2> sources{input(items[0]), input(items[1])};
+  const Placed mask = input(byte_mask(model::compare(items[0], GPUEMIT_EQ, 1)));
+  Placed out = output(GPUEMIT_INT32, calls * 20);
+  Placed long_out = output(GPUEMIT_INT32, items[1].length());
+
+  Bytes expected;
+  for (int64_t call = 0; call < calls; ++call) {
+    const int64_t key = call % kKeys;
+    const bool is_long = call % 1024 == 7;
+    const Placed& source = sources.at(is_long ? 1 : 0);
+    const Condition keep =
+        key == 1 && !is_long ? nonzero(mask) : compare_int(source, GPUEMIT_EQ, key);
+    const Items& values = items.at(is_long ? 1 : 0);
+    const Items kept = model::compact(values, model::compare(values, GPUEMIT_EQ, key));
+    must(gpuemit_compact(source, keep, is_long ? long_out : out, is_long ? 0 : GPUEMIT_APPEND,
+                         nullptr));
+    if (is_long) {
+      long_out.expect(kept);
+    } else {
+      expected.insert(expected.end(), kept.bytes().begin(), kept.bytes().end());
+    }
+  }
+  out.expect({GPUEMIT_INT32, expected});
+}
+
+}  // namespace
+}  // namespace gpuemit::test
