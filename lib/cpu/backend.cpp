@@ -49,15 +49,15 @@ class CpuBackend final : public core::Backend {
   std::byte* allocate(int64_t bytes) override { return allocate_zeroed(bytes); }
   void release(std::byte* data) noexcept override { release_zeroed(data); }
 
-  core::Placement adopt(std::byte* data, int64_t bytes, int32_t flags) override {
+  core::Placement adopt(std::byte* data, int64_t /*bytes*/, int32_t flags) override {
     if ((flags & GPUEMIT_DEVICE_ONLY) != 0) {
       core::refuse("data", "GPUEMIT_DEVICE_ONLY asks for GPU memory, and this is a CPU context");
     }
-    if (bytes > 0 && is_device_memory_(data)) {
+    if (is_device_memory_(data)) {
       core::refuse("data", "is GPU memory, which a CPU context cannot use");
     }
     // Calls on host memory wait on a GPU, and so report their faults at once. They do here too.
-    return {.on_host = bytes > 0};
+    return {.on_host = true};
   }
   void give_back(std::byte* /*data*/, core::Placement /*placement*/) noexcept override {}
 

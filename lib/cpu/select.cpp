@@ -68,7 +68,7 @@ class Selector {
     constexpr int64_t kFewestRows = 1024;
     const int64_t cached = Team::cached_tiles(rows, row_bits_).tile_rows;
     if (threads > 1) return {rows, cached};
-    const int64_t short_rows = core::round_up(kShortBits / condition_bits_, kWordRows);
+    const int64_t short_rows = Team::rows_within(kShortBits, condition_bits_);
     return {rows, std::min(std::max(short_rows, kFewestRows), cached)};
   }
 

@@ -22,9 +22,14 @@ class Team {
     limit_ = threads > 0 ? threads : std::min(usable_cores(), core::kMostThreads);
   }
 
+  // The whole words of rows that take up `bits`; at least one.
+  static int64_t rows_within(int64_t bits, int64_t row_bits) {
+    return std::max(bits / std::max<int64_t>(row_bits, 1) / kWordRows * kWordRows, kWordRows);
+  }
+
   // The fewest rows that repay waking a thread.
   static int64_t rows_worth_a_thread(int64_t row_bits) {
-    return detail::round_up(detail::divide_up(kBitsWorthAThread, row_bits), kWordRows);
+    return rows_within(kBitsWorthAThread, row_bits);
   }
 
   [[nodiscard]] int32_t threads_for(int64_t rows, int64_t row_bits) const {
@@ -34,8 +39,7 @@ class Team {
 
   // Tiles that fit a Mask, and stay in a core's cache from one pass over them to the next.
   static Tiling cached_tiles(Rows rows, int64_t row_bits) {
-    return {rows,
-            std::clamp(kTileBits / row_bits / kWordRows * kWordRows, kWordRows, kMostMaskRows)};
+    return {rows, std::min(rows_within(kTileBits, row_bits), kMostMaskRows)};
   }
 
   // Calls work(tile) once for each tile.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 
 #include "cpu/targets.hpp"
 
@@ -28,9 +29,6 @@ template <class Lane>
 using Vector = hn::Vec<Tag<Lane>>;
 template <class Lane>
 using Passes = hn::Mask<Tag<Lane>>;
-
-template <class Lane>
-constexpr Lane kSign = std::numeric_limits<Lane>::min();
 
 template <class Lane>
 HWY_INLINE Vector<Lane> splat(uint64_t bits) {
@@ -61,7 +59,7 @@ HWY_INLINE void fill_words(int64_t words, Word* HWY_RESTRICT passed, const Test&
 // core::in_range(), with both sides' sign bits flipped to make its comparison a signed one.
 template <class Lane, bool kReal>
 void test_range(const Term& term, const std::byte* scalars, int64_t words, Word* passed) {
-  const auto sign = static_cast<uint64_t>(kSign<Lane>);
+  const uint64_t sign = core::kSignBit<std::make_unsigned_t<Lane>>;
   const auto low = splat<Lane>(term.low ^ sign);
   const auto span = splat<Lane>(term.span ^ sign);
   fill_words<Lane>(words, passed, [&](int64_t row) HWY_ATTR {
@@ -85,7 +83,7 @@ void test_pairs(const Term& term, const std::byte* left, const std::byte* right,
     return hn::Or(hn::And(hn::Eq(a, b), if_equal),
                   hn::Or(hn::And(hn::Lt(a, b), if_less), hn::And(hn::Gt(a, b), if_greater)));
   };
-  const auto sign = hn::Set(Tag<Lane>(), kSign<Lane>);
+  const auto sign = hn::Set(Tag<Lane>(), std::numeric_limits<Lane>::min());
 
   if constexpr (kReal) {
     const Passes<Lane> if_unordered = wanted(core::kUnordered);
