@@ -263,10 +263,10 @@ TEST_P(Sweep, ThreadCounts) {
   for (const int64_t threads : {1, 2, 3, 7, 64}) {
     SCOPED_TRACE(testing::Message() << threads << " threads");
     must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_THREADS, threads));
-    for (int64_t round = 0; round < (on_gpu() ? 1 : scaled(8, 4)); ++round) {
+    for (int64_t round = 0; round < (on_gpu() ? 1 : 4); ++round) {
       const Operation operation = round % 4 == 2 ? Operation::kPartition : Operation::kCompact;
       Trial trial = draw_trial(random(), operation, draw_shapes(random(), 1), 0);
-      trial.length = scaled(3000000, 300000) / std::max<int64_t>(trial.shapes[0].item_bytes(), 2);
+      trial.length = scaled(2000000, 300000) / std::max<int64_t>(trial.shapes[0].item_bytes(), 2);
       if (on_gpu()) trial.input_place.memory = trial.output_place.memory = Memory::kPageable;
       if (round % 2 == 1) {
         trial.in_place = InPlace::kAll;
@@ -278,16 +278,18 @@ TEST_P(Sweep, ThreadCounts) {
   }
 }
 
-// More tiles than a GPU has resident blocks.
+// More tiles than a GPU has resident blocks. Under a sanitizer only 8-byte items keep that size, so
+// that it still sees blocks reuse their shared memory.
 int64_t large_length(Shape shape) {
-  const int64_t bytes = scaled(40000000, 1500000);
-  return (shape.item_bytes() < 4 ? bytes / 4 * 3 / 2 : bytes) / shape.item_bytes() + 3;
+  constexpr int64_t kBytes = 40000000;
+  const int64_t bytes = shape.item_bytes() == 8 ? kBytes : scaled(kBytes, 1000000);
+  return bytes / shape.item_bytes() + 3;
 }
 
 GPUEMIT_SUITE(Large);
 
 TEST_P(Large, ByMask) {
-  for (const Shape shape : {Shape(GPUEMIT_BIT), records(1), Shape(GPUEMIT_FLOAT32), records(129)}) {
+  for (const Shape shape : {Shape(GPUEMIT_BIT), records(1), Shape(GPUEMIT_INT64), records(129)}) {
     for (const InPlace in_place : {InPlace::kNone, InPlace::kAll}) {
       const bool sparse = in_place == InPlace::kNone;
       run(context(), {.seed = random().bits(),

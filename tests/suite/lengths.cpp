@@ -127,36 +127,29 @@ TEST_P(Lengths, CarryManyAppendsWithNoWait) {
   }
 }
 
-// Long enough for any small counter of launches inside the library to wrap.
+// The GPU marks its scratch memory with an epoch, which comes round every 2^14 launches. Each long
+// call comes when the marks left by the one before could pass for its own.
 TEST_P(Lengths, StayRightOverTensOfThousandsOfCalls) {
-  const int64_t calls = scaled(40000, 100);
   constexpr int64_t kKeys = 7;
-  // A rare long call meets whatever an earlier one left in the scratch memory.
-  const std::array<Items, 2> items{random().sample(sequence(GPUEMIT_INT32, 0, kKeys), 20),
-                                   random().sample(sequence(GPUEMIT_INT32, 0, kKeys), 100000)};
-  const std::array<Placed, 2> sources{input(items[0]), input(items[1])};
-  const Placed mask = input(byte_mask(model::compare(items[0], GPUEMIT_EQ, 1)));
-  Placed out = output(GPUEMIT_INT32, calls * 20);
-  Placed long_out = output(GPUEMIT_INT32, items[1].length());
-
-  Bytes expected;
-  for (int64_t call = 0; call < calls; ++call) {
-    const int64_t key = call % kKeys;
-    const bool is_long = call % 1024 == 7;
-    const Placed& source = sources.at(is_long ? 1 : 0);
-    const Condition keep =
-        key == 1 && !is_long ? nonzero(mask) : compare_int(source, GPUEMIT_EQ, key);
-    const Items& values = items.at(is_long ? 1 : 0);
-    const Items kept = model::compact(values, model::compare(values, GPUEMIT_EQ, key));
-    must(gpuemit_compact(source, keep, is_long ? long_out : out, is_long ? 0 : GPUEMIT_APPEND,
-                         nullptr));
-    if (is_long) {
-      long_out.expect(kept);
-    } else {
+  constexpr int64_t kEpochs = 1 << 14;
+  const int64_t calls = scaled(40000, 100);
+  const Items keys = sequence(GPUEMIT_INT32, 0, kKeys);
+  const std::array items{random().sample(keys, 20), random().sample(keys, scaled(500000, 50000))};
+  const std::array sources{input(items[0]), input(items[1])};
+  const std::array copies{input(items[0]), input(items[1])};
+  for (const auto* columns : {&sources, &copies}) {
+    Placed out = output(GPUEMIT_INT32, calls * items[0].length() + 3 * items[1].length());
+    Bytes expected;
+    for (int64_t call = 0; call < calls; ++call) {
+      const size_t size = call == 1 || call == 1 + kEpochs || call == 2 * kEpochs ? 1 : 0;
+      const int64_t key = call % kKeys;
+      must(gpuemit_compact(sources[size], compare_int((*columns)[size], GPUEMIT_LE, key), out,
+                           GPUEMIT_APPEND, nullptr));
+      const Items kept = model::compact(items[size], model::compare(items[size], GPUEMIT_LE, key));
       expected.insert(expected.end(), kept.bytes().begin(), kept.bytes().end());
     }
+    out.expect({GPUEMIT_INT32, expected});
   }
-  out.expect({GPUEMIT_INT32, expected});
 }
 
 }  // namespace

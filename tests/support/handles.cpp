@@ -66,7 +66,10 @@ int64_t required_of(gpuemit_buffer buffer, Line line) {
 }
 
 void write_items(gpuemit_buffer buffer, int64_t first, const Items& items, Line line) {
-  must(gpuemit_buffer_write(buffer, first, items.length(), items.packed().data()), line);
+  const bool bits = items.shape().is_bits();
+  must(gpuemit_buffer_write(buffer, first, items.length(),
+                            bits ? items.packed().data() : items.at(0)),
+       line);
 }
 
 Items read_items(gpuemit_buffer buffer, Line line) {

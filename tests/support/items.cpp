@@ -65,7 +65,12 @@ Items Items::unpack(Shape shape, int64_t length, Bytes packed) {
 Bytes Items::packed() const {
   if (!shape_.is_bits()) return bytes_;
   Bytes bits((bytes_.size() + 7) / 8);
-  for (size_t i = 0; i < bytes_.size(); ++i) bits[i / 8] |= bytes_[i] << i % 8;
+  for (size_t byte = 0; byte < bits.size(); ++byte) {
+    const size_t used = std::min<size_t>(8, bytes_.size() - 8 * byte);
+    unsigned value = 0;
+    for (size_t bit = 0; bit < used; ++bit) value |= bytes_[8 * byte + bit] << bit;
+    bits[byte] = value;
+  }
   return bits;
 }
 

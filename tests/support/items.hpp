@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <iosfwd>
+#include <utility>
 #include <vector>
 
 namespace gpuemit::test {
@@ -62,7 +63,8 @@ class Items {
   [[nodiscard]] Shape shape() const { return shape_; }
   [[nodiscard]] int64_t item_bytes() const { return item_bytes_; }
   [[nodiscard]] int64_t length() const { return std::ssize(bytes_) / item_bytes_; }
-  [[nodiscard]] const Bytes& bytes() const { return bytes_; }
+  [[nodiscard]] const Bytes& bytes() const& { return bytes_; }
+  [[nodiscard]] Bytes bytes() && { return std::move(bytes_); }
   [[nodiscard]] const uint8_t* at(int64_t item) const { return bytes_.data() + item * item_bytes_; }
   [[nodiscard]] uint8_t* at(int64_t item) { return bytes_.data() + item * item_bytes_; }
 

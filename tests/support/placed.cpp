@@ -41,9 +41,10 @@ void Placed::create_on(gpuemit_context context, const Items& items, Place place)
   origin_ = first * item_bytes;
   fill_image(items, sliced ? guard * item_bytes : 0);
 
-  const Items all(shape_, image_);
+  Items all(shape_, std::move(image_));
   Buffer created = create(context, shape_, all.length());
   write_items(created, 0, all);
+  image_ = std::move(all).bytes();
   if (sliced) {
     buffer_ = slice(created, first, capacity_);
     parent_ = std::move(created);
@@ -61,6 +62,7 @@ void Placed::register_on(gpuemit_context context, const Items& items, Place plac
   const int64_t first_bit = shape_.is_bits() ? origin_ % 8 : 0;
   uint8_t* data = block_->data() + (shape_.is_bits() ? origin_ / 8 : origin_);
   Buffer registered = adopt(context, data, shape_, first_bit + capacity_, first_bit + capacity_);
+  is_host_memory_ = !block_->on_device() && first_bit + capacity_ > 0;
   if (first_bit != 0) {
     buffer_ = slice(registered, first_bit, capacity_);
     parent_ = std::move(registered);
@@ -71,8 +73,15 @@ void Placed::register_on(gpuemit_context context, const Items& items, Place plac
 
 void Placed::fill_image(const Items& items, int64_t bytes_after) {
   const int64_t size = origin_ + capacity_ * items.item_bytes() + bytes_after;
-  image_ = Random(size).items(shape_.is_bits() ? GPUEMIT_BIT : GPUEMIT_UINT8, size).bytes();
-  std::copy(items.bytes().begin(), items.bytes().end(), image_.begin() + origin_);
+  Random random(size);
+  const auto add = [this](const Items& part) {
+    image_.insert(image_.end(), part.bytes().begin(), part.bytes().end());
+  };
+  const Shape noise = shape_.is_bits() ? GPUEMIT_BIT : GPUEMIT_UINT8;
+  image_.reserve(size);
+  add(random.items(noise, origin_));
+  add(items);
+  add(random.items(noise, size - std::ssize(image_)));
 }
 
 Bytes Placed::read_image() const {

@@ -38,7 +38,7 @@ class Placed {
 
   operator gpuemit_buffer() const { return buffer_; }  // NOLINT
   // Whether calls that touch this buffer wait.
-  [[nodiscard]] bool is_host_memory() const { return block_ && !block_->on_device(); }
+  [[nodiscard]] bool is_host_memory() const { return is_host_memory_; }
 
   // Waits, and takes the items straight from memory. The buffer must carry no fault, and the memory
   // around the items must be as it was at the last look.
@@ -55,6 +55,7 @@ class Placed {
   int64_t capacity_;
   Bytes image_;         // The whole allocation at the last look, a byte for each BIT.
   int64_t origin_ = 0;  // Where item 0 lies in the image.
+  bool is_host_memory_ = false;
   std::optional<Block> block_;
   Buffer parent_;
   Buffer buffer_;

@@ -14,6 +14,21 @@ static_assert(std::endian::native == std::endian::little, "scalars are cut from 
 
 uint64_t top_bit(gpuemit_type type) { return uint64_t{1} << (8 * facts(type).bytes - 1); }
 
+// Each item is the low bytes of make(kept), and is stored as a whole word that the next overwrites.
+template <class Make>
+Items column_for(const Mask& mask, gpuemit_type type, Make make) {
+  const size_t size = facts(type).bytes;
+  Bytes bytes(mask.size() * size + sizeof(uint64_t));
+  uint8_t* next = bytes.data();
+  for (const uint8_t kept : mask) {
+    const uint64_t word = make(kept);
+    std::memcpy(next, &word, sizeof word);
+    next += size;
+  }
+  bytes.resize(mask.size() * size);
+  return {type, std::move(bytes)};
+}
+
 }  // namespace
 
 const std::vector<Pattern>& patterns() {
@@ -94,15 +109,11 @@ Items Random::nonzero_where(const Mask& mask, gpuemit_type type) {
   const int size = facts(type).bytes;
   // One bit alone makes a value true, except a real's sign.
   const uint64_t ignored = facts(type).real ? top_bit(type) : 0;
-  Items column(type, std::ssize(mask));
-  for (int64_t i = 0; i < std::ssize(mask); ++i) {
+  return column_for(mask, type, [&](uint8_t kept) {
     const uint64_t noise = bits();
-    uint64_t word = uint64_t{1} << (noise & (8 * size - 1));
-    if (word == ignored) word = ~uint64_t{0};
-    if (mask[i] == 0) word = noise & ignored;
-    std::memcpy(column.at(i), &word, size);
-  }
-  return column;
+    const uint64_t one_bit = uint64_t{1} << (noise & (8 * size - 1));
+    return std::array{noise & ignored, one_bit == ignored ? ~uint64_t{0} : one_bit}[kept];
+  });
 }
 
 Items Random::above_one_where(const Mask& mask, gpuemit_type type) {
@@ -111,14 +122,10 @@ Items Random::above_one_where(const Mask& mask, gpuemit_type type) {
   // An exponent that begins with the bits 10 makes a real finite and at least 2.
   const uint64_t raised = scalar.real ? sign >> 1 : 2;
   const uint64_t cleared = scalar.real ? sign | sign >> 2 : sign;
-  Items column(type, std::ssize(mask));
-  for (int64_t i = 0; i < std::ssize(mask); ++i) {
+  return column_for(mask, type, [&](uint8_t kept) {
     const uint64_t noise = bits();
-    const uint64_t low = sign != 0 ? noise | sign : noise & 1;
-    const uint64_t word = mask[i] != 0 ? (noise | raised) & ~cleared : low;
-    std::memcpy(column.at(i), &word, scalar.bytes);
-  }
-  return column;
+    return std::array{sign != 0 ? noise | sign : noise & 1, (noise | raised) & ~cleared}[kept];
+  });
 }
 
 }  // namespace gpuemit::test
