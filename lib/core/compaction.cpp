@@ -26,7 +26,7 @@ void read_inputs(Context& context, Call& call, const Columns& columns) {
 
 enum class Outputs : uint8_t { kAll, kApart, kInPlace };
 
-// Adds the chosen columns. Those in place, when they go alone, stop at the others' faults.
+// Adds the chosen columns. Those in place take any fault of the others, which then stops them.
 Call compaction_call(Context& context, const Columns& columns, const Condition& condition,
                      int32_t flags, Outputs chosen) {
   Call call(context);
@@ -38,8 +38,8 @@ Call compaction_call(Context& context, const Columns& columns, const Condition& 
     const Role role = role_in_place(columns.input(context, column), output, flags);
     if (chosen == Outputs::kAll || (chosen == Outputs::kInPlace) == (role == Role::kInPlace)) {
       call.write_column(column, output, label, role, call.bound());
-    } else if (chosen == Outputs::kInPlace) {
-      call.watch(output, label);
+    } else if (chosen == Outputs::kApart) {
+      call.watch(output, label, Role::kUpdate);
     }
   }
   return call;
@@ -99,11 +99,19 @@ void compact(Context& context, const Columns& columns, const Condition& conditio
 
   // A column that may overflow goes first, so that running again still finds the inputs whole.
   call.refuse_overlaps();
-  for (const Outputs chosen : {Outputs::kApart, Outputs::kInPlace}) {
-    Call part = compaction_call(context, columns, condition, flags, chosen);
+  const auto run_part = [&](Outputs chosen) {
     selection.in_place = chosen == Outputs::kInPlace;
-    run_selection(part, selection, count);
+    compaction_call(context, columns, condition, flags, chosen)
+        .run(count, [&](Backend& backend, const Job& job) { backend.select(job, selection); });
+  };
+  try {
+    run_part(Outputs::kApart);
+  } catch (const Error& error) {
+    // A fault that an earlier call left on a replaced output is reported, but stops no work.
+    if (error.origin() != nullptr && context.job.report[0].fault == 0) run_part(Outputs::kInPlace);
+    throw;
   }
+  run_part(Outputs::kInPlace);
 }
 
 void partition(Context& context, Buffer& input, const Condition& condition, Buffer& kept,

@@ -156,16 +156,23 @@ TEST_P(Faults, OfAReplacedOutputStayButDoNotStopTheWork) {
 }
 
 TEST_P(Faults, OfAReplacedColumnDoNotStopAColumnInPlace) {
-  Placed faulty = overflowed();
-  Placed keys = input(ints({0, 6, 0}));
-  const Placed items = input(ints({4, 5, 6}));
-  const std::array<gpuemit_buffer, 2> inputs{keys, items};
-  const std::array<gpuemit_buffer, 2> outputs{keys, faulty};
-  must(gpuemit_compact_columns(2, inputs.data(), nonzero(keys), outputs.data(), 0, nullptr));
-  expect_failure(gpuemit_context_synchronize(context()), GPUEMIT_OVERFLOW,
-                 "gpuemit_compact: output");
-  faulty.expect(ints({5}), Spare::kAny);
-  keys.expect(ints({6}));
+  for (const bool waits : {false, true}) {
+    Placed faulty = overflowed();
+    Placed keys = input(ints({0, 6, 0}));
+    const Placed items = input(ints({4, 5, 6}));
+    const std::array<gpuemit_buffer, 2> inputs{keys, items};
+    const std::array<gpuemit_buffer, 2> outputs{keys, faulty};
+    int64_t count = 0;
+    gpuemit_status status = gpuemit_compact_columns(2, inputs.data(), nonzero(keys), outputs.data(),
+                                                    0, waits ? &count : nullptr);
+    if (!waits) {
+      must(status);
+      status = gpuemit_context_synchronize(context());
+    }
+    expect_failure(status, GPUEMIT_OVERFLOW, "gpuemit_compact: output");
+    faulty.expect(ints({5}), Spare::kAny);
+    keys.expect(ints({6}));
+  }
 }
 
 TEST_P(Faults, AWaitingCallReportsAndClearsThoseOfItsOwnBuffers) {

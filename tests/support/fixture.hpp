@@ -53,6 +53,8 @@ class DeviceTest : public testing::TestWithParam<const char*> {
   INSTANTIATE_TEST_SUITE_P(, Fixture, testing::Values(__VA_ARGS__), DeviceTest::suffix)
 #define GPUEMIT_ON_EACH_DEVICE(Fixture) GPUEMIT_ON_DEVICES(Fixture, "cpu", "cuda")
 // For tests that need no fixture of their own.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define GPUEMIT_SUITE(Suite)          \
   class Suite : public DeviceTest {}; \
   GPUEMIT_ON_EACH_DEVICE(Suite)
+// NOLINTEND(bugprone-macro-parentheses)
