@@ -1,1 +1,18 @@
-target_sources(gpuemit PRIVATE absent.cpp)
+if(NOT GPUEMIT_HAS_CUDA)
+  target_sources(gpuemit PRIVATE absent.cpp)
+  return()
+endif()
+
+target_sources(gpuemit PRIVATE
+  backend.cpp
+  copy.cu
+  device.cpp
+  driver.cpp
+  frame.cu
+  host_link.cpp
+  lengths.cu
+  scratch.cpp
+  select_mask_first.cu
+  select_one_pass.cu
+  staging.cpp)
+target_link_libraries(gpuemit PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

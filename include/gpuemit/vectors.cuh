@@ -1,0 +1,147 @@
+// The tile loader and the coalesced writer: 16 bytes a thread, at any alignment, and never a
+// byte outside the range.
+#pragma once
+
+#include "gpuemit/warp.cuh"
+
+namespace gpuemit {
+inline namespace v1 {
+namespace detail {
+
+constexpr int kVectorBytes = 16;
+constexpr int kRowBytes = kLanes * kVectorBytes;
+
+template <class T>
+constexpr int kPerVector = kVectorBytes / sizeof(T);
+
+GPUEMIT_ANYWHERE int skew_of(const void* address) {
+  return static_cast<int>(reinterpret_cast<uintptr_t>(address) % kVectorBytes);
+}
+
+// `index` must be known at compile time, or the vector leaves its registers.
+template <class T>
+__device__ T element_of(const uint4& vector, int index) {
+  const uint32_t words[] = {vector.x, vector.y, vector.z, vector.w};
+  if constexpr (sizeof(T) == 16) {
+    return vector;
+  } else if constexpr (sizeof(T) == 8) {
+    return words[2 * index] | static_cast<T>(words[2 * index + 1]) << 32;
+  } else {
+    constexpr int kPerWord = 4 / sizeof(T);
+    return static_cast<T>(words[index / kPerWord] >> (index % kPerWord * 8 * sizeof(T)));
+  }
+}
+
+// The bytes that may be read.
+struct ByteRange {
+  const uint8_t* begin;
+  const uint8_t* end;
+};
+
+// A warp reads one vector by bytes. Those outside the range read as zero.
+__device__ inline uint4 load_clipped(const uint8_t* vector, ByteRange range) {
+  const uint8_t* byte = vector + lane_index() % kVectorBytes;
+  uint32_t word = byte >= range.begin && byte < range.end ? *byte << (lane_index() % 4 * 8) : 0;
+  word |= __shfl_xor_sync(kAllLanes, word, 1);
+  word |= __shfl_xor_sync(kAllLanes, word, 2);
+  const auto at = [word](int lane) { return __shfl_sync(kAllLanes, word, lane); };
+  return {at(0), at(4), at(8), at(12)};
+}
+
+// A warp loads kRows rows of 32 vectors from `first`, each lane those that `wanted(row)` picks.
+// The first vector may begin before the range. What is not wanted, or not in it, has any value.
+template <int kRows, class Wanted>
+__device__ void load_rows(uint4 (&rows)[kRows], const uint4* first, ByteRange range,
+                          Wanted wanted) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(first);
+  const uint4* mine = first + lane_index();
+  if (bytes >= range.begin && bytes + kRows * kRowBytes <= range.end) {
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      rows[row] = wanted(row) ? __ldcs(mine + row * kLanes) : uint4{};
+    }
+    return;
+  }
+  const auto whole = static_cast<int>(
+      lesser<int64_t>(greater<int64_t>(range.end - bytes, 0) / kVectorBytes, kRows * kLanes));
+  const bool is_head = bytes < range.begin && lane_index() == 0;
+  const uint4 tail = load_clipped(bytes + whole * kVectorBytes, range);
+#pragma unroll
+  for (int row = 1; row < kRows; ++row) {
+    rows[row] = wanted(row) && row * kLanes + lane_index() < whole ? __ldcs(mine + row * kLanes) : tail;
+  }
+  rows[0] = wanted(0) && lane_index() < whole && !is_head ? __ldcs(mine) : tail;
+  if (bytes < range.begin) {
+    const uint4 head = load_clipped(bytes, range);
+    if (is_head) rows[0] = head;
+  }
+}
+
+// Writes the items of a vector that `keep` has bits for, side by side.
+template <class T>
+__device__ void store_kept(T* to, const uint4& vector, uint32_t keep) {
+#pragma unroll
+  for (int i = 0; i < kPerVector<T>; ++i) {
+    if (keep >> i & 1) *to++ = element_of<T>(vector, i);
+  }
+}
+
+// Bytes `shift` to `shift + 15` of two vectors.
+__device__ inline uint4 realigned(const uint4& low, const uint4& high, int shift) {
+  uint32_t words[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+#pragma unroll
+  for (int i = 0; i < 6; ++i) words[i] = shift & 8 ? words[i + 2] : words[i];
+#pragma unroll
+  for (int i = 0; i < 5; ++i) words[i] = shift & 4 ? words[i + 1] : words[i];
+  const auto word = [&](int i) { return __funnelshift_r(words[i], words[i + 1], shift * 8); };
+  return {word(0), word(1), word(2), word(3)};
+}
+
+// A team of at least 32 threads stores `count` vectors, with kBatch of `vector_at(i)` in flight.
+template <int kBatch, class Index, class VectorAt>
+__device__ void store_vectors(uint4* to, Index count, Index rank, Index team, VectorAt vector_at) {
+  // Starting early puts each warp's stores on whole 128-byte lines.
+  const auto lead = static_cast<Index>(reinterpret_cast<uintptr_t>(to) / kVectorBytes % 8);
+  for (Index first = rank - lead; first < count; first += kBatch * team) {
+    uint4 vectors[kBatch] = {};  // Left unset, they would hold their registers all through a kernel.
+#pragma unroll
+    for (int k = 0; k < kBatch; ++k) {
+      const Index i = first + k * team;
+      if (i >= 0 && i < count) vectors[k] = vector_at(i);
+    }
+#pragma unroll
+    for (int k = 0; k < kBatch; ++k) {
+      const Index i = first + k * team;
+      if (i >= 0 && i < count) __stcs(to + i, vectors[k]);
+    }
+  }
+}
+
+// A team of at least 32 threads copies to global memory, from global or shared memory.
+// `Index` is signed. A size below 1 copies nothing.
+template <int kBatch, class Index>
+__device__ void move_bytes(void* target, const void* source, Index size, Index rank, Index team) {
+  auto* to = static_cast<uint8_t*>(target);
+  const auto* from = static_cast<const uint8_t*>(source);
+  Index head = -skew_of(to) & (kVectorBytes - 1);
+  const int shift = skew_of(from + head);
+  // The edges go by bytes, far enough in that the source's vectors are whole too.
+  if (head < shift) head += kVectorBytes;
+  const Index overhang = shift == 0 ? 0 : kVectorBytes - shift;
+  const Index count = greater<Index>(size - head - overhang, 0) / kVectorBytes;
+  auto* body = reinterpret_cast<uint4*>(to + head);
+  const auto* vectors = reinterpret_cast<const uint4*>(from + head - shift);
+  if (shift == 0) {
+    store_vectors<kBatch>(body, count, rank, team, [=](Index i) { return vectors[i]; });
+  } else {
+    store_vectors<kBatch>(body, count, rank, team,
+                          [=](Index i) { return realigned(vectors[i], vectors[i + 1], shift); });
+  }
+  if (rank < lesser(head, size)) to[rank] = from[rank];
+  const Index tail = head + count * kVectorBytes + rank;
+  if (tail < size) to[tail] = from[tail];
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gpuemit

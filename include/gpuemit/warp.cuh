@@ -1,0 +1,97 @@
+// Sums and scans over a warp and a block. Blocks are one-dimensional, and every thread takes part.
+#pragma once
+
+#include "gpuemit/ledger.hpp"
+
+namespace gpuemit {
+inline namespace v1 {
+namespace detail {
+
+constexpr int kLanes = 32;
+constexpr uint32_t kAllLanes = 0xffffffff;
+
+// Volatile, or the compiler works out every address that depends on it ahead of a resident block's
+// loop, and spills them all.
+__device__ inline int thread_index() {
+  int index;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  __builtin_assume(index >= 0 && index < 1024);
+  return index;
+}
+
+__device__ inline int lane_index() { return thread_index() % kLanes; }
+__device__ inline int warp_index() { return thread_index() / kLanes; }
+
+// The low `count` bits, for any count.
+__device__ inline uint32_t first_bits(int count) {
+  return __funnelshift_lc(kAllLanes, 0, greater(count, 0));
+}
+
+template <class T>
+__device__ T warp_sum(T value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) == 4) {
+    return __reduce_add_sync(kAllLanes, value);
+  } else {
+    // Three short reductions are quicker than ten shuffles. No part can overflow.
+    const auto part = [value](int shift, uint32_t mask) {
+      return static_cast<T>(__reduce_add_sync(kAllLanes, static_cast<uint32_t>(value >> shift) & mask)) << shift;
+    };
+    return part(0, 0xffffff) + part(24, 0xffffff) + part(48, 0xffff);
+  }
+#else
+  for (int step = 1; step < kLanes; step *= 2) value += __shfl_xor_sync(kAllLanes, value, step);
+  return value;
+#endif
+}
+
+template <class T>
+__device__ T warp_inclusive_sum(T value) {
+#pragma unroll
+  for (int step = 1; step < kLanes; step *= 2) {
+    const T below = __shfl_up_sync(kAllLanes, value, step);
+    if (lane_index() >= step) value += below;
+  }
+  return value;
+}
+
+template <class T>
+struct Split {
+  T before;  // The sum over earlier warps or threads.
+  T total;
+};
+
+// Reads one value for each warp of the block, which a barrier has made visible.
+template <int kWarps, class T>
+__device__ Split<T> sum_of_warps(const T* values) {
+  const T value = lane_index() < kWarps ? values[lane_index()] : 0;
+  return {warp_sum<T>(lane_index() < warp_index() ? value : 0), warp_sum<T>(value)};
+}
+
+// `shared` holds kWarps values, and may be used again after the caller's next barrier.
+template <int kWarps, class T>
+__device__ Split<T> block_exclusive_sum(T value, T* shared) {
+  const T inclusive = warp_inclusive_sum(value);
+  if (lane_index() == kLanes - 1) shared[warp_index()] = inclusive;
+  __syncthreads();
+  const Split<T> warps = sum_of_warps<kWarps>(shared);
+  return {warps.before + inclusive - value, warps.total};
+}
+
+// Shares a call's accounts between the lanes of one warp.
+struct OneWarp {
+  static constexpr int kSize = kLanes;
+  __device__ static int rank() { return lane_index(); }
+  __device__ static void sync() { __syncwarp(); }
+  __device__ static Fault earliest(Fault fault) {
+    if (!__any_sync(kAllLanes, fault != 0)) return 0;
+    for (int step = 1; step < kLanes; step *= 2) {
+      fault = earlier(fault, __shfl_xor_sync(kAllLanes, fault, step));
+    }
+    return fault;
+  }
+};
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gpuemit

@@ -1,0 +1,150 @@
+// The CUDA back end: memory and streams, and the way to each operation.
+#include <string>
+
+#include "core/error.hpp"
+#include "cuda/gpu.hpp"
+#include "cuda/operations.hpp"
+#include "cuda/staging.hpp"
+#include "cuda/state_pool.hpp"
+
+namespace gpuemit::gpu {
+namespace {
+
+using namespace core;  // NOLINT(google-build-using-namespace)
+
+// All that must be released while the CUDA context is current.
+struct Resources {
+  explicit Resources(Device& device)
+      : states(device),
+        scratches(device),
+        link(device),
+        staging(device, link),
+        report(device, Arena::Kind::kPinned) {}
+
+  StatePool states;
+  Scratches scratches;
+  HostLink link;
+  Staging staging;
+  Arena report;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(int32_t ordinal)
+      : name_(text("cuda:", ordinal)), device_(ordinal), held_(std::make_unique<Resources>(device_)) {}
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+
+  ~CudaBackend() override {
+    device_.context.enter();
+    held_.reset();
+    device_.stop();
+    device_.context.leave();
+  }
+
+  void start() {
+    enter();
+    try {
+      device_.start();
+      probe_kernels(device_);
+    } catch (const Error& error) {
+      leave();
+      throw Error(GPUEMIT_UNAVAILABLE,
+                  text("device: ", name_, " cannot be used (compute capability 7.5 or more is needed): ", error.what()));
+    }
+    leave();
+  }
+
+  [[nodiscard]] const char* name() const override { return name_.c_str(); }
+  void enter() override { device_.context.enter(); }
+  void leave() noexcept override { device_.context.leave(); }
+
+  void set_threads(int32_t /*threads*/) override {}
+  void set_stream(void* stream) override { device_.set_stream(static_cast<cudaStream_t>(stream)); }
+  [[nodiscard]] void* stream() const override { return device_.stream(); }
+  bool capturing() override { return device_.capturing(); }
+  void wait() override { device_.wait(); }
+
+  std::byte* allocate(int64_t bytes) override { return device_.allocate(bytes, true); }
+  void release(std::byte* data) noexcept override { device_.release(data); }
+
+  Placement adopt(std::byte* data, int64_t bytes, int32_t flags) override {
+    device_.context.require_usable();
+    const Location found = locate(data, bytes);
+    if (found.memory == Memory::kDevice && found.ordinal != device_.ordinal()) {
+      refuse("data", "is on cuda:", found.ordinal, ", and the context is on ", name_);
+    }
+    if (found.memory == Memory::kDevice || found.memory == Memory::kManaged) {
+      if (locate(data + bytes - 1, 1).memory != found.memory) {
+        refuse("capacity", "runs past the end of the device memory at data");
+      }
+      return {};
+    }
+    if ((flags & GPUEMIT_DEVICE_ONLY) != 0) {
+      refuse("data", "is host memory, and flags has GPUEMIT_DEVICE_ONLY");
+    }
+    const unsigned how = cudaHostRegisterPortable | cudaHostRegisterMapped |
+                         ((flags & GPUEMIT_READ_ONLY) != 0 ? cudaHostRegisterReadOnly : 0);
+    return {true, (flags & GPUEMIT_PIN) != 0 && found.memory == Memory::kPageable &&
+                      cudaHostRegister(data, bytes, how) == cudaSuccess};
+  }
+
+  // Every call on host memory has already waited.
+  void give_back(std::byte* data, Placement placement) noexcept override {
+    if (!placement.on_host) device_.try_to_wait();
+    if (placement.pinned && device_.context.usable()) cudaHostUnregister(data);
+  }
+
+  void transfer(std::byte* to, const std::byte* from, int64_t bytes) override {
+    held_->link.copy(to, from, bytes);
+  }
+
+  BufferState* create_state() override { return held_->states.take(); }
+  void retire_state(BufferState* state) noexcept override { held_->states.retire(state); }
+  void publish_state(BufferState* state, const BufferState& value) override {
+    device_.write_now(state, &value, sizeof value);
+  }
+
+  // Kernels write the report straight to host memory, which saves a copy after the launch.
+  void begin(Job& job) override {
+    if (!job.waits) return;
+    job.report = reinterpret_cast<Snapshot*>(
+        held_->report.reserve((std::ssize(job.accounts) + 1) * int64_t{sizeof(Snapshot)}));
+    held_->staging.stage(job);
+  }
+
+  void finish(Job& job) override {
+    if (!job.waits) return;
+    device_.wait();
+    held_->staging.unstage(job);
+  }
+
+  void settle(const Job& job, int64_t total) override { gpu::settle(launch(job), total); }
+  void store_length(const Job& job, Fitting fitting) override {
+    gpu::store_length(launch(job), fitting);
+  }
+  void load_length(const Job& job) override { gpu::load_length(launch(job)); }
+  void copy_columns(const Job& job) override { gpu::copy_columns(launch(job)); }
+
+  void select(const Job& job, const Selection& selection) override {
+    const Launch with = launch(job);
+    if (!select_in_one_pass(with, selection)) select_mask_first(with, selection);
+  }
+
+ private:
+  Launch launch(const Job& job) { return {device_, held_->scratches.current(), job}; }
+
+  std::string name_;
+  Device device_;
+  std::unique_ptr<Resources> held_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open(int32_t ordinal) {
+  auto backend = std::make_unique<CudaBackend>(ordinal);
+  backend->start();
+  return backend;
+}
+
+}  // namespace gpuemit::gpu

@@ -1,0 +1,238 @@
+// Evaluates a condition over one tile. This is the only device code that knows about types.
+#pragma once
+
+#include "cuda/bits.cuh"
+#include "cuda/kept_tile.cuh"
+#include "cuda/range_test.cuh"
+
+namespace gpuemit::gpu {
+
+// The largest tile whose stack of results fits the work area.
+inline int most_tile_items_for(const Job& job) {
+  int depth = 0;
+  int deepest = 1;
+  for (const Term& term : job.terms) {
+    deepest = greater(deepest, ++depth);
+    depth -= term.joins;
+  }
+  int items = kMostTileItems;
+  while (deepest * (items / 32) + kPaddingWords > TileMemory::kWorkWords) items /= 2;
+  return items;
+}
+
+// Writes one term's verdicts to `raw`, where item 0's lands at the bit that each method returns.
+class TermTester {
+ public:
+  __device__ TermTester(const KeptTile& tile, uint32_t* raw) : tile_(tile), raw_(raw) {}
+
+  __device__ int test(const Term& term, const Array& left, const Array& right) const {
+    if (term.test == Test::kBits) return copy_bits(left);
+    if (term.test == Test::kBitPair) return test_bit_pairs(term, left, right);
+    if (term.test == Test::kByteSet) return test_byte_set(term, left);
+    int skew = 0;
+    with_scalar_bits(term.scalar.bytes, [&](auto zero) {
+      using Bits = decltype(zero);
+      if (term.test == Test::kPair) {
+        skew = test_pairs<Bits>(term, left, right);
+      } else {
+        const RangeTest<Bits> range(term);
+        skew = test_column<Bits>(left, range, [&](Bits bits) { return range.passes(bits); });
+      }
+    });
+    return skew;
+  }
+
+ private:
+  // Calls visit(index, vector) for the aligned vectors that cover a range, in whole rows.
+  template <int kRows, class Visit>
+  __device__ static void for_each_vector(ByteRange range, Visit visit) {
+    const uint8_t* origin = range.begin - skew_of(range.begin);
+    const int vectors = divide_up(static_cast<int>(range.end - origin), kVectorBytes);
+    for (int first = warp_index() * kRows * kLanes; first < vectors; first += kRows * kTileThreads) {
+      uint4 rows[kRows];
+      load_rows(rows, reinterpret_cast<const uint4*>(origin) + first, range, [](int) { return true; });
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) visit(first + row * kLanes + lane_index(), rows[row]);
+    }
+  }
+
+  __device__ int copy_bits(const Array& column) const {
+    const int64_t first = column.first_bit + tile_.first;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(column.data);
+    const ByteRange range{bytes + (first >> 3), bytes + ((first + tile_.items + 7) >> 3)};
+    const int skew = skew_of(range.begin) * 8 + static_cast<int>(first & 7);
+    for_each_vector<2>(range, [&](int index, const uint4& vector) {
+      if (index * 128 < skew + tile_.items) reinterpret_cast<uint4*>(raw_)[index] = vector;
+    });
+    return skew;
+  }
+
+  template <class Bits, class TestVector, class TestScalar>
+  __device__ int test_column(const Array& column, TestVector test_vector,
+                             TestScalar test_scalar) const {
+    if (column.stride != sizeof(Bits) || !is_aligned<Bits>(column)) {
+      return test_each(is_aligned<Bits>(column), [&](int64_t item, auto aligned) {
+        return load<Bits>(column, item, aligned);
+      }, [&](int64_t, Bits bits) { return test_scalar(bits); });
+    }
+    const auto* begin = reinterpret_cast<const uint8_t*>(column.data) + tile_.first * sizeof(Bits);
+    for_each_vector<kTileRows>({begin, begin + tile_.items * sizeof(Bits)}, [&](int index, const uint4& vector) {
+      constexpr int kEach = kPerVector<Bits>;
+      uint32_t passing = test_vector(vector);
+      if constexpr (kEach == 16) {
+        reinterpret_cast<uint16_t*>(raw_)[index] = static_cast<uint16_t>(passing);
+      } else {
+        constexpr int kLanesPerByte = 8 / kEach;
+#pragma unroll
+        for (int step = 1; step < kLanesPerByte; step *= 2) {
+          passing |= __shfl_down_sync(kAllLanes, passing, step) << (step * kEach);
+        }
+        if (index % kLanesPerByte == 0) {
+          reinterpret_cast<uint8_t*>(raw_)[index / kLanesPerByte] = static_cast<uint8_t>(passing);
+        }
+      }
+    });
+    return skew_of(begin) / sizeof(Bits);
+  }
+
+  // Each lane holds one word of the set, which a shuffle looks up.
+  __device__ int test_byte_set(const Term& term, const Array& column) const {
+    uint32_t word = 0;
+#pragma unroll
+    for (int i = 0; i < 8; ++i) word = lane_index() == i ? term.byte_set[i] : word;
+    const auto has = [word](uint8_t byte) {
+      return __shfl_sync(kAllLanes, word, byte >> 5) >> (byte & 31) & 1;
+    };
+    const auto each_has = [has](const uint4& vector) {
+      uint32_t passing = 0;
+#pragma unroll
+      for (int i = 0; i < kVectorBytes; ++i) passing |= has(element_of<uint8_t>(vector, i)) << i;
+      return passing;
+    };
+    return test_column<uint8_t>(column, each_has, has);
+  }
+
+  template <class Bits>
+  struct Pair {
+    Bits left;
+    Bits right;
+  };
+
+  __device__ static int64_t right_item(const Term& term, int64_t item) {
+    return term.with_previous && item > 0 ? item - 1 : item;
+  }
+
+  template <class Bits>
+  __device__ int test_pairs(const Term& term, const Array& left, const Array& right) const {
+    return test_each(
+        is_aligned<Bits>(left) && is_aligned<Bits>(right),
+        [&](int64_t item, auto aligned) {
+          return Pair<Bits>{load<Bits>(left, item, aligned),
+                            load<Bits>(right, right_item(term, item), aligned)};
+        },
+        [&](int64_t item, Pair<Bits> pair) {
+          return (term.with_previous && item == 0) ||
+                 pair_passes(pair.left, pair.right, term.scalar.number, term.truth);
+        });
+  }
+
+  __device__ int test_bit_pairs(const Term& term, const Array& left, const Array& right) const {
+    for (int at = thread_index() * 8; at < tile_.items; at += kTileThreads * 8) {
+      const int64_t item = tile_.first + at;
+      const int count = lesser(tile_.items - at, 8);
+      const uint32_t ones = load_bits(left, item, count);
+      // Item 0 is set against its own opposite, and so passes.
+      const uint32_t others = term.with_previous && item == 0
+                                  ? ones << 1 | (~ones & 1)
+                                  : load_bits(right, right_item(term, item), count);
+      reinterpret_cast<uint8_t*>(raw_)[at / 8] =
+          static_cast<uint8_t>(bit_pairs_passing(ones, others, term.truth));
+    }
+    return 0;
+  }
+
+  template <class Bits>
+  __device__ static bool is_aligned(const Array& column) {
+    return (reinterpret_cast<uintptr_t>(column.data) | column.stride) % sizeof(Bits) == 0;
+  }
+
+  template <class Bits, bool kAligned>
+  __device__ static Bits load(const Array& column, int64_t item, std::bool_constant<kAligned>) {
+    const std::byte* at = column.data + item * column.stride;
+    if constexpr (kAligned) {
+      return *reinterpret_cast<const Bits*>(at);
+    } else {
+      Bits bits;
+      memcpy(&bits, at, sizeof bits);
+      return bits;
+    }
+  }
+
+  // An item a lane, for columns that vectors cannot cover.
+  template <class Load, class Passes>
+  __device__ int test_each(bool aligned, Load load_item, Passes passes) const {
+    if (aligned) {
+      test_in_batches<8>([&](int64_t item) { return load_item(item, std::true_type{}); }, passes);
+    } else {
+      test_in_batches<1>([&](int64_t item) { return load_item(item, std::false_type{}); }, passes);
+    }
+    return 0;
+  }
+
+  template <int kBatch, class Load, class Passes>
+  __device__ void test_in_batches(Load load_item, Passes passes) const {
+    for (int word = warp_index() * kBatch; word < tile_.words(); word += kTileWarps * kBatch) {
+      const auto item = [&](int k) {
+        return tile_.first + lesser((word + k) * 32 + lane_index(), tile_.items - 1);
+      };
+      decltype(load_item(0)) values[kBatch];
+#pragma unroll
+      for (int k = 0; k < kBatch; ++k) values[k] = load_item(item(k));
+#pragma unroll
+      for (int k = 0; k < kBatch; ++k) {
+        const uint32_t passing = __ballot_sync(kAllLanes, passes(item(k), values[k]));
+        if (lane_index() == 0) raw_[word + k] = passing;
+      }
+    }
+  }
+
+  const KeptTile& tile_;
+  uint32_t* raw_;
+};
+
+// Fills the tile's bits and its count. The work area must be free, and the ranks are visible after
+// the caller's next barrier.
+__device__ inline void evaluate(const Frame& frame, KeptTile& tile) {
+  auto* raw = reinterpret_cast<uint32_t*>(tile.memory.work);
+  const int words = tile.words();
+  const auto level = [&](int depth) {
+    return depth == 0 ? tile.bits() : raw + depth * words + kPaddingWords;
+  };
+  if (thread_index() < kPaddingWords) tile.bits()[words + thread_index()] = 0;
+  if (thread_index() == 0) tile.bits()[-1] = tile.ranks()[-1] = 0;
+
+  int depth = 0;
+  for (int index = 0; index < frame.terms.size(); ++index) {
+    const Term term = frame.terms[index];
+    const int skew = TermTester(tile, raw).test(term, frame.operands[term.left].array,
+                                                frame.operands[term.right].array);
+    __syncthreads();
+    const uint32_t* verdicts = raw + skew / 32;
+    const uint32_t flip = term.negated ? kAllLanes : 0;
+    const uint8_t truth = term.test == Test::kBits ? term.truth : 4;
+    for (int word = thread_index(); word < words; word += kTileThreads) {
+      const uint32_t passing = __funnelshift_r(verdicts[word], verdicts[word + 1], skew);
+      uint32_t result = bit_pairs_passing(passing, 0U, truth) ^ flip;
+      for (int join = 0; join < term.joins; ++join) {
+        const uint32_t other = level(depth - 1 - join)[word];
+        result = term.or_joins >> join & 1 ? result | other : result & other;
+      }
+      level(depth - term.joins)[word] = result & first_bits(tile.items - word * 32);
+    }
+    depth += 1 - term.joins;
+    __syncthreads();
+  }
+  tile.find_ranks();
+}
+
+}  // namespace gpuemit::gpu

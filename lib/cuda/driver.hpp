@@ -1,0 +1,43 @@
+// Error checks, and the few driver calls that the CUDA runtime has no form of.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpuemit::gpu {
+
+// `doing` completes "CUDA failed while ...".
+void check(cudaError_t status, const char* doing);
+
+enum class Memory : uint8_t { kPageable, kPinned, kManaged, kDevice };
+
+struct Location {
+  Memory memory;
+  std::byte* on_device;  // Where kernels find it; null if it is pageable.
+  int32_t ordinal;
+};
+
+// Memory that is only partly pinned counts as pageable.
+Location locate(const void* data, int64_t bytes);
+
+// A device's primary context, made current only for the length of a call.
+class PrimaryContext {
+ public:
+  explicit PrimaryContext(int32_t ordinal);
+
+  void enter();
+  void leave() noexcept;
+  // False in a forked child and late in exit, where no CUDA call may be made.
+  [[nodiscard]] bool usable() const { return entered_; }
+  void require_usable() const;
+
+ private:
+  CUcontext context_ = nullptr;
+  cudaStreamCaptureMode outer_mode_ = cudaStreamCaptureModeRelaxed;
+  bool entered_ = false;
+};
+
+}  // namespace gpuemit::gpu

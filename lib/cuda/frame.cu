@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <cstring>
+
+#include "cuda/frame.cuh"
+
+namespace gpuemit::gpu {
+namespace {
+
+// Long lists travel as kernel parameters too: unlike a copy's source, a graph keeps those.
+struct Parcel {
+  static constexpr int kWords = 1000;
+
+  uint32_t* to;
+  uint32_t length;
+  uint32_t words[kWords];
+};
+
+__global__ void deliver(const __grid_constant__ Parcel parcel) {
+  if (threadIdx.x < parcel.length) parcel.to[threadIdx.x] = parcel.words[threadIdx.x];
+}
+
+template <class T>
+int64_t bytes_of(const std::vector<T>& items) {
+  static_assert(sizeof(T) % 8 == 0);
+  return static_cast<int64_t>(items.size() * sizeof(T));
+}
+
+class ListWriter {
+ public:
+  explicit ListWriter(const Launch& launch) : launch_(launch) {}
+
+  template <class T, int kInline>
+  void write(List<T, kInline>& list, const std::vector<T>& items) {
+    list.length = static_cast<int32_t>(items.size());
+    if (list.length <= kInline) {
+      std::copy(items.begin(), items.end(), list.items);
+    } else {
+      list.spilled = static_cast<const T*>(spill(items.data(), bytes_of(items)));
+    }
+  }
+
+ private:
+  const void* spill(const void* items, int64_t bytes) {
+    const Job& job = launch_.job;
+    if (next_ == nullptr) {
+      next_ = launch_.scratch.lists.reserve(bytes_of(job.accounts) + bytes_of(job.operands) +
+                                            bytes_of(job.columns) + bytes_of(job.terms));
+    }
+    Parcel parcel{};
+    for (int64_t done = 0; done < bytes; done += sizeof parcel.words) {
+      const int64_t size = lesser<int64_t>(bytes - done, sizeof parcel.words);
+      parcel.to = reinterpret_cast<uint32_t*>(next_ + done);
+      parcel.length = static_cast<uint32_t>(size / 4);
+      std::memcpy(parcel.words, static_cast<const std::byte*>(items) + done, size);
+      launch_.device.launch(shape_of(deliver, Parcel::kWords), 1, parcel);
+    }
+    next_ += bytes;
+    return next_ - bytes;
+  }
+
+  const Launch& launch_;
+  std::byte* next_ = nullptr;
+};
+
+struct ChainHeader {
+  ChainControl control;
+  uint32_t byte_locks[kByteLocks];
+};
+
+}  // namespace
+
+Frame frame_of(const Launch& launch, int64_t words) {
+  Frame frame{};
+  Arena& arena = launch.scratch.chain;
+  auto* header = reinterpret_cast<ChainHeader*>(arena.reserve(sizeof(ChainHeader) + words * 8));
+  frame.chain = {&header->control, reinterpret_cast<uint64_t*>(header + 1),
+                 (arena.size() - int64_t{sizeof(ChainHeader)}) / 8};
+  frame.byte_locks = header->byte_locks;
+  frame.stamp = launch.job.stamp;
+  frame.report = launch.job.report;
+  ListWriter lists(launch);
+  lists.write(frame.accounts, launch.job.accounts);
+  lists.write(frame.operands, launch.job.operands);
+  lists.write(frame.columns, launch.job.columns);
+  lists.write(frame.terms, launch.job.terms);
+  return frame;
+}
+
+}  // namespace gpuemit::gpu

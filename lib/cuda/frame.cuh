@@ -1,0 +1,93 @@
+// A job as a kernel's parameters, and the opening and closing that every kernel shares.
+#pragma once
+
+#include <cstdlib>
+
+#include "cuda/operations.hpp"
+#include "gpuemit/tile_chain.cuh"
+
+namespace gpuemit::gpu {
+
+using namespace core;
+
+inline int64_t tune(const char* name, int64_t otherwise) {
+  const char* value = std::getenv(name);
+  return value ? std::atoll(value) : otherwise;
+}
+
+// Short lists ride in the parameters, and longer ones in scratch memory.
+template <class T, int kInline>
+struct List {
+  __device__ T operator[](int index) const {
+    if (spilled != nullptr) return spilled[index];
+    return items[index];
+  }
+  __device__ int size() const { return length; }
+
+  const T* spilled;
+  int32_t length;
+  T items[kInline];
+};
+
+constexpr int kByteLocks = 1024;
+
+struct Frame {
+  List<Account, 18> accounts;
+  List<Operand, 18> operands;
+  List<ColumnPair, 8> columns;
+  List<Term, 4> terms;
+  Fault stamp;
+  Snapshot* report;
+  ChainMemory chain;
+  uint32_t* byte_locks;  // See store_bits().
+};
+
+// The chain gets `words` words.
+Frame frame_of(const Launch& launch, int64_t words = 0);
+
+inline int32_t widest_item(const Job& job) {
+  int32_t widest = 0;
+  for (const Operand& operand : job.operands) widest = greater(widest, operand.array.item_bytes);
+  return widest;
+}
+
+template <class Parameters>
+KernelShape shape_of(void (*kernel)(Parameters), int32_t threads, int32_t shared_bytes = 0) {
+  return {reinterpret_cast<const void*>(kernel), threads, shared_bytes};
+}
+
+// Every warp opens the accounts for itself, which needs no barrier.
+__device__ inline Opening open(const Frame& frame) {
+  return open_accounts<OneWarp>(frame.accounts, frame.stamp);
+}
+
+// For one warp, once all work is done.
+__device__ inline void close(const Frame& frame, Opening opening, Flaw flaw, int64_t total,
+                             int64_t second_total = 0) {
+  const int64_t totals[] = {total, second_total};
+  const Fault fault = opening.fault != 0 || flaw == 0 ? opening.fault : frame.stamp | flaw;
+  close_accounts<OneWarp>(frame.accounts, frame.stamp, fault, totals, frame.report);
+}
+
+// The part of an output that begins `offset` items into what this call adds.
+struct Target {
+  __device__ Target(const Frame& frame, int operand, int64_t offset)
+      : array(frame.operands[operand].array) {
+    const Account account = frame.accounts[operand];
+    first = start_of(account) + offset;
+    room = account.capacity - first;
+  }
+
+  __device__ std::byte* address() const { return array.data + first * array.item_bytes; }
+  // How many of `count` items there is room for.
+  template <class Count>
+  __device__ Count fitting(Count count) const {
+    return static_cast<Count>(greater<int64_t>(lesser<int64_t>(count, room), 0));
+  }
+
+  Array array;
+  int64_t first;
+  int64_t room;  // Negative past the capacity.
+};
+
+}  // namespace gpuemit::gpu

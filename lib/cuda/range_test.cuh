@@ -1,0 +1,61 @@
+// A Test::kRange term, applied to a whole vector of scalars.
+#pragma once
+
+#include "core/term.hpp"
+#include "gpuemit/vectors.cuh"
+
+namespace gpuemit::gpu {
+
+template <class Bits>
+class RangeTest {
+ public:
+  __device__ explicit RangeTest(const core::Term& term)
+      : low_(static_cast<Bits>(term.low)),
+        span_(static_cast<Bits>(term.span)),
+        is_real_(sizeof(Bits) >= 4 && term.scalar.number == core::Number::kReal) {}
+
+  __device__ bool passes(Bits bits) const { return core::in_range(bits, is_real_, low_, span_); }
+
+  // Bit i tells whether scalar i passes. The term's negation is left to the caller.
+  __device__ uint32_t operator()(const uint4& vector) const {
+    uint32_t passing = 0;
+    if constexpr (sizeof(Bits) == 1) {
+      // Four bytes at a time; the product gathers each byte's verdict into the top four bits.
+      constexpr uint32_t kEachByte = 0x01010101;
+#pragma unroll
+      for (int i = 3; i >= 0; --i) {
+        const uint32_t above_low = __vsub4(detail::element_of<uint32_t>(vector, i), low_ * kEachByte);
+        passing = __funnelshift_l(__vsetleu4(above_low, span_ * kEachByte) * 0x10204080, passing, 4);
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < detail::kPerVector<Bits>; ++i) {
+        if (passes(detail::element_of<Bits>(vector, i))) passing |= 1U << i;
+      }
+    }
+    return passing;
+  }
+
+ private:
+  Bits low_;
+  Bits span_;
+  bool is_real_;
+};
+
+// Calls body(Bits{}) with the unsigned type of that many bytes: 1, 2, 4 or 8.
+#pragma nv_exec_check_disable
+template <class Body>
+__host__ __device__ void with_scalar_bits(int bytes, Body body) {
+  switch (bytes) {
+    case 1:
+      return body(uint8_t{});
+    case 2:
+      return body(uint16_t{});
+    case 4:
+      return body(uint32_t{});
+    default:
+      return body(uint64_t{});
+  }
+}
+
+}  // namespace gpuemit::gpu

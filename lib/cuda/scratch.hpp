@@ -1,0 +1,43 @@
+// The device memory that operations work in, kept from call to call.
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "cuda/device.hpp"
+
+namespace gpuemit::gpu {
+
+struct Scratch {
+  Scratch(Device& device, bool for_graph)
+      : chain(device, Arena::Kind::kZeroedDevice, for_graph),
+        lists(device, Arena::Kind::kDevice, for_graph),
+        work(device, Arena::Kind::kDevice, for_graph) {}
+
+  Arena chain;  // Kernels leave it ready for the next launch.
+  Arena lists;  // Arguments too long for a kernel's parameters.
+  Arena work;
+};
+
+// A graph replays at any time and beside other work, so each has scratch of its own while it lives.
+class Scratches {
+ public:
+  explicit Scratches(Device& device) : device_(device), direct_(device, false) {}
+
+  Scratch& current();
+
+ private:
+  struct OfGraph {
+    OfGraph(Device& device, uint64_t id) : capture(id), scratch(device, true) {}
+
+    uint64_t capture;
+    std::weak_ptr<void> graph;  // Expires with the graph and all its instances.
+    Scratch scratch;
+  };
+
+  Device& device_;
+  Scratch direct_;
+  std::list<OfGraph> of_graphs_;
+};
+
+}  // namespace gpuemit::gpu

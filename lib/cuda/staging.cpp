@@ -1,0 +1,94 @@
+#include "cuda/staging.hpp"
+
+#include <algorithm>
+
+#include "core/bits.hpp"
+
+namespace gpuemit::gpu {
+namespace {
+
+using namespace core;  // NOLINT(google-build-using-namespace)
+
+constexpr int64_t kAlignment = 256;
+
+int64_t byte_of_item(const Array& array, int64_t item) {
+  return array.is_bits() ? (array.first_bit + item) / 8 : item * array.stride;
+}
+
+int64_t byte_after_items(const Array& array, int64_t items) {
+  return array.is_bits() ? bytes_for_bits(array.first_bit + items)
+                         : (items - 1) * array.stride + array.item_bytes;
+}
+
+// The host knows the length of pageable memory, as every call on it waits.
+int64_t first_item(const Account& account) {
+  return account.role == Role::kAppend ? greater<int64_t>(account.known_length, 0) : 0;
+}
+
+// Bits share their bytes with neighbours, which must come back as they were.
+bool is_read(const Account& account, const Array& array) {
+  return array.is_bits() || (account.role != Role::kReplace && account.role != Role::kAppend);
+}
+
+}  // namespace
+
+void Staging::stage(Job& job) {
+  pieces_.clear();
+  for (size_t i = 0; i < job.operands.size(); ++i) {
+    Operand& operand = job.operands[i];
+    const int64_t first = first_item(job.accounts[i]);
+    if (!operand.on_host || operand.bound <= first) continue;
+    std::byte* begin = operand.array.data + byte_of_item(operand.array, first);
+    std::byte* end = operand.array.data + byte_after_items(operand.array, operand.bound);
+    if (const Location found = locate(begin, end - begin); found.memory == Memory::kPinned) {
+      operand.array.data = found.on_device - (begin - operand.array.data);
+    } else {
+      pieces_.push_back({i, begin, end, 0});
+    }
+  }
+  if (pieces_.empty()) return;
+
+  base_ = copies_.reserve(lay_out());
+  std::byte* uploaded = nullptr;
+  for (const Piece& piece : pieces_) {
+    Array& array = job.operands[piece.operand].array;
+    std::byte* from = std::max(piece.begin, uploaded);
+    if (is_read(job.accounts[piece.operand], array) && from < piece.end) {
+      link_.copy(base_ + piece.offset + (from - piece.begin), from, piece.end - from);
+      uploaded = piece.end;
+    }
+    array.data = base_ + piece.offset - (piece.begin - array.data);
+  }
+}
+
+// Pieces that overlap on the host overlap alike in the copies, and each keeps its alignment.
+int64_t Staging::lay_out() {
+  std::ranges::sort(pieces_, {}, &Piece::begin);
+  int64_t size = 0;
+  std::byte* covered = nullptr;
+  for (Piece& piece : pieces_) {
+    if (piece.begin >= covered) {
+      size = round_up(size, kAlignment) +
+             static_cast<int64_t>(reinterpret_cast<uintptr_t>(piece.begin) % kAlignment);
+      covered = piece.begin;
+    }
+    piece.offset = size - (covered - piece.begin);
+    size += greater<int64_t>(piece.end - covered, 0);
+    covered = std::max(covered, piece.end);
+  }
+  return size;
+}
+
+void Staging::unstage(const Job& job) {
+  for (const Piece& piece : pieces_) {
+    const Account& account = job.accounts[piece.operand];
+    const Operand& operand = job.operands[piece.operand];
+    const int64_t first = first_item(account);
+    const int64_t length = lesser(job.report[piece.operand + 1].length, operand.bound);
+    if (account.role == Role::kRead || length <= first) continue;
+    link_.copy(piece.begin, base_ + piece.offset,
+               byte_after_items(operand.array, length) - byte_of_item(operand.array, first));
+  }
+}
+
+}  // namespace gpuemit::gpu
