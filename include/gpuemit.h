@@ -77,6 +77,15 @@ typedef enum {
 #endif
 } gpuemit_comparison;
 
+/** Where slot k of item i lies, among n items with `slots_per_item` slots each. */
+typedef enum {
+  GPUEMIT_ITEM_MAJOR = 1, /**< At `i * slots_per_item + k`. */
+  GPUEMIT_SLOT_MAJOR = 2, /**< At `k * n + i`. */
+#ifndef SWIG
+  GPUEMIT_LAYOUT_FORCE_32_BITS = 0x7fffffff /**< Not a layout: fixes the enum's size. */
+#endif
+} gpuemit_layout;
+
 /** A setting of a context. */
 typedef enum {
   /** The most host threads that a call uses, up to 1,024. 0, the default, is one for each core. */
@@ -566,6 +575,212 @@ gpuemit_status gpuemit_append(gpuemit_buffer input, gpuemit_buffer output, int64
  */
 gpuemit_status gpuemit_append_columns(int32_t columns, const gpuemit_buffer* inputs,
                                       const gpuemit_buffer* outputs, int64_t* count);
+
+/**
+ * @}
+ * @defgroup emission Emission
+ * Any number of outputs for each item.
+ *
+ * Counts are of any integer type, with width 1. A negative count, a sum past 2^48, or a number that
+ * does not fit its output's type is invalid data. Outputs and `count` are as for compaction.
+ * @{
+ */
+
+/**
+ * Turns n counts into n + 1 offsets: `base`, then `base` plus each running sum.
+ * @param counts The counts.
+ * @param base The first offset.
+ * @param offsets Integers of width 1.
+ * @param[out] count The sum of the counts; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_offsets(gpuemit_buffer counts, int64_t base, gpuemit_buffer offsets,
+                               int64_t* count);
+
+/**
+ * Writes each item as many times as its count says.
+ * @param input The items.
+ * @param counts One for each item.
+ * @param output Gets the copies.
+ * @param flags #GPUEMIT_APPEND, #GPUEMIT_UNORDERED.
+ * @param[out] count The sum of the counts; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_repeat(gpuemit_buffer input, gpuemit_buffer counts, gpuemit_buffer output,
+                              int32_t flags, int64_t* count);
+
+/**
+ * Gives each output's item, and its rank among that item's outputs.
+ * @param counts How many outputs each item has.
+ * @param base The number of the first item, and of the first rank.
+ * @param owners Integers of width 1, or null.
+ * @param ranks Integers of width 1, or null if `owners` is not.
+ * @param flags #GPUEMIT_APPEND, #GPUEMIT_UNORDERED.
+ * @param[out] count The sum of the counts; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_expand(gpuemit_buffer counts, int64_t base, gpuemit_buffer owners,
+                              gpuemit_buffer ranks, int32_t flags, int64_t* count);
+
+/**
+ * Packs the first `counts[i]` slots of each item i.
+ * @param slots Exactly `slots_per_item` for each count.
+ * @param counts How many of each item's slots are filled. More than it has is invalid data.
+ * @param slots_per_item How many slots each item has.
+ * @param layout Where they lie.
+ * @param output Gets the filled slots, item by item.
+ * @param flags #GPUEMIT_APPEND, #GPUEMIT_UNORDERED.
+ * @param[out] count The sum of the counts; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_pack_slots(gpuemit_buffer slots, gpuemit_buffer counts,
+                                  int64_t slots_per_item, gpuemit_layout layout,
+                                  gpuemit_buffer output, int32_t flags, int64_t* count);
+
+/**
+ * Joins the ranges of `input` from `starts[i] - base` up to, but not including, `ends[i] - base`.
+ *
+ * Ranges may overlap and come in any order. One that is reversed, or not within the input's length,
+ * is invalid data.
+ * @param input The items.
+ * @param starts Where each range begins. With null `ends`, n + 1 offsets for n ranges.
+ * @param ends Where each range ends, or null.
+ * @param base The index of the first item, in `starts`, `ends` and `offsets`.
+ * @param output Gets the ranges' items.
+ * @param offsets Null, or replaced by the n + 1 offsets of the ranges in `output`. Under
+ *     #GPUEMIT_APPEND they continue from its length.
+ * @param flags #GPUEMIT_APPEND; #GPUEMIT_UNORDERED if `offsets` is null.
+ * @param[out] count How many items the ranges have; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_gather_ranges(gpuemit_buffer input, gpuemit_buffer starts,
+                                     gpuemit_buffer ends, int64_t base, gpuemit_buffer output,
+                                     gpuemit_buffer offsets, int32_t flags, int64_t* count);
+
+/**
+ * @}
+ * @defgroup conditional_writes Conditional writes
+ * Writes to the places that a condition keeps, at any density.
+ *
+ * A call that leaves some items as they are needs an output as long as the condition, and keeps
+ * that length. It may store those items again unchanged, so nothing else may write them meanwhile.
+ * The output may be a column that the condition reads.
+ * @{
+ */
+
+/**
+ * Writes 1 for each item that a condition keeps, and 0 for the others.
+ * @param condition The condition.
+ * @param output Of any type, with width 1. It is replaced.
+ * @return The status.
+ */
+gpuemit_status gpuemit_mask(gpuemit_condition condition, gpuemit_buffer output);
+
+/**
+ * Writes one item to every kept place.
+ * @param condition Which places.
+ * @param item One item in host memory, read at once. For `BIT` it is a byte, zero or not.
+ * @param otherwise Null to leave the other places; or an item for them, and then the output is
+ *     replaced whole.
+ * @param item_bytes The size of each, which must be that of the output's items.
+ * @param output The array to write.
+ * @return The status.
+ */
+gpuemit_status gpuemit_fill_where(gpuemit_condition condition, const void* item,
+                                  const void* otherwise, int64_t item_bytes, gpuemit_buffer output);
+
+/**
+ * Copies each kept item to the same place in the output, and leaves the other places.
+ * @param input The items, as many as the condition has.
+ * @param condition Which places.
+ * @param output The array to write.
+ * @return The status.
+ */
+gpuemit_status gpuemit_copy_where(gpuemit_buffer input, gpuemit_condition condition,
+                                  gpuemit_buffer output);
+
+/**
+ * Undoes gpuemit_compact(): the k-th kept place gets `input[k]`, and the other places stay.
+ * @param input The items. Fewer than there are kept places is invalid data, and writes nothing.
+ * @param condition Which places.
+ * @param output The array to write.
+ * @return The status.
+ */
+gpuemit_status gpuemit_unpack(gpuemit_buffer input, gpuemit_condition condition,
+                              gpuemit_buffer output);
+
+/**
+ * @}
+ * @defgroup moves Moves
+ * Whole arrays, at any byte or bit alignment. Outputs are replaced unless the call says otherwise.
+ * @{
+ */
+
+/**
+ * Makes an array of copies of one item.
+ * @param item One item in host memory, read at once. For `BIT` it is a byte, zero or not.
+ * @param item_bytes Its size, which must be that of the output's items.
+ * @param length How many copies.
+ * @param output Gets them.
+ * @return The status.
+ */
+gpuemit_status gpuemit_fill(const void* item, int64_t item_bytes, int64_t length,
+                            gpuemit_buffer output);
+
+/**
+ * Copies all of a buffer's items.
+ * @param input The items.
+ * @param output Gets them. It may overlap `input` in any way, as with `memmove`.
+ * @return The status.
+ */
+gpuemit_status gpuemit_copy(gpuemit_buffer input, gpuemit_buffer output);
+
+/**
+ * Sets `output[i]` to `input[i + shift]`, or to a boundary item where there is none, as Fortran's
+ * `EOSHIFT` does.
+ * @param input The items.
+ * @param shift Any number; a positive one moves items toward the front.
+ * @param boundary One item in host memory, read at once; or null for zero bytes.
+ * @param item_bytes The size of a boundary that is not null: that of the output's items.
+ * @param output Gets as many items as `input` has. It may be `input`.
+ * @return The status.
+ */
+gpuemit_status gpuemit_shift(gpuemit_buffer input, int64_t shift, const void* boundary,
+                             int64_t item_bytes, gpuemit_buffer output);
+
+/**
+ * Sets `output[i]` to `input[(i + shift) mod n]`, as Fortran's `CSHIFT` does.
+ * @param input The n items.
+ * @param shift Any number; a positive one moves items toward the front.
+ * @param output Gets them. It may be `input`, and then the shorter side goes through scratch
+ * memory.
+ * @return The status.
+ */
+gpuemit_status gpuemit_rotate(gpuemit_buffer input, int64_t shift, gpuemit_buffer output);
+
+/**
+ * Sets `output[i]` to `input[indices[i] - base]`.
+ * @param input The items.
+ * @param indices Integers of width 1. One outside the input's length is invalid data.
+ * @param base The index of the first item.
+ * @param output Gets one item for each index.
+ * @return The status.
+ */
+gpuemit_status gpuemit_gather(gpuemit_buffer input, gpuemit_buffer indices, int64_t base,
+                              gpuemit_buffer output);
+
+/**
+ * Sets `output[indices[i] - base]` to `input[i]`. Where an index repeats, each scalar comes from
+ * one of its candidates.
+ * @param input The items.
+ * @param indices One for each item. One outside the output's length is invalid data, and then
+ *     nothing is written.
+ * @param base The index of the first place.
+ * @param output The array to write, which keeps its length.
+ * @return The status.
+ */
+gpuemit_status gpuemit_scatter(gpuemit_buffer input, gpuemit_buffer indices, int64_t base,
+                               gpuemit_buffer output);
 
 /** @} */
 

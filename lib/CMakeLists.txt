@@ -3,20 +3,26 @@ find_package(Threads REQUIRED)
 add_library(gpuemit SHARED
   api/buffers.cpp
   api/compaction.cpp
+  api/conditional_writes.cpp
   api/conditions.cpp
   api/contexts.cpp
   api/devices.cpp
+  api/emission.cpp
   api/guard.cpp
   api/library.cpp
+  api/moves.cpp
   core/buffer.cpp
   core/buffer_contents.cpp
   core/call.cpp
   core/compaction.cpp
   core/comparison.cpp
   core/condition.cpp
+  core/conditional_writes.cpp
   core/context.cpp
+  core/emission.cpp
   core/faults.cpp
-  core/handles.cpp)
+  core/handles.cpp
+  core/moves.cpp)
 add_library(gpuemit::gpuemit ALIAS gpuemit)
 
 target_include_directories(gpuemit

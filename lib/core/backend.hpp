@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/error.hpp"
 #include "core/job.hpp"
 
 namespace gpuemit::core {
@@ -64,6 +65,17 @@ class Backend {
   virtual void select(const Job& job, const Selection& selection) = 0;
   // Copies each of the job's columns whole. Total 0 is their length.
   virtual void copy_columns(const Job& job) = 0;
+  virtual void emit(const Job& /*job*/, const Emission& /*emission*/) { unbuilt(); }
+  virtual void blend(const Job& /*job*/, const Blend& /*blend*/) { unbuilt(); }
+  // Operand 0 gets `length` copies of the job's constant. Total 0 is `length`.
+  virtual void fill(const Job& /*job*/, int64_t /*length*/) { unbuilt(); }
+  virtual void move(const Job& /*job*/, const Move& /*move*/) { unbuilt(); }
+  virtual void move_indexed(const Job& /*job*/, const Indexed& /*indexed*/) { unbuilt(); }
+
+ private:
+  static void unbuilt() {
+    throw Error(GPUEMIT_UNAVAILABLE, "this device does not have the call yet");
+  }
 };
 
 }  // namespace gpuemit::core

@@ -38,6 +38,13 @@ void require_type(gpuemit_type type) {
   }
 }
 
+bool overlap(const Buffer& left, const Buffer& right) {
+  const Extent one = left.extent();
+  const Extent other = right.extent();
+  return greater(one.begin, other.begin) < lesser(one.end, other.end) ||
+         &left.length() == &right.length();
+}
+
 Storage::~Storage() {
   if (data == nullptr) return;
   if (created) {

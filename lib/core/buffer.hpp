@@ -74,6 +74,8 @@ class Buffer : public Object {
   // The capacity; for a field, that of its records.
   [[nodiscard]] Extent extent() const;
   [[nodiscard]] int64_t stride_bits() const { return stride_bits_; }
+  // The size of one item by itself in host memory, where a bit takes a byte.
+  [[nodiscard]] int64_t host_item_bytes() const { return greater(array().item_bytes, 1); }
   // Such as "INT32" or "FLOAT32 x 3".
   [[nodiscard]] std::string shape() const;
 
@@ -97,5 +99,8 @@ class Buffer : public Object {
 };
 
 void require_type(gpuemit_type type);
+
+// Whether two buffers share memory or a length.
+bool overlap(const Buffer& left, const Buffer& right);
 
 }  // namespace gpuemit::core

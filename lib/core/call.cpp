@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace gpuemit::core {
 
@@ -15,6 +16,7 @@ Call::Call(Context& context)
   job_.accounts.clear();
   job_.terms.clear();
   job_.columns.clear();
+  job_.constants.clear();
   job_.bound = kMostItems;
   job_.waits = false;
   job_.report = nullptr;
@@ -75,19 +77,36 @@ int32_t Call::write_column(int32_t input, Buffer& buffer, const Label& label, Ro
   return output;
 }
 
+int32_t Call::update(Buffer& output, bool side_by_side) {
+  output.require_writable(Argument::kOutput);
+  const int32_t operand = watch(output, Argument::kOutput, Role::kUpdate, side_by_side);
+  job_.operands[operand].bound = output.length().bound;
+  return operand;
+}
+
+int32_t Call::add_item(const void* item, int64_t item_bytes, const Buffer& output) {
+  const int64_t bytes = output.host_item_bytes();
+  if (item != nullptr && item_bytes != bytes) {
+    refuse("item_bytes", "is ", item_bytes, ", and an item of ", output.shape(), " has ", bytes);
+  }
+  const size_t first = job_.constants.size();
+  job_.constants.resize(first + round_up<int64_t>(bytes, 16) / 8);
+  uint64_t* constant = &job_.constants[first];
+  if (item != nullptr) std::memcpy(constant, item, bytes);
+  if (output.type() == GPUEMIT_BIT && *constant != 0) *constant = 1;
+  return static_cast<int32_t>(first * 8);
+}
+
 void Call::refuse_overlaps() const {
   for (size_t output = 0; output < participants_.size(); ++output) {
     if (job_.accounts[output].role == Role::kRead) continue;
     const Buffer& written = *participants_[output].buffer;
-    const Extent mine = written.extent();
     for (size_t other = 0; other < output; ++other) {
       const Buffer& buffer = *participants_[other].buffer;
-      const Extent theirs = buffer.extent();
-      const bool overlaps = greater(mine.begin, theirs.begin) < lesser(mine.end, theirs.end) ||
-                            &buffer.length() == &written.length();
-      const bool one_for_one =
-          mine.begin == theirs.begin && written.stride_bits() == buffer.stride_bits();
-      if (overlaps && !(one_for_one && may_overlap(output, other))) {
+      if (!overlap(written, buffer)) continue;
+      const bool one_for_one = written.extent().begin == buffer.extent().begin &&
+                               written.stride_bits() == buffer.stride_bits();
+      if (!one_for_one || !may_overlap(output, other)) {
         refuse(participants_[output].label.str(), "overlaps ", participants_[other].label.str());
       }
     }
@@ -95,9 +114,10 @@ void Call::refuse_overlaps() const {
 }
 
 bool Call::may_overlap(size_t output, size_t other) const {
-  if (job_.accounts[output].role != Role::kInPlace) return false;
-  return job_.accounts[other].argument == Argument::kCondition ||
-         std::ranges::any_of(job_.columns, [&](const ColumnPair& column) {
+  const Role role = job_.accounts[output].role;
+  if (role != Role::kInPlace && role != Role::kUpdate) return false;
+  if (job_.accounts[other].argument == Argument::kCondition) return true;
+  return role == Role::kInPlace && std::ranges::any_of(job_.columns, [&](const ColumnPair& column) {
            return static_cast<size_t>(column.output) == output &&
                   static_cast<size_t>(column.input) == other;
          });

@@ -28,6 +28,11 @@ class Call {
   int32_t write_column(int32_t input, Buffer& buffer, const Label& label, Role role, int64_t most,
                        uint8_t total = 0);
 
+  // An output that keeps its length, and some of its items.
+  int32_t update(Buffer& output, bool side_by_side);
+  // Copies one item for `output` from the host, or zeros from null. Returns its constant's offset.
+  int32_t add_item(const void* item, int64_t item_bytes, const Buffer& output);
+
   // The side-by-side inputs are no longer than this.
   [[nodiscard]] int64_t bound() const { return job_.bound; }
 
@@ -62,6 +67,12 @@ class Call {
 
 inline Role role_of(int32_t flags) {
   return (flags & GPUEMIT_APPEND) != 0 ? Role::kAppend : Role::kReplace;
+}
+
+inline void require_ordered_for_offsets(int32_t flags) {
+  if ((flags & GPUEMIT_UNORDERED) != 0) {
+    refuse("flags", "has GPUEMIT_UNORDERED, and offsets need the input's order");
+  }
 }
 
 // As role_of(), for a call that works in place. A second registration of the same items counts.

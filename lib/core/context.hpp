@@ -78,6 +78,11 @@ class Context : public std::enable_shared_from_this<Context> {
     refuse_handle(id, label, T::kKind);
   }
 
+  template <class T>
+  T* find_optional(const void* handle, const Label& label) {
+    return handle == nullptr ? nullptr : &find<T>(handle, label);
+  }
+
   template <class T, class Visitor>
   void for_each(Visitor visit) {
     for (auto& [id, object] : objects_) {

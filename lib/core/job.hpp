@@ -40,6 +40,8 @@ struct Job {
   std::vector<Account> accounts;  // One for each operand.
   std::vector<Term> terms;        // The call's condition.
   std::vector<ColumnPair> columns;
+  // Single items from the host, each from a 16-byte boundary. A BIT item is a byte, 0 or 1.
+  std::vector<uint64_t> constants;
   int64_t bound = 0;  // The side-by-side operands are no longer than this.
   Fault stamp = 0;
   bool waits = false;
@@ -57,6 +59,71 @@ struct Selection {
   int32_t indices = kNoOperand;   // Gets base + position, where there are no columns.
   int64_t base = 0;
   Fitting fitting{};  // Keeping any other position is kDoesNotFitType, a flaw of the output.
+};
+
+// An output of integers that count from a base.
+struct Numbers {
+  [[nodiscard]] GPUEMIT_ANYWHERE bool takes(int64_t least, int64_t most) const {
+    return operand == kNoOperand || (fitting.has(least) && fitting.has(most));
+  }
+
+  int32_t operand = kNoOperand;
+  Fitting fitting{};
+};
+
+// What item i's k-th output is. Where it names an input, that is the input of the job's column.
+enum class Emitted : uint8_t {
+  kNothing,
+  kRepeats,         // input[i]
+  kOwnersAndRanks,  // base + i and base + k
+  kItemMajorSlots,  // input[i * slots_per_item + k]
+  kSlotMajorSlots,  // input[k * n + i]
+  kRanges,          // input[starts[i] - base + k]
+};
+
+// Total 0 is the sum of the counts, and total 1 is n + 1. Segments has the rules.
+struct Emission {
+  Emitted emitted = Emitted::kNothing;
+  int32_t counts = kNoOperand;  // For ranges, their starts.
+  int32_t ends = kNoOperand;    // For ranges. With none, each ends where the next starts.
+  Numbers owners;
+  Numbers ranks;
+  Numbers offsets;  // base + the column's start + the sum of the counts before.
+  int64_t base = 0;
+  int64_t slots_per_item = 0;
+};
+
+// What a kept place gets. The others stay, unless it says otherwise.
+enum class Blended : uint8_t {
+  kItem,
+  kItemOrOtherwise,
+  kSamePlace,   // input[i]
+  kNextInLine,  // input[its rank]. If the input has kTooFewItems, nothing at all is written.
+};
+
+// Total 0 is the number of places. The condition may read the output, item for item.
+struct Blend {
+  Blended blended = Blended::kItem;
+  int32_t input = kNoOperand;
+  int32_t output = kNoOperand;
+  int32_t item = 0;  // Byte offsets in the job's constants.
+  int32_t otherwise = 0;
+  bool reads_behind = false;  // The condition also reads the output's item before.
+};
+
+// output[i] = input[i + shift], for the job's column. Total 0 is the input's length.
+struct Move {
+  int64_t shift;  // Within kMostItems of 0, unless it rotates.
+  bool rotates;   // If not, places with no source get the job's constant.
+  bool overlaps;  // In any way if the shift is 0; otherwise in place.
+};
+
+// For the job's column. An index outside the array that it indexes is kOutOfRange, and then a
+// scatter writes nothing at all. Total 0 is the number of indices.
+struct Indexed {
+  int32_t indices;
+  int64_t base;
+  bool scatters;
 };
 
 }  // namespace gpuemit::core

@@ -13,8 +13,8 @@ struct Result {
   Flaw flaw;
 };
 
-// A UINT64 too large for the result comes back as INT64_MAX, which is past every limit.
-GPUEMIT_ANYWHERE int64_t load_integer(const Array& array, int64_t index) {
+// Widens an integer to 64 bits by its own signedness.
+GPUEMIT_ANYWHERE uint64_t load_widened(const Array& array, int64_t index) {
   const bool is_signed = array.scalar.number == Number::kSigned;
   const void* data = array.data;
   switch (array.scalar.bytes) {
@@ -28,9 +28,14 @@ GPUEMIT_ANYWHERE int64_t load_integer(const Array& array, int64_t index) {
       return is_signed ? int64_t{static_cast<const int32_t*>(data)[index]}
                        : int64_t{static_cast<const uint32_t*>(data)[index]};
     default:
-      const int64_t value = static_cast<const int64_t*>(data)[index];
-      return is_signed || value >= 0 ? value : INT64_MAX;
+      return static_cast<const uint64_t*>(data)[index];
   }
+}
+
+// A UINT64 too large for the result comes back as INT64_MAX, which is past every limit.
+GPUEMIT_ANYWHERE int64_t load_integer(const Array& array, int64_t index) {
+  const auto value = static_cast<int64_t>(load_widened(array, index));
+  return array.scalar.number == Number::kSigned || value >= 0 ? value : INT64_MAX;
 }
 
 GPUEMIT_ANYWHERE void store_integer(const Array& array, int64_t index, uint64_t value) {

@@ -1,0 +1,77 @@
+#include "core/moves.hpp"
+
+#include "core/call.hpp"
+
+namespace gpuemit::core {
+namespace {
+
+void add_column(Call& call, Buffer& input, Buffer& output, Role role) {
+  const int32_t items = call.read_side_by_side(input, Argument::kInput);
+  call.write_column(items, output, Argument::kOutput, role, call.bound());
+}
+
+void run_move(Call& call, const Move& move) {
+  call.run(nullptr, [&](Backend& backend, const Job& job) { backend.move(job, move); });
+}
+
+void run_indexed(Call& call, const Indexed& indexed) {
+  call.refuse_overlaps();
+  call.run(nullptr, [&](Backend& backend, const Job& job) { backend.move_indexed(job, indexed); });
+}
+
+}  // namespace
+
+void fill(Context& context, const void* item, int64_t item_bytes, int64_t length, Buffer& output) {
+  require_pointer(item, "item");
+  require_between(length, 0, kMostItems, "length");
+  Call call(context);
+  call.add_item(item, item_bytes, output);
+  call.write(output, Argument::kOutput, Role::kReplace, length);
+  call.run(nullptr, [length](Backend& backend, const Job& job) { backend.fill(job, length); });
+}
+
+void copy(Context& context, Buffer& input, Buffer& output) {
+  Call call(context);
+  const bool overlaps = overlap(input, output);
+  add_column(call, input, output, overlaps ? Role::kInPlace : Role::kReplace);
+  run_move(call, {0, false, overlaps});
+}
+
+void shift(Context& context, Buffer& input, int64_t by, const void* boundary, int64_t item_bytes,
+           Buffer& output) {
+  Call call(context);
+  const Role role = role_in_place(input, output, 0);
+  add_column(call, input, output, role);
+  call.add_item(boundary, item_bytes, output);
+  call.refuse_overlaps();
+  run_move(call, {greater(lesser(by, kMostItems), -kMostItems), false, role == Role::kInPlace});
+}
+
+void rotate(Context& context, Buffer& input, int64_t by, Buffer& output) {
+  Call call(context);
+  const Role role = role_in_place(input, output, 0);
+  add_column(call, input, output, role);
+  call.refuse_overlaps();
+  run_move(call, {by, true, role == Role::kInPlace});
+}
+
+void gather(Context& context, Buffer& input, Buffer& indices, int64_t base, Buffer& output) {
+  indices.require_integers(Argument::kIndices);
+  Call call(context);
+  const int32_t list = call.read_side_by_side(indices, Argument::kIndices);
+  const int32_t items = call.read(input, Argument::kInput);
+  call.write_column(items, output, Argument::kOutput, Role::kReplace, call.bound());
+  run_indexed(call, {list, base, false});
+}
+
+void scatter(Context& context, Buffer& input, Buffer& indices, int64_t base, Buffer& output) {
+  indices.require_integers(Argument::kIndices);
+  output.require_same_shape(Argument::kOutput, input, Argument::kInput);
+  Call call(context);
+  const int32_t items = call.read_side_by_side(input, Argument::kInput);
+  const int32_t list = call.read_side_by_side(indices, Argument::kIndices);
+  context.job.columns.push_back({items, call.update(output, false)});
+  run_indexed(call, {list, base, true});
+}
+
+}  // namespace gpuemit::core
