@@ -40,7 +40,7 @@ configure() {
   local log
   if ! log=$(cmake -S "$root" --preset "$1" 2>&1); then
     echo "$log" >&2
-    stop "CMake failed. Debian 12, Ubuntu 24.04 and later have new enough packages."
+    stop "CMake failed. If a package is too old, use Debian 12, Ubuntu 24.04 or later."
   fi
   sed -n 's/^-- \(gpuemit: \)/\1/p' <<<"$log"
 }
