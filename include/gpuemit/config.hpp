@@ -14,6 +14,7 @@ inline namespace v1 {
 namespace detail {
 
 constexpr int64_t kMostItems = int64_t{1} << 48;
+constexpr int32_t kMostTotals = 16;  // Separately counted outputs of one call.
 
 template <class T>
 GPUEMIT_ANYWHERE constexpr T lesser(T left, T right) {

@@ -11,13 +11,19 @@ namespace gpuemit {
 inline namespace v1 {
 namespace detail {
 
+enum class Order : uint8_t {
+  kAny,
+  kInput,
+  kInPlace,  // Input order, and no tile is stored before all earlier ones are loaded.
+};
+
 // Zeroed once. Each launch leaves it ready for the next, so a graph can replay it.
 struct ChainControl {
   alignas(128) uint32_t tickets;
   alignas(128) uint32_t finished;
   uint32_t epoch;
   uint32_t inverted_flaw;
-  alignas(128) unsigned long long total;
+  alignas(128) unsigned long long totals[kMostTotals];
 };
 
 struct ChainMemory {
@@ -34,42 +40,57 @@ class TileChain {
   __device__ explicit TileChain(const ChainMemory& memory)
       : memory_(memory), tag_(memory.control->epoch + 1) {}
 
-  // These five are for one thread.
-
   __device__ uint32_t draw() const { return atomicAdd(&memory_.control->tickets, 1); }
 
-  __device__ void publish(uint32_t index, uint64_t count) const {
-    word(index) = uint64_t{tag_} << kCountBits | count;
+  __device__ void publish(uint32_t index, uint64_t count, Order order) const {
+    if (order == Order::kInPlace) __threadfence();
+    word(index) = uint64_t{tag_} << kCountBits | lesser(count, uint64_t{kMostCount});
   }
 
-  __device__ uint64_t await(uint32_t index) const {
-    uint64_t seen = word(index);
+  __device__ uint64_t await(uint32_t index, uint64_t seen = 0) const {
     while (seen >> kCountBits != tag_) seen = word(index);
     return seen & kMostCount;
   }
 
   // Returns the total before: an offset, where any order will do.
-  __device__ uint64_t add_to_total(uint64_t count) const {
-    return atomicAdd(&memory_.control->total, count);
+  __device__ uint64_t add_to_total(uint64_t count, int which = 0) const {
+    return atomicAdd(&memory_.control->totals[which], count);
   }
 
   __device__ void record(Flaw flaw) const { atomicMax(&memory_.control->inverted_flaw, ~flaw); }
 
-  // This thread's part of the block's sum of the counts of tiles `begin` to `end - 1`.
-  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end) const {
+  // This thread's first words of a range, read early and with no wait.
+  struct Glance {
+    uint64_t first;
+    uint64_t second;
+  };
+
+  __device__ Glance glance(uint32_t begin, uint32_t end) const {
+    const uint32_t index = begin + thread_index();
+    return {index < end ? word(index) : 0, index + blockDim.x < end ? word(index + blockDim.x) : 0};
+  }
+
+  // This thread's part of the block's sum of the counts in words `begin` to `end - 1`.
+  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end, Order order, Glance seen) const {
     uint64_t sum = 0;
-    for (uint32_t tile = begin + thread_index(); tile < end; tile += blockDim.x) sum += await(tile);
+    for (uint32_t index = begin + thread_index(); index < end; index += blockDim.x) {
+      sum += await(index, seen.first);
+      seen = {seen.second, 0};
+    }
+    if (order == Order::kInPlace) __threadfence();
     return sum;
   }
 
+  template <int kTotals>
   struct Ending {
     bool is_last;  // True for the first warp of the last block to finish, and for it alone.
-    int64_t total;
     Flaw flaw;
+    int64_t totals[kTotals];
   };
 
   // Every thread of every block ends with this.
-  __device__ Ending finish() const {
+  template <int kTotals = 1>
+  __device__ Ending<kTotals> finish() const {
     __syncthreads();
     if (warp_index() != 0) return {};
     ChainControl& control = *memory_.control;
@@ -81,17 +102,19 @@ class TileChain {
     if (!__any_sync(kAllLanes, is_last)) return {};
 
     __threadfence();
-    const uint64_t total = __ldcg(&control.total);
     const uint32_t inverted_flaw = __ldcg(&control.inverted_flaw);
+    Ending<kTotals> ending{true, inverted_flaw == 0 ? 0 : ~inverted_flaw, {}};
+#pragma unroll
+    for (int k = 0; k < kTotals; ++k) ending.totals[k] = __ldcg(&control.totals[k]);
     __syncwarp();
     const bool wraps = tag_ == (1U << (64 - kCountBits)) - 1;
     for (int64_t i = lane_index(); wraps && i < memory_.capacity; i += kLanes) memory_.words[i] = 0;
+    if (lane_index() < kTotals) control.totals[lane_index()] = 0;
     if (lane_index() == 0) {
       control.tickets = control.inverted_flaw = 0;
-      control.total = 0;
       control.epoch = wraps ? 0 : tag_;
     }
-    return {true, static_cast<int64_t>(total), inverted_flaw == 0 ? 0 : ~inverted_flaw};
+    return ending;
   }
 
  private:
@@ -101,68 +124,86 @@ class TileChain {
   uint32_t tag_;
 };
 
-enum class Order : uint8_t {
-  kAny,
-  kInput,
-  kInPlace,  // Input order, and no tile is stored before all earlier ones are loaded.
-};
-
 // Runs a block over its tiles, one tile late: a tile's outputs wait in shared memory while the next
-// tile loads, by when the counts that place them have been published. Each warp's `worker` has
-//   load(tile)     starts reading its part of a tile, which is empty past the last;
-//   count()        returns how many outputs that part has;
-//   store(offset)  writes out the part that is staged;
-//   stage()        packs the part that is loaded.
+// tile loads, by when the counts that place them have been published. The chain needs
+// Worker::kTotals words a tile, one for each kind of output. Each warp's `worker` has
+//   Count           uint32_t, or uint64_t for counts of up to kMostItems + 1;
+//   prefetch(tile)  a hint that the tile comes next, unless it is past the last;
+//   load(tile)      starts reading the warp's part of a tile, which is empty past the last;
+//   count(k)        returns how many outputs of kind k that part has;
+//   store(offsets)  writes out the part that is staged, given an offset for each kind;
+//   stage()         packs the part that is loaded.
+// Order::kAny serves one kind alone, as several would each get an order of their own.
 template <int kWarps, class Worker>
 __device__ void run_one_tile_late(const TileChain& chain, uint32_t tiles, Order order,
-                                  Worker& worker, bool early = false) {
-  // Two of each, used in turn, save a second barrier.
-  __shared__ uint32_t tickets[2];
-  __shared__ uint32_t counts[2][kWarps];
-  __shared__ uint64_t gaps[2][kWarps];
+                                  Worker& worker) {
+  using Count = typename Worker::Count;
+  constexpr int kTotals = Worker::kTotals;
+  __shared__ uint32_t next_tile;
+  __shared__ Count counts[kTotals][kWarps];
+  __shared__ uint64_t gaps[kTotals][kWarps];
 
-  if (thread_index() == 0) tickets[1] = chain.draw();
+  if (thread_index() == 0) next_tile = chain.draw();
   __syncthreads();
-  uint32_t tile = tickets[1];
+  uint32_t tile = next_tile;
+  __syncthreads();
   uint32_t staged = 0;
   uint32_t summed = 0;
-  Split<uint32_t> staged_count{};
   bool holding = false;
-  uint64_t offset = 0;
-  uint64_t reserved = 0;
-  for (int turn = 0;; turn ^= 1) {
+  Split<Count> staged_counts[kTotals] = {};
+  uint64_t sums[kTotals] = {};  // Of all tiles before `summed`; or thread 0's reservation.
+  while (true) {
     const bool live = tile < tiles;
     worker.load(tile);
     uint32_t ticket = 0;
     if (live && thread_index() == 0) ticket = chain.draw();
-    const uint64_t gap =
-        warp_sum(order == Order::kAny ? reserved : chain.share_of_counts(summed, staged));
-    if (order == Order::kInPlace) __threadfence();
-    if (lane_index() == 0) gaps[turn][warp_index()] = gap;
-    if (order == Order::kAny) offset = 0;
-    if (early) {
-      __syncthreads();
-      offset += sum_of_warps<kWarps>(gaps[turn]).total;
-      if (holding) worker.store(offset + staged_count.before);
+    const TileChain::Glance glance = chain.glance(summed, order == Order::kAny ? 0 : staged);
+#pragma unroll
+    for (int k = 0; k < kTotals; ++k) {
+      const Count mine = worker.count(k);
+      if (lane_index() == 0) counts[k][warp_index()] = mine;
     }
-    const uint32_t mine = worker.count();
-    if (lane_index() == 0) counts[turn][warp_index()] = mine;
-    if (thread_index() == 0) tickets[turn] = ticket;
+    if (thread_index() == 0) next_tile = ticket;
     __syncthreads();
 
-    const Split<uint32_t> count = sum_of_warps<kWarps>(counts[turn]);
-    if (!early) offset += sum_of_warps<kWarps>(gaps[turn]).total;
-    if (thread_index() == 0) {
-      if (order == Order::kInPlace) __threadfence();
-      if (order == Order::kAny) {
-        reserved = count.total == 0 ? 0 : chain.add_to_total(count.total);
-      } else if (live) {
-        chain.publish(tile, count.total);
-      } else if (holding && staged == tiles - 1) {
-        chain.add_to_total(offset + staged_count.total);
+    // A block publishes before it waits, so that one slow block does not hold up a line of them.
+    const uint32_t next = next_tile;
+    if (live && next < tiles) worker.prefetch(next);
+    Split<Count> loaded_counts[kTotals];
+#pragma unroll
+    for (int k = 0; k < kTotals; ++k) {
+      loaded_counts[k] = sum_of_warps<kWarps>(counts[k]);
+      if (live && thread_index() == 0 && order != Order::kAny) {
+        chain.publish(k * tiles + tile, loaded_counts[k].total, order);
       }
     }
-    if (!early && holding) worker.store(offset + staged_count.before);
+#pragma unroll
+    for (int k = 0; k < kTotals; ++k) {
+      uint64_t gap = sums[k];
+      if (order != Order::kAny) {
+        gap = warp_sum(chain.share_of_counts(k * tiles + summed, k * tiles + staged, order,
+                                             k == 0 ? glance : TileChain::Glance{}));
+      } else if (thread_index() == 0 && loaded_counts[k].total != 0) {
+        sums[k] = chain.add_to_total(loaded_counts[k].total);
+      }
+      if (lane_index() == 0) gaps[k][warp_index()] = gap;
+    }
+    __syncthreads();
+
+    uint64_t offsets[kTotals];
+#pragma unroll
+    for (int k = 0; k < kTotals; ++k) {
+      uint64_t offset = sum_of_warps<kWarps>(gaps[k]).total;
+      if (order != Order::kAny) {
+        offset = sums[k] = lesser(sums[k] + offset, uint64_t{TileChain::kMostCount});
+        if (holding && staged == tiles - 1 && thread_index() == 0) {
+          chain.add_to_total(offset + staged_counts[k].total, k);
+        }
+      }
+      offsets[k] = offset + staged_counts[k].before;
+      staged_counts[k] = loaded_counts[k];
+    }
+    if (holding) worker.store(offsets);
     if (!live) return;
     __syncwarp();
     worker.stage();
@@ -170,8 +211,7 @@ __device__ void run_one_tile_late(const TileChain& chain, uint32_t tiles, Order 
     holding = true;
     summed = staged;
     staged = tile;
-    staged_count = count;
-    tile = tickets[turn];
+    tile = next;
   }
 }
 

@@ -38,6 +38,19 @@ struct ByteRange {
   const uint8_t* end;
 };
 
+// One thread starts bringing a range's whole vectors into the L2 cache, which keeps memory busy at
+// no cost in registers. Before compute capability 9.0 it does nothing.
+__device__ inline void prefetch(const uint8_t* begin, int bytes, ByteRange range) {
+#if __CUDA_ARCH__ >= 900
+  const uint8_t* end = lesser(begin + bytes, range.end);
+  begin = greater(begin, range.begin);
+  begin += -skew_of(begin) & (kVectorBytes - 1);
+  if (end - begin < kVectorBytes) return;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin),
+               "r"(static_cast<int>(end - begin) & -kVectorBytes));
+#endif
+}
+
 // A warp reads one vector by bytes. Those outside the range read as zero.
 __device__ inline uint4 load_clipped(const uint8_t* vector, ByteRange range) {
   const uint8_t* byte = vector + lane_index() % kVectorBytes;
@@ -86,14 +99,14 @@ __device__ void store_kept(T* to, const uint4& vector, uint32_t keep) {
   }
 }
 
-// Bytes `shift` to `shift + 15` of two vectors.
+// The 128 bits from bit `shift` of two vectors.
 __device__ inline uint4 realigned(const uint4& low, const uint4& high, int shift) {
   uint32_t words[] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
 #pragma unroll
-  for (int i = 0; i < 6; ++i) words[i] = shift & 8 ? words[i + 2] : words[i];
+  for (int i = 0; i < 6; ++i) words[i] = shift & 64 ? words[i + 2] : words[i];
 #pragma unroll
-  for (int i = 0; i < 5; ++i) words[i] = shift & 4 ? words[i + 1] : words[i];
-  const auto word = [&](int i) { return __funnelshift_r(words[i], words[i + 1], shift * 8); };
+  for (int i = 0; i < 5; ++i) words[i] = shift & 32 ? words[i + 1] : words[i];
+  const auto word = [&](int i) { return __funnelshift_r(words[i], words[i + 1], shift); };
   return {word(0), word(1), word(2), word(3)};
 }
 
@@ -135,7 +148,7 @@ __device__ void move_bytes(void* target, const void* source, Index size, Index r
     store_vectors<kBatch>(body, count, rank, team, [=](Index i) { return vectors[i]; });
   } else {
     store_vectors<kBatch>(body, count, rank, team,
-                          [=](Index i) { return realigned(vectors[i], vectors[i + 1], shift); });
+                          [=](Index i) { return realigned(vectors[i], vectors[i + 1], shift * 8); });
   }
   if (rank < lesser(head, size)) to[rank] = from[rank];
   const Index tail = head + count * kVectorBytes + rank;

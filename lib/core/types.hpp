@@ -16,7 +16,6 @@ constexpr int64_t kMostItemBytes = 65536;
 constexpr int32_t kMostColumns = 1024;
 constexpr int32_t kMostTerms = 256;
 constexpr int32_t kMostThreads = 1024;
-constexpr int32_t kMostTotals = 16;
 
 enum class Number : uint8_t { kUnsigned, kSigned, kReal };
 

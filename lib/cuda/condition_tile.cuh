@@ -47,7 +47,11 @@ class TermTester {
   template <int kRows, class Visit>
   __device__ static void for_each_vector(ByteRange range, Visit visit) {
     const uint8_t* origin = range.begin - skew_of(range.begin);
-    const int vectors = divide_up(static_cast<int>(range.end - origin), kVectorBytes);
+    const auto bytes = static_cast<int>(range.end - origin);
+    if (T_AHEAD_MASK && bytes > kRows * kTileWarps * kRowBytes && thread_index() == 0) {
+      prefetch(origin + kRows * kTileWarps * kRowBytes, 65536, range);
+    }
+    const int vectors = divide_up(bytes, kVectorBytes);
     for (int first = warp_index() * kRows * kLanes; first < vectors; first += kRows * kTileThreads) {
       uint4 rows[kRows];
       load_rows(rows, reinterpret_cast<const uint4*>(origin) + first, range, [](int) { return true; });
@@ -200,39 +204,52 @@ class TermTester {
   uint32_t* raw_;
 };
 
-// Fills the tile's bits and its count. The work area must be free, and the ranks are visible after
-// the caller's next barrier.
+// Takes a term's verdicts through its truth table and negation, and drops those past the tile.
+__device__ inline OwnWords results_of(const Term& term, OwnWords verdicts, int items) {
+  const uint8_t truth = (term.test == Test::kBits ? term.truth : 4) ^ (term.negated ? 5 : 0);
+  const uint32_t if_clear = 0U - (truth & 1);
+  const uint32_t if_set = 0U - (truth >> 2 & 1);
+#pragma unroll
+  for (uint32_t& word : verdicts.words) word = (word & if_set) | (~word & if_clear);
+  if (const int left = items - OwnWords::first_item(); left < kOwnWords * 32) {
+#pragma unroll
+    for (int i = 0; i < kOwnWords; ++i) verdicts.words[i] &= first_bits(left - i * 32);
+  }
+  return verdicts;
+}
+
+// Fills in the tile's mask, which is visible after the caller's next barrier, and its count.
+// The work area must be free.
 __device__ inline void evaluate(const Frame& frame, KeptTile& tile) {
   auto* raw = reinterpret_cast<uint32_t*>(tile.memory.work);
-  const int words = tile.words();
   const auto level = [&](int depth) {
-    return depth == 0 ? tile.bits() : raw + depth * words + kPaddingWords;
+    return depth == 0 ? tile.bits() : raw + depth * round_up(tile.words(), kOwnWords) + kPaddingWords;
   };
-  if (thread_index() < kPaddingWords) tile.bits()[words + thread_index()] = 0;
-  if (thread_index() == 0) tile.bits()[-1] = tile.ranks()[-1] = 0;
-
-  int depth = 0;
-  for (int index = 0; index < frame.terms.size(); ++index) {
+  const bool has_items = OwnWords::first_item() < tile.items;
+  for (int index = 0, depth = 0;; ++index) {
     const Term term = frame.terms[index];
     const int skew = TermTester(tile, raw).test(term, frame.operands[term.left].array,
                                                 frame.operands[term.right].array);
     __syncthreads();
-    const uint32_t* verdicts = raw + skew / 32;
-    const uint32_t flip = term.negated ? kAllLanes : 0;
-    const uint8_t truth = term.test == Test::kBits ? term.truth : 4;
-    for (int word = thread_index(); word < words; word += kTileThreads) {
-      const uint32_t passing = __funnelshift_r(verdicts[word], verdicts[word + 1], skew);
-      uint32_t result = bit_pairs_passing(passing, 0U, truth) ^ flip;
+    OwnWords result{};
+    if (has_items) {
+      result = results_of(term, OwnWords::load(raw, skew), tile.items);
       for (int join = 0; join < term.joins; ++join) {
-        const uint32_t other = level(depth - 1 - join)[word];
-        result = term.or_joins >> join & 1 ? result | other : result & other;
+        const OwnWords other = OwnWords::load(level(depth - 1 - join));
+        const uint32_t is_or = 0U - (term.or_joins >> join & 1);
+#pragma unroll
+        for (int i = 0; i < kOwnWords; ++i) {
+          uint32_t& word = result.words[i];
+          word = (word & other.words[i]) | (is_or & (word | other.words[i]));
+        }
       }
-      level(depth - term.joins)[word] = result & first_bits(tile.items - word * 32);
     }
-    depth += 1 - term.joins;
+    if (index + 1 == frame.terms.size()) return tile.set(result);
+    depth -= term.joins;
+    if (has_items) result.store(level(depth));
+    ++depth;
     __syncthreads();
   }
-  tile.find_ranks();
 }
 
 }  // namespace gpuemit::gpu

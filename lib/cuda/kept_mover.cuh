@@ -3,7 +3,7 @@
 
 #include "cuda/bits.cuh"
 #include "cuda/kept_tile.cuh"
-#include "cuda/range_test.cuh"
+#include "cuda/units.cuh"
 
 namespace gpuemit::gpu {
 
@@ -12,8 +12,8 @@ namespace gpuemit::gpu {
 // lists their positions and gathers.
 class KeptMover {
  public:
-  __device__ KeptMover(const KeptTile& tile, uint32_t* byte_locks, int sparse_ratio)
-      : tile_(tile), byte_locks_(byte_locks), is_dense_(tile.count * sparse_ratio > tile.items) {}
+  __device__ KeptMover(const KeptTile& tile, uint32_t* byte_locks)
+      : tile_(tile), byte_locks_(byte_locks) {}
 
   __device__ void move(const Array& from, const Target& to) {
     const int stored = to.fitting(tile_.count);
@@ -22,18 +22,13 @@ class KeptMover {
 
     const std::byte* source = from.data + tile_.first * from.item_bytes;
     std::byte* target = to.address();
-    const auto alignments = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(source) |
-                                                  reinterpret_cast<uintptr_t>(target)) |
-                            from.item_bytes | kVectorBytes;
-    const int unit = static_cast<int>(alignments & -alignments);
-    if (unit == kVectorBytes) return gather<uint4>(source, target, from.item_bytes / unit, stored);
-    with_scalar_bits(unit, [&](auto zero) {
+    const int unit = unit_of(from, to.array);
+    with_unit(unit, [&](auto zero) {
       using T = decltype(zero);
-      if (is_dense_ && unit == from.item_bytes) {
-        pack_loaded<T>(source, target, stored);
-      } else {
-        gather<T>(source, target, from.item_bytes / unit, stored);
+      if constexpr (sizeof(T) < kVectorBytes) {
+        if (is_dense<T>() && unit == from.item_bytes) return pack_loaded<T>(source, target, stored);
       }
+      gather<T>(source, target, from.item_bytes / int{sizeof(T)}, stored);
     });
   }
 
@@ -44,7 +39,7 @@ class KeptMover {
     with_scalar_bits(to.array.item_bytes, [&](auto zero) {
       using T = decltype(zero);
       auto* target = reinterpret_cast<T*>(to.address());
-      if (is_dense_ && sizeof(T) >= 4) {
+      if (is_dense<T>() && sizeof(T) >= 4) {
         if constexpr (sizeof(T) >= 4) pack_indices(static_cast<T>(first), target, stored);
         return;
       }
@@ -60,6 +55,11 @@ class KeptMover {
   static constexpr int kListItems = TileMemory::kWorkWords * 2 / 1024 * 1024;
 
   enum class Work : uint8_t { kFree, kPacked, kListed };
+
+  template <class T>
+  __device__ bool is_dense() const {
+    return tile_.count * (sizeof(T) < 4 ? 16 : 8) > tile_.items;
+  }
 
   __device__ uint16_t* positions() const { return reinterpret_cast<uint16_t*>(tile_.memory.work); }
 
@@ -97,12 +97,16 @@ class KeptMover {
   __device__ void pack_loaded(const std::byte* source, std::byte* target, int stored) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(source);
     const ByteRange range{bytes, bytes + tile_.items * sizeof(T)};
+    const bool reads_all = tile_.count * kPerVector<T> * 4 > tile_.items * 3;
     pack(skew_of(source) / sizeof(T), reinterpret_cast<T*>(target), stored, [&](int begin, T* stage) {
+      constexpr int kChunkBytes = kTileRows * kRowBytes;
+      const uint8_t* chunk = bytes + begin * int{sizeof(T)};
+      if (T_AHEAD && reads_all && lane_index() == 0) prefetch(chunk + T_AHEAD * kTileWarps * kChunkBytes, kChunkBytes, range);
       uint32_t keep[kTileRows];
 #pragma unroll
       for (int row = 0; row < kTileRows; ++row) keep[row] = keep_of<T>(position_of<T>(begin, row));
       uint4 rows[kTileRows];
-      load_rows(rows, reinterpret_cast<const uint4*>(bytes + begin * int{sizeof(T)}), range,
+      load_rows(rows, reinterpret_cast<const uint4*>(chunk), range,
                 [&](int row) { return keep[row] != 0; });
 #pragma unroll
       for (int row = 0; row < kTileRows; ++row) {
@@ -127,6 +131,22 @@ class KeptMover {
     });
   }
 
+  __device__ static void list_word(uint32_t bits, int first, uint16_t* to) {
+    for (; bits != 0; bits &= bits - 1) *to++ = static_cast<uint16_t>(first + __ffs(bits) - 1);
+  }
+
+  // A sparse mask is mostly empty words, which this never visits.
+  __device__ void list_own_words() const {
+    const OwnWords own = OwnWords::load(tile_.bits());
+    uint32_t occupied = 0;
+#pragma unroll
+    for (int i = 0; i < kOwnWords; ++i) occupied |= own.words[i] != 0 ? 1U << i : 0;
+    for (; occupied != 0; occupied &= occupied - 1) {
+      const int word = thread_index() * kOwnWords + __ffs(occupied) - 1;
+      list_word(tile_.bits()[word], word * 32, positions() + tile_.ranks()[word]);
+    }
+  }
+
   // Calls use(rank, count) with positions() listing `count` kept items from that rank.
   // A list that holds the whole tile serves every column.
   template <class Use>
@@ -137,11 +157,12 @@ class KeptMover {
       const int rank = tile_.rank_within(begin);
       if (!whole || work_ != Work::kListed) {
         if (work_ != Work::kFree) __syncthreads();
-        const int end = lesser(tile_.words(), (begin + step) / 32);
-        for (int word = begin / 32 + thread_index(); word < end; word += kTileThreads) {
-          uint16_t* to = positions() + tile_.ranks()[word] - rank;
-          for (uint32_t bits = tile_.bits()[word]; bits != 0; bits &= bits - 1) {
-            *to++ = static_cast<uint16_t>(word * 32 + __ffs(bits) - 1);
+        if (tile_.count < kMostTileWords / 2) {
+          list_own_words();
+        } else {
+          const int end = lesser(tile_.words(), (begin + step) / 32);
+          for (int word = begin / 32 + thread_index(); word < end; word += kTileThreads) {
+            list_word(tile_.bits()[word], word * 32, positions() + tile_.ranks()[word] - rank);
           }
         }
         __syncthreads();
@@ -154,29 +175,18 @@ class KeptMover {
   // Neighbouring threads take neighbouring units of the output, whatever the item's size.
   template <class Unit>
   __device__ void gather(const std::byte* source, std::byte* target, int units, int stored) {
-    constexpr int kBatch = sizeof(Unit) == 16 ? 4 : 8;
     const auto* from = reinterpret_cast<const Unit*>(source);
-    const int items_step = kTileThreads / units;
-    const int units_step = kTileThreads % units;
     for_each_list(stored, [&](int rank, int count) {
       Unit* to = reinterpret_cast<Unit*>(target) + rank * units;
-      const int total = count * units;
-      int item = thread_index() / units;
-      int unit = thread_index() % units;
-      for (int first = thread_index(); first < total; first += kBatch * kTileThreads) {
-        Unit values[kBatch] = {};
-#pragma unroll
-        for (int k = 0; k < kBatch; ++k) {
-          if (item < count) values[k] = from[positions()[item] * units + unit];
-          unit += units_step;
-          item += items_step + (unit >= units ? 1 : 0);
-          if (unit >= units) unit -= units;
-        }
-#pragma unroll
-        for (int k = 0; k < kBatch; ++k) {
-          if (first + k * kTileThreads < total) to[first + k * kTileThreads] = values[k];
-        }
+      if (units == 1) {
+        store_in_batches(to, count, thread_index(), kTileThreads, [&](int i) { return from[positions()[i]]; });
+        return;
       }
+      const Divider by_units(units);
+      store_in_batches(to, count * units, thread_index(), kTileThreads, [&](int i) {
+        const int item = by_units.quotient(i);
+        return from[(positions()[item] - item) * units + i];
+      });
     });
   }
 
@@ -196,7 +206,6 @@ class KeptMover {
 
   const KeptTile& tile_;
   uint32_t* byte_locks_;
-  bool is_dense_;
   Work work_ = Work::kFree;
 };
 

@@ -5,7 +5,13 @@
 #include "gpuemit/vectors.cuh"
 
 #ifndef T_ROWS
-#define T_ROWS 8
+#define T_ROWS 4
+#endif
+#ifndef T_AHEAD_MASK
+#define T_AHEAD_MASK 1
+#endif
+#ifndef T_AHEAD
+#define T_AHEAD 1
 #endif
 #ifndef T_BLOCKS
 #define T_BLOCKS 4
@@ -35,7 +41,42 @@ struct TileMemory {
   uint32_t ticket;
 };
 
+// A thread's consecutive words of a tile's bits.
+constexpr int kOwnWords = kMostTileWords / kTileThreads;
+
+struct OwnWords {
+  static_assert(kOwnWords == 8);
+
+  __device__ static int first_item() { return thread_index() * kOwnWords * 32; }
+
+  // From an array that has item 0 at bit `skew`, which is below 128.
+  __device__ static OwnWords load(const uint32_t* all, int skew = 0) {
+    const uint4* vectors = reinterpret_cast<const uint4*>(all) + 2 * thread_index();
+    uint4 low = vectors[0];
+    uint4 high = vectors[1];
+    if (skew != 0) {
+      low = realigned(low, high, skew);
+      high = realigned(high, vectors[2], skew);
+    }
+    return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
+  }
+
+  __device__ void store(uint32_t* all) const {
+    uint4* vectors = reinterpret_cast<uint4*>(all) + 2 * thread_index();
+    vectors[0] = {words[0], words[1], words[2], words[3]};
+    vectors[1] = {words[4], words[5], words[6], words[7]};
+  }
+
+  uint32_t words[kOwnWords];
+};
+
 struct KeptTile {
+  // The first barrier of the first tile makes this visible.
+  __device__ void clear_margins() const {
+    if (thread_index() < kPaddingWords) bits()[kMostTileWords + thread_index()] = 0;
+    if (thread_index() == 0) bits()[-1] = ranks()[-1] = 0;
+  }
+
   __device__ uint32_t* bits() const { return memory.bits + TileMemory::kLead; }
   __device__ uint16_t* ranks() const { return memory.ranks + TileMemory::kLead; }
   __device__ int words() const { return (items + 31) >> 5; }
@@ -52,26 +93,21 @@ struct KeptTile {
 
   __device__ int rank(int position) const { return position >= items ? count : rank_within(position); }
 
-  // Once a barrier has made the bits visible. The ranks are visible after the next one.
-  __device__ void find_ranks() {
-    constexpr int kEach = kMostTileWords / kTileThreads;
-    const int begin = thread_index() * kEach;
-    uint32_t before[kEach];
+  // Each thread gives its own words of the mask. All are visible after the caller's next barrier.
+  __device__ void set(const OwnWords& own) {
+    uint32_t before[kOwnWords];
     uint32_t mine = 0;
 #pragma unroll
-    for (int i = 0; i < kEach; i += 4) {
-      const uint4 four = begin < words() ? *reinterpret_cast<const uint4*>(bits() + begin + i) : uint4{};
-#pragma unroll
-      for (int k = 0; k < 4; ++k) {
-        before[i + k] = mine;
-        mine += __popc(element_of<uint32_t>(four, k));
-      }
+    for (int i = 0; i < kOwnWords; ++i) {
+      before[i] = mine;
+      mine += __popc(own.words[i]);
     }
+    own.store(bits());
     const Split<uint32_t> sum = block_exclusive_sum<kTileWarps>(mine, memory.counts);
     count = static_cast<int>(sum.total);
-    static_assert(kEach == 8);
-    const auto pair = [&](int i) { return ((sum.before + before[i]) & 0xffff) | (sum.before + before[i + 1]) << 16; };
-    *reinterpret_cast<uint4*>(ranks() + begin) = {pair(0), pair(2), pair(4), pair(6)};
+    // Only the ranks of words past the end of a full tile could pass 16 bits, and it has none.
+    const auto pair = [&](int i) { return sum.before * 0x10001 + before[i] + (before[i + 1] << 16); };
+    reinterpret_cast<uint4*>(ranks())[thread_index()] = {pair(0), pair(2), pair(4), pair(6)};
   }
 
   // Keeps what was rejected instead. It needs a barrier before and after.

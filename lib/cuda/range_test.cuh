@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/term.hpp"
-#include "gpuemit/vectors.cuh"
+#include "cuda/units.cuh"
 
 namespace gpuemit::gpu {
 
@@ -41,21 +41,5 @@ class RangeTest {
   Bits span_;
   bool is_real_;
 };
-
-// Calls body(Bits{}) with the unsigned type of that many bytes: 1, 2, 4 or 8.
-#pragma nv_exec_check_disable
-template <class Body>
-__host__ __device__ void with_scalar_bits(int bytes, Body body) {
-  switch (bytes) {
-    case 1:
-      return body(uint8_t{});
-    case 2:
-      return body(uint16_t{});
-    case 4:
-      return body(uint32_t{});
-    default:
-      return body(uint64_t{});
-  }
-}
 
 }  // namespace gpuemit::gpu

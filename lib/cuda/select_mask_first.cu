@@ -17,7 +17,6 @@ struct Parameters {
   Tiling tiling;
   std::byte* slots;
   uint32_t progress;  // From this word of the chain, how many columns each tile has loaded.
-  int sparse_ratio;
 };
 
 // The slot stands in for the output, at the same alignment.
@@ -33,8 +32,7 @@ __device__ void await_loads(const Parameters& with, const TileWalk& walk, int64_
                             uint64_t columns_loaded) {
   __syncthreads();
   if (thread_index() == 0) {
-    __threadfence();
-    walk.chain.publish(with.progress + walk.index, columns_loaded);
+    walk.chain.publish(with.progress + walk.index, columns_loaded, Order::kInPlace);
     const auto first = static_cast<uint32_t>(offset >> (__ffs(walk.tile_items) - 1));
     for (uint32_t tile = first; walk.tile.count > 0 && tile < lesser(first + 2, walk.index); ++tile) {
       while (walk.chain.await(with.progress + tile) < columns_loaded) {
@@ -55,7 +53,7 @@ __device__ void write_indices(const Parameters& with, const TileWalk& walk, int6
     if (thread_index() == 0) walk.chain.record(flaw_of(Argument::kOutput, Cause::kDoesNotFitType));
     return;
   }
-  KeptMover(tile, nullptr, with.sparse_ratio).write_indices(selection.base, Target(with.frame, selection.indices, offset));
+  KeptMover(tile, nullptr).write_indices(selection.base, Target(with.frame, selection.indices, offset));
 }
 
 // A partition's rejected items are one more column, under the opposite mask.
@@ -71,7 +69,7 @@ __device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t off
       offset = walk.tile.first - offset;
     }
     if (!kInPlace && walk.tile.count == 0) continue;
-    KeptMover mover(walk.tile, frame.byte_locks, with.sparse_ratio);
+    KeptMover mover(walk.tile, frame.byte_locks);
     for (int index = 0; index < frame.columns.size(); ++index) {
       const ColumnPair column = frame.columns[index];
       const Array input = frame.operands[column.input].array;
@@ -104,8 +102,8 @@ __global__ void __launch_bounds__(kTileThreads, T_BLOCKS) mask_first_kernel(cons
       write_indices(with, walk, offset);
     }
   }
-  if (const TileChain::Ending ending = walk.chain.finish(); ending.is_last) {
-    close(with.frame, walk.opening, ending.flaw, ending.total, walk.opening.items - ending.total);
+  if (const auto ending = walk.chain.finish(); ending.is_last) {
+    close(with.frame, walk.opening, ending.flaw, ending.totals[0], walk.opening.items - ending.totals[0]);
   }
 }
 
@@ -124,7 +122,7 @@ void select_mask_first(const Launch& launch, const Selection& selection) {
   const int64_t blocks = lesser<int64_t>(tiles, resident);
   std::byte* slots = selection.in_place ? launch.scratch.work.reserve(blocks * kSlotBytes) : nullptr;
   const Frame frame = frame_of(launch, selection.in_place ? 2 * tiles : tiles);
-  launch.device.launch(kernel, blocks, Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles), static_cast<int>(tune("T_SPARSE", 16))});
+  launch.device.launch(kernel, blocks, Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles)});
 }
 
 }  // namespace gpuemit::gpu

@@ -15,6 +15,8 @@ struct Parameters {
 template <class T, int kRows, int kWarps>
 class Filter {
  public:
+  using Count = uint32_t;
+  static constexpr int kTotals = 1;
   static constexpr int kWarpBytes = kRows * kRowBytes;
   static constexpr int kTileBytes = kWarps * kWarpBytes;
 
@@ -34,12 +36,17 @@ class Filter {
     return range_.begin == range_.end ? 0 : divide_up<int64_t>(range_.end - origin(), kTileBytes);
   }
 
+  bool ahead;
+  __device__ void prefetch(uint32_t tile) const {
+    if (ahead && lane_index() == 0) detail::prefetch(part_of(tile), kWarpBytes, range_);
+  }
+
   __device__ void load(uint32_t tile) {
-    loaded_ = origin() + int64_t{tile} * kTileBytes + warp_index() * kWarpBytes;
+    loaded_ = part_of(tile);
     load_rows(rows_, reinterpret_cast<const uint4*>(loaded_), range_, [](int) { return true; });
   }
 
-  __device__ uint32_t count() {
+  __device__ Count count(int) {
 #pragma unroll
     for (int word = 0; word < kKeepWords; ++word) keep_[word] = 0;
 #pragma unroll
@@ -75,7 +82,8 @@ class Filter {
     }
   }
 
-  __device__ void store(uint64_t offset) const {
+  __device__ void store(const uint64_t* offsets) const {
+    const uint64_t offset = offsets[0];
     const int64_t stored = lesser<int64_t>(staged_, room_ - static_cast<int64_t>(offset));
     if (stored <= 0) return;
     move_bytes<2, int>(output_ + offset, stage_, static_cast<int>(stored * sizeof(T)), lane_index(), kLanes);
@@ -86,6 +94,9 @@ class Filter {
   static constexpr int kKeepWords = divide_up(kRows, kRowsPerWord);
 
   __device__ const uint8_t* origin() const { return range_.begin - skew_of(range_.begin); }
+  __device__ const uint8_t* part_of(uint32_t tile) const {
+    return origin() + int64_t{tile} * kTileBytes + warp_index() * kWarpBytes;
+  }
   __device__ static int shift_of(int row) { return row % kRowsPerWord * kPerVector<T>; }
   __device__ uint32_t keep_of(int row) const {
     return keep_[row / kRowsPerWord] >> shift_of(row) & ((1U << kPerVector<T>) - 1);
@@ -125,9 +136,10 @@ __global__ void __launch_bounds__(kWarps* kLanes, kBlocks) one_pass_kernel(const
   const TileChain chain(with.frame.chain);
   const Opening opening = open(with.frame);
   Filter<T, kRows, kWarps> filter(with.frame, opening.items, stages);
-  run_one_tile_late<kWarps>(chain, filter.tiles(), with.order, filter, with.early);
-  if (const TileChain::Ending ending = chain.finish(); ending.is_last) {
-    close(with.frame, open(with.frame), 0, ending.total);
+  filter.ahead = with.early;
+  run_one_tile_late<kWarps>(chain, filter.tiles(), with.order, filter);
+  if (const auto ending = chain.finish(); ending.is_last) {
+    close(with.frame, open(with.frame), 0, ending.totals[0]);
   }
 }
 
@@ -158,7 +170,6 @@ bool select_in_one_pass(const Launch& launch, const Selection& selection) {
     using T = decltype(zero);
     switch (tune("T_PASS", 0)) {
       case 0: kernel = shape<T, 16, 8, 2>(); break;
-      case 1: kernel = shape<T, 8, 16, 2>(); break;
       default: kernel = shape<T, 8, 8, 3>();
     }
   });

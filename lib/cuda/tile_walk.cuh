@@ -42,12 +42,14 @@ class TileWalk {
         opening(open(frame)),
         tile{memory, 0, 0, 0},
         tile_items(tiling.tile_items(opening.items)),
-        frame_(frame) {}
+        frame_(frame) {
+    tile.clear_margins();
+  }
 
   // Draws the next tile and evaluates the condition over it.
   __device__ bool next() {
-    __syncthreads();
-    if (thread_index() == 0) tile.memory.ticket = chain.draw();
+    // The last warp has the least to do in a sparse tile, so it draws while the others finish.
+    if (thread_index() == kTileThreads - 1) tile.memory.ticket = chain.draw();
     __syncthreads();
     index = tile.memory.ticket;
     tile.first = int64_t{index} * tile_items;
@@ -64,11 +66,9 @@ class TileWalk {
       if (thread_index() == 0 && tile.count != 0) gap = chain.add_to_total(tile.count);
       offset_ = 0;
     } else {
-      if (order == Order::kInPlace) __threadfence();
-      if (thread_index() == 0) chain.publish(index, tile.count);
-      gap = chain.share_of_counts(summed_, index);
+      if (thread_index() == 0) chain.publish(index, tile.count, order);
+      gap = chain.share_of_counts(summed_, index, order, chain.glance(summed_, index));
       summed_ = index;
-      if (order == Order::kInPlace) __threadfence();
     }
     gap = warp_sum(gap);
     if (lane_index() == 0) tile.memory.gaps[warp_index()] = gap;
