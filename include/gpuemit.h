@@ -784,6 +784,34 @@ gpuemit_status gpuemit_scatter(gpuemit_buffer input, gpuemit_buffer indices, int
 
 /** @} */
 
+#ifndef SWIG
+/**
+ * @defgroup header_support Support for the CUDA headers
+ * For the `.cuh` headers alone, which inline the layouts that these calls take.
+ * @{
+ */
+
+/**
+ * Gives device code the addresses of a buffer's items, length and fault.
+ * @param buffer A writable buffer of whole bytes in a GPU's context, not in pageable host memory.
+ * @param layout_version The version of the view's layout.
+ * @param[in,out] view States what the device code needs of the buffer, and gets the addresses.
+ * @return The status: #GPUEMIT_UNAVAILABLE in a CPU context.
+ */
+gpuemit_status gpuemit_buffer_device_view(gpuemit_buffer buffer, int32_t layout_version,
+                                          void* view);
+
+/**
+ * Runs a generator's kernel in the caller's own binary as one call of the library.
+ * @param layout_version The version of the request's layout.
+ * @param request The buffers, and the function that launches the kernel.
+ * @return The status: #GPUEMIT_UNAVAILABLE in a CPU context.
+ */
+gpuemit_status gpuemit_launch_generator(int32_t layout_version, const void* request);
+
+/** @} */
+#endif
+
 #ifdef __cplusplus
 }
 #endif

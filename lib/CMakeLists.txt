@@ -6,6 +6,7 @@ add_library(gpuemit SHARED
   api/conditional_writes.cpp
   api/conditions.cpp
   api/contexts.cpp
+  api/device_code.cpp
   api/devices.cpp
   api/emission.cpp
   api/guard.cpp
@@ -19,6 +20,7 @@ add_library(gpuemit SHARED
   core/condition.cpp
   core/conditional_writes.cpp
   core/context.cpp
+  core/device_code.cpp
   core/emission.cpp
   core/faults.cpp
   core/handles.cpp

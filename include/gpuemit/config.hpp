@@ -1,7 +1,20 @@
 // What every building block needs, whether it is compiled for the host or for a device.
 #pragma once
 
+#ifdef __CUDACC_RTC__
+// NVRTC has no system headers.
+using int8_t = signed char;
+using uint8_t = unsigned char;
+using int16_t = short;
+using uint16_t = unsigned short;
+using int32_t = int;
+using uint32_t = unsigned int;
+using int64_t = long;
+using uint64_t = unsigned long;
+using uintptr_t = unsigned long;
+#else
 #include <stdint.h>
+#endif
 
 #ifdef __CUDACC__
 #define GPUEMIT_ANYWHERE __host__ __device__ inline

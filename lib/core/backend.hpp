@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/error.hpp"
+#include "core/generation.hpp"
 #include "core/job.hpp"
 
 namespace gpuemit::core {
@@ -42,6 +43,8 @@ class Backend {
   virtual void give_back(std::byte* data, Placement placement) noexcept = 0;
   // Copies between any two memories, after all work so far, and waits.
   virtual void transfer(std::byte* to, const std::byte* from, int64_t bytes) = 0;
+  // Where the caller's own kernels find an operand's items, for as long as they stay in place.
+  virtual std::byte* address_for_kernels(const Operand& operand) = 0;
 
   virtual BufferState* create_state() = 0;
   virtual void retire_state(BufferState* state) noexcept = 0;
@@ -65,6 +68,8 @@ class Backend {
   virtual void select(const Job& job, const Selection& selection) = 0;
   // Copies each of the job's columns whole. Total 0 is their length.
   virtual void copy_columns(const Job& job) = 0;
+  // Has the generation's kernel launched, which opens and closes the accounts itself.
+  virtual void generate(const Job& job, const Generation& generation) = 0;
   virtual void emit(const Job& /*job*/, const Emission& /*emission*/) { unbuilt(); }
   virtual void blend(const Job& /*job*/, const Blend& /*blend*/) { unbuilt(); }
   // Operand 0 gets `length` copies of the job's constant. Total 0 is `length`.

@@ -148,7 +148,7 @@ void Call::begin(bool waits) {
     }
   }
 
-  std::array<int64_t, kMostTotals> smallest{};
+  std::array<int64_t, size_t{2} * kMostTotals> smallest{};  // Each output may have offsets.
   smallest.fill(kMostItems);
   for (size_t i = 0; i < participants_.size(); ++i) {
     const Length& length = participants_[i].buffer->length();

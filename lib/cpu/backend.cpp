@@ -26,6 +26,11 @@ void account_for(const Job& job, const Work& work) {
 
 Outcome outcome_of(core::Result result) { return {{result.total}, result.flaw}; }
 
+[[noreturn]] void refuse_kernels() {
+  throw core::Error(GPUEMIT_UNAVAILABLE,
+                    "context: is the CPU's, and CUDA device code needs a GPU's context");
+}
+
 // Every operation is finished when it returns, so there is never anything to wait for.
 class CpuBackend final : public core::Backend {
  public:
@@ -63,6 +68,11 @@ class CpuBackend final : public core::Backend {
 
   void transfer(std::byte* to, const std::byte* from, int64_t bytes) override {
     if (bytes > 0) std::memmove(to, from, static_cast<size_t>(bytes));
+  }
+
+  std::byte* address_for_kernels(const core::Operand& /*operand*/) override { refuse_kernels(); }
+  void generate(const Job& /*job*/, const core::Generation& /*generation*/) override {
+    refuse_kernels();
   }
 
   BufferState* create_state() override { return new BufferState{}; }

@@ -9,6 +9,7 @@ target_sources(gpuemit PRIVATE
   device.cpp
   driver.cpp
   frame.cu
+  generate.cu
   host_link.cpp
   lengths.cu
   scratch.cpp

@@ -99,6 +99,16 @@ class CudaBackend final : public Backend {
     held_->link.copy(to, from, bytes);
   }
 
+  std::byte* address_for_kernels(const Operand& operand) override {
+    device_.context.require_usable();
+    if (!operand.on_host) return operand.array.data;
+    const Location found = locate(operand.array.data, operand.bound * operand.array.stride);
+    if (found.memory == Memory::kPageable) {
+      refuse("buffer", "is pageable host memory, which kernels cannot reach; see GPUEMIT_PIN");
+    }
+    return found.on_device;
+  }
+
   BufferState* create_state() override { return held_->states.take(); }
   void retire_state(BufferState* state) noexcept override { held_->states.retire(state); }
   void publish_state(BufferState* state, const BufferState& value) override {
@@ -125,6 +135,10 @@ class CudaBackend final : public Backend {
   }
   void load_length(const Job& job) override { gpu::load_length(launch(job)); }
   void copy_columns(const Job& job) override { gpu::copy_columns(launch(job)); }
+
+  void generate(const Job& job, const Generation& generation) override {
+    gpu::generate(launch(job), generation);
+  }
 
   void select(const Job& job, const Selection& selection) override {
     const Launch with = launch(job);

@@ -1,0 +1,133 @@
+/**
+ * @file
+ * Ordered emit: the caller's own device function makes any number of outputs for each item, and
+ * they land in one array, in item order.
+ */
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <type_traits>
+
+#include "gpuemit/generator.cuh"
+#include "gpuemit/requests.hpp"
+
+namespace gpuemit {
+inline namespace v1 {
+
+/** What gpuemit::emit() and gpuemit::emit_over() can do besides. */
+struct EmitOptions {
+  /** #GPUEMIT_APPEND; #GPUEMIT_UNORDERED if `offsets` is null. */
+  int32_t flags = 0;
+  /**
+   * Null, or integers of width 1, replaced by the n + 1 offsets of the items' outputs. Under
+   * #GPUEMIT_APPEND they continue from the output's length.
+   */
+  gpuemit_buffer offsets = nullptr;
+  /** What is added to each offset. */
+  int64_t base = 0;
+  /** Unless null, the call waits, and this gets how many were emitted, stored or not. */
+  int64_t* count = nullptr;
+};
+
+/// @cond
+namespace detail {
+
+template <class Plan>
+constexpr int kPlanThreads = Plan::kValue.threads();
+template <class Plan>
+constexpr int kPlanBlocks = Plan::kValue.blocks;
+
+template <class Plan, class Generator, class... Outputs>
+__global__ void __launch_bounds__(kPlanThreads<Plan>, kPlanBlocks<Plan>)
+    generator_kernel(const __grid_constant__ GeneratorFrame frame,
+                     const __grid_constant__ Generator generator) {
+  run_generator<Plan, Outputs...>(frame, generator);
+}
+
+// The kernel belongs to the caller's copy of the CUDA runtime, so the library cannot launch it.
+template <class Plan, class Generator, class... Outputs>
+int32_t launch_generator(const void* generator, const GeneratorFrame* frame, int32_t most_blocks,
+                         void* stream) {
+  constexpr GeneratorPlan kPlan = Plan::kValue;
+  const auto kernel = generator_kernel<Plan, Generator, Outputs...>;
+  int device = 0;
+  int multiprocessors = 0;
+  int each = 0;
+  cudaError_t error = cudaSuccess;
+  if ((error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    kPlan.shared_bytes())) ||
+      (error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, kPlan.threads(),
+                                                             kPlan.shared_bytes())) ||
+      (error = cudaGetDevice(&device)) ||
+      (error = cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device))) {
+    return error;
+  }
+  void* arguments[] = {const_cast<GeneratorFrame*>(frame), const_cast<void*>(generator)};
+  return cudaLaunchKernel(kernel, lesser(most_blocks, each * multiprocessors), kPlan.threads(),
+                          arguments, kPlan.shared_bytes(), static_cast<cudaStream_t>(stream));
+}
+
+template <class Plan, class... Outputs, class Generator>
+GeneratorKernel kernel_of(const Generator& generator) {
+  static_assert((std::is_trivially_copyable_v<typename Outputs::Item> && ...),
+                "items are moved as bytes, so they must be trivially copyable");
+  return {Plan::kValue.tile_items(), Plan::kValue.scratch_bytes(),
+          launch_generator<Plan, Generator, Outputs...>, &generator};
+}
+
+template <class T, int kMostPerItem, class Generator>
+gpuemit_status emit_to(gpuemit_buffer output, const gpuemit_buffer* length_of, int64_t items,
+                       const Generator& generator, const EmitOptions& options) {
+  using Only = Output<0, T, kMostPerItem>;
+  const OutputRequest wanted{output,       options.offsets, options.base,
+                             kMostPerItem, sizeof(T),       options.flags & GPUEMIT_APPEND};
+  const GeneratorRequest request{
+      kernel_of<PlanOf<Only>, Only>(generator), length_of,    items, &wanted, 1,
+      options.flags & ~GPUEMIT_APPEND,          options.count};
+  return gpuemit_launch_generator(kLayoutVersion, &request);
+}
+
+}  // namespace detail
+/// @endcond
+
+/**
+ * Runs a generator exactly once for each item, and writes what it emits in item order.
+ *
+ * It is one launch on the stream of the output's context. Overflow, faults, waiting and graph
+ * capture are as for the C calls.
+ * @tparam T The outputs' type: trivially copyable, and as large as an item of `output`.
+ * @tparam kMostPerItem The most that one item emits; more is #GPUEMIT_INVALID_DATA. A tight bound
+ *     is faster. `kMostPerItem * sizeof(T)` is at most 1 MiB.
+ * @param items How many items there are.
+ * @param generator A `__device__` lambda or a const functor `(int64_t i, auto& out)`, which calls
+ *     `out.emit(value)`. It is copied to the device. Items run in any order, so it must not wait
+ *     for another, use a barrier or a warp collective, or touch `output` or the offsets.
+ * @param output Gets what is emitted. Its context must be a GPU's.
+ * @param options Flags, offsets and the count.
+ * @return The status.
+ */
+template <class T, int kMostPerItem, class Generator>
+gpuemit_status emit(int64_t items, const Generator& generator, gpuemit_buffer output,
+                    const EmitOptions& options = {}) {
+  return detail::emit_to<T, kMostPerItem>(output, nullptr, items, generator, options);
+}
+
+/**
+ * As gpuemit::emit(), with one `i` for each item of a buffer, and no wait for its length.
+ * @tparam T The outputs' type.
+ * @tparam kMostPerItem The most that one item emits.
+ * @param items Its length is the number of items. A fault that it carries is passed on.
+ * @param generator The generator.
+ * @param output Gets what is emitted. It may not overlap `items`.
+ * @param options Flags, offsets and the count.
+ * @return The status.
+ */
+template <class T, int kMostPerItem, class Generator>
+gpuemit_status emit_over(gpuemit_buffer items, const Generator& generator, gpuemit_buffer output,
+                         const EmitOptions& options = {}) {
+  return detail::emit_to<T, kMostPerItem>(output, &items, 0, generator, options);
+}
+
+}  // namespace v1
+}  // namespace gpuemit

@@ -1,0 +1,181 @@
+// The kernel of ordered emit and of run-time kernels: it runs a generator once for each item, and
+// writes what that emits in item order. It includes no system or CUDA header, for NVRTC's sake.
+#pragma once
+
+#include "gpuemit/generator_output.cuh"
+
+namespace gpuemit {
+inline namespace v1 {
+namespace detail {
+
+template <class... Outputs>
+struct PlanOf {
+  static_assert(sizeof...(Outputs) >= 1 && sizeof...(Outputs) <= kMostTotals);
+  static_assert(((Outputs::kMost >= 1) && ...), "the most per item must be at least 1");
+  static_assert(((Outputs::kMost * int64_t{sizeof(typename Outputs::Item)}) + ...) <=
+                    kMostBytesPerItem,
+                "one item may emit at most 1 MiB");
+  static constexpr GeneratorPlan kValue =
+      plan_for((Outputs::kBytesPerItem + ...), ((Outputs::kMost == 1) && ...));
+};
+
+// One warp's part of each tile, for run_one_tile_late().
+template <class Plan, class Generator, class... Outputs>
+class GeneratorWorker : WarpOutput<Plan, Outputs>... {
+ public:
+  using Count = uint32_t;
+  static constexpr int kTotals = sizeof...(Outputs);
+
+  // `starts` has the item at which each output's new items begin.
+  __device__ GeneratorWorker(const GeneratorFrame& frame, const Generator& generator,
+                             const int64_t& items, const int64_t* starts, uint8_t* memory)
+      : Part<Outputs>(memory)...,
+        frame_(frame),
+        generator_(generator),
+        items_(items),
+        starts_(starts) {}
+
+  __device__ void prefetch(uint32_t /*tile*/) const {}
+  __device__ void load(uint32_t tile) { loaded_ = tile; }
+
+  // The generator runs here and not in load(), so the chain's reads are in flight beside its own.
+  __device__ Count count(int index) {
+    if (index == 0) generate();
+    return ((index == Outputs::kIndex ? Part<Outputs>::count() : 0) + ...);
+  }
+
+  __device__ void stage() {
+    staged_ = loaded_;
+    (Part<Outputs>::stage(), ...);
+  }
+
+  __device__ void store(const uint64_t* offsets) const {
+    const int64_t first = first_of(staged_);
+    (Part<Outputs>::store(frame_.outputs[Outputs::kIndex],
+                          starts_[Outputs::kIndex] + offsets[Outputs::kIndex], first,
+                          items_from(first)),
+     ...);
+  }
+
+  // The last output that an item of this thread gave too many, or -1.
+  __device__ int overfull() const { return overfull_; }
+
+ private:
+  template <class Shape>
+  using Part = WarpOutput<Plan, Shape>;
+  static constexpr int kRows = Plan::kValue.rows;
+  static constexpr int kWarps = Plan::kValue.warps;
+
+  __device__ static int64_t first_of(uint32_t tile) {
+    return (int64_t{tile} * kWarps + warp_index()) * (kRows * kLanes);
+  }
+  __device__ int items_from(int64_t first) const {
+    return static_cast<int>(greater<int64_t>(lesser<int64_t>(items_ - first, kRows * kLanes), 0));
+  }
+
+  __device__ void generate() {
+    (Part<Outputs>::begin_tile(), ...);
+    const int lane = lane_index();
+    const int64_t first = first_of(loaded_);
+    const int items = items_from(first);
+    const auto run_row = [&](int row) {
+      run(first + lane + row * kLanes, row, Part<Outputs>::emitter(row, lane)...);
+    };
+    // With no test between the rows, their loads can overlap.
+    if (kRows > 1 && items == kRows * kLanes) {
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) run_row(row);
+    } else {
+#pragma unroll 1
+      for (int row = 0; row < kRows && row * kLanes + lane < items; ++row) run_row(row);
+    }
+  }
+
+  template <class... Emitters>
+  __device__ void run(int64_t item, int row, Emitters&&... emitters) {
+    generator_(item, emitters...);
+    ((overfull_ = Part<Outputs>::keep(row, emitters) ? Outputs::kIndex : overfull_), ...);
+  }
+
+  const GeneratorFrame& frame_;
+  const Generator& generator_;
+  const int64_t& items_;
+  const int64_t* starts_;
+  uint32_t loaded_ = 0;
+  uint32_t staged_ = 0;
+  int overfull_ = -1;
+};
+
+// For one warp, once all work is done: writes the last offsets and closes the accounts.
+template <int kTotals>
+__device__ void close_generator(const GeneratorFrame& frame, int64_t items, const int64_t* starts,
+                                const TileChain::Ending<kTotals>& ending) {
+  Fault fault = open_accounts<OneWarp>(frame.accounts, frame.stamp).fault;
+  Flaw flaw = ending.flaw;
+  int64_t totals[kMostTotals + kTotals] = {};
+#pragma unroll
+  for (int k = 0; k < kTotals; ++k) {
+    const OutputTarget& target = frame.outputs[k];
+    totals[k] = ending.totals[k];
+    totals[kMostTotals + k] = items + 1;
+    if (fault != 0 || flaw != 0) continue;
+    const int64_t end = starts[k] + totals[k];
+    if (totals[k] > kMostItems) {
+      flaw = flaw_of(frame.accounts[target.account].argument, Cause::kSumTooLarge);
+    } else if (target.offsets.bytes == 0) {
+      continue;
+    } else if (starts[k] < target.offsets.least || end > target.offsets.most) {
+      flaw = flaw_of(Argument::kOffsets, Cause::kDoesNotFitType);
+    } else if (lane_index() == 0) {
+      store_offset(target.offsets, items, end);
+    }
+  }
+  if (fault == 0 && flaw != 0) fault = frame.stamp | flaw;
+  __syncwarp();
+  close_accounts<OneWarp>(frame.accounts, frame.stamp, fault, totals, frame.report);
+}
+
+// The whole of a kernel with the plan's threads and dynamic shared memory, and any number of
+// blocks. It calls generator(i, out...), with an Emitter for each of Output<0, ...>, Output<1,
+// ...>.
+template <class Plan, class... Outputs, class Generator>
+__device__ void run_generator(const GeneratorFrame& frame, const Generator& generator) {
+  constexpr int kTotals = sizeof...(Outputs);
+  constexpr int kWarps = Plan::kValue.warps;
+  constexpr int kWarpBytes = Plan::kValue.warp_bytes();
+  constexpr int kTileItems = Plan::kValue.tile_items();
+  constexpr bool kInScratch = Plan::kValue.slots == Slots::kScratch;
+  extern __shared__ uint4 gpuemit_generator_memory[];
+  __shared__ int64_t items;
+  __shared__ int64_t starts[kTotals];
+
+  const TileChain chain(frame.chain);
+  if (warp_index() == 0) {
+    const Opening opening = open_accounts<OneWarp>(frame.accounts, frame.stamp);
+    const int lane = lane_index();
+    if (lane == 0) {
+      items = frame.items == kLengthOnDevice || opening.fault != 0 ? opening.items : frame.items;
+    }
+    if (lane < kTotals) starts[lane] = start_of(frame.accounts[frame.outputs[lane].account]);
+  }
+  __syncthreads();
+
+  uint8_t* memory = kInScratch ? frame.scratch + int64_t{blockIdx.x} * kWarps * kWarpBytes
+                               : reinterpret_cast<uint8_t*>(gpuemit_generator_memory);
+  GeneratorWorker<Plan, Generator, Outputs...> worker(frame, generator, items, starts,
+                                                      memory + warp_index() * kWarpBytes);
+  const auto tiles = static_cast<uint32_t>(divide_up<int64_t>(items, kTileItems));
+  run_one_tile_late<kWarps>(chain, tiles, frame.order == Order::kAny ? Order::kAny : Order::kInput,
+                            worker);
+  if (worker.overfull() >= 0) {
+    const Account account = frame.accounts[frame.outputs[worker.overfull()].account];
+    chain.record(flaw_of(account.argument, Cause::kPastMostPerItem));
+  }
+  if (const auto ending = chain.finish<kTotals>(); ending.is_last) {
+    close_generator(frame, items, starts, ending);
+  }
+}
+
+}  // namespace detail
+}  // namespace v1
+}  // namespace gpuemit

@@ -1,0 +1,41 @@
+// The entry points for the .cuh headers.
+#include "core/device_code.hpp"
+
+#include "api/guard.hpp"
+
+using namespace gpuemit::api;   // NOLINT(google-build-using-namespace)
+using namespace gpuemit::core;  // NOLINT(google-build-using-namespace)
+
+namespace {
+
+void require_known_layout(int32_t version) {
+  if (version != kLayoutVersion) {
+    refuse("layout_version", "is ", version, ", and this library knows ", kLayoutVersion,
+           "; the program may have been compiled for a newer gpuemit");
+  }
+}
+
+}  // namespace
+
+gpuemit_status gpuemit_buffer_device_view(gpuemit_buffer buffer, int32_t layout_version,
+                                          void* view) {
+  return guard<Buffer>(__func__, buffer, "buffer", [&](Context& context, Buffer& found) {
+    require_known_layout(layout_version);
+    require_pointer(view, "view");
+    view_on_device(context, found, *static_cast<DeviceView*>(view));
+  });
+}
+
+gpuemit_status gpuemit_launch_generator(int32_t layout_version, const void* request) {
+  // Messages name the call that the user wrote.
+  static constexpr const char* kCall = "gpuemit::emit";
+  return guard(kCall, [&] {
+    require_known_layout(layout_version);
+    require_pointer(request, "request");
+    const auto& asked = *static_cast<const GeneratorRequest*>(request);
+    require_between(asked.output_count, 1, kMostTotals, "output_count");
+    require_pointer(asked.outputs, "outputs");
+    visit<Buffer>(kCall, asked.outputs->buffer, "output",
+                  [&](Context& context, Buffer&) { launch_generator(context, asked); });
+  });
+}
