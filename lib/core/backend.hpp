@@ -11,7 +11,7 @@
 namespace gpuemit::core {
 
 struct Placement {
-  bool on_host = false;  // Host memory in a GPU's context.
+  bool on_host = false;  // The caller's host memory, on any device. It makes a call wait.
   bool pinned = false;   // Pinned by adopt(), and to be unpinned by give_back().
 };
 

@@ -96,7 +96,7 @@ std::unique_ptr<Buffer> Buffer::adopt(Backend& backend, void* data, gpuemit_type
   const int64_t bytes = bytes_of(capacity, buffer->stride_bits_, GPUEMIT_INVALID_ARGUMENT);
   require_between(length, 0, capacity, "length");
   if (capacity > 0) require_pointer(data, "data");
-  const uintptr_t alignment = greater<uintptr_t>(scalar_of(type).bytes, 1);
+  const auto alignment = greater<uintptr_t>(scalar_of(type).bytes, 1);
   if (reinterpret_cast<uintptr_t>(data) % alignment != 0) {
     refuse("data", "is not aligned to ", alignment, " bytes, as ", name_of(type), " needs");
   }

@@ -25,7 +25,7 @@ struct Array {
 struct Operand {
   Array array;
   int64_t bound;  // The call touches no item at or past this one.
-  bool on_host;   // Host memory in a GPU's context.
+  bool on_host;   // The caller's host memory, on any device. It makes the call wait.
 };
 
 // An input and its output, as indices of operands.
@@ -34,6 +34,8 @@ struct ColumnPair {
   int32_t output;
 };
 
+constexpr int64_t kConstantRunOn = 32;
+
 // A context reuses its job, so that a repeated call allocates nothing.
 struct Job {
   std::vector<Operand> operands;
@@ -41,6 +43,7 @@ struct Job {
   std::vector<Term> terms;        // The call's condition.
   std::vector<ColumnPair> columns;
   // Single items from the host, each from a 16-byte boundary. A BIT item is a byte, 0 or 1.
+  // Each repeats for kConstantRunOn more bytes, so that a vector can be read from any of its own.
   std::vector<uint64_t> constants;
   int64_t bound = 0;  // The side-by-side operands are no longer than this.
   Fault stamp = 0;

@@ -7,6 +7,7 @@
 #include "cpu/cpu.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/operations.hpp"
+#include "cpu/target_variable.hpp"
 
 namespace gpuemit::cpu {
 namespace {
@@ -108,6 +109,26 @@ class CpuBackend final : public core::Backend {
     account_for(job, [&](int64_t rows) { return cpu::copy_columns(team_, job, rows); });
   }
 
+  void emit(const Job& job, const core::Emission& emission) override {
+    account_for(job, [&](int64_t rows) { return cpu::emit(team_, job, emission, rows); });
+  }
+
+  void blend(const Job& job, const core::Blend& blend) override {
+    account_for(job, [&](int64_t rows) { return cpu::blend(team_, job, blend, rows); });
+  }
+
+  void fill(const Job& job, int64_t length) override {
+    account_for(job, [&](int64_t /*rows*/) { return cpu::fill(team_, job, length); });
+  }
+
+  void move(const Job& job, const core::Move& move) override {
+    account_for(job, [&](int64_t rows) { return cpu::move(team_, job, move, rows); });
+  }
+
+  void move_indexed(const Job& job, const core::Indexed& indexed) override {
+    account_for(job, [&](int64_t rows) { return cpu::move_indexed(team_, job, indexed, rows); });
+  }
+
  private:
   DeviceMemoryTest is_device_memory_;
   Team team_;
@@ -117,6 +138,7 @@ class CpuBackend final : public core::Backend {
 }  // namespace
 
 std::unique_ptr<core::Backend> open(DeviceMemoryTest is_device_memory) {
+  obey_target_variable();
   return std::make_unique<CpuBackend>(is_device_memory);
 }
 

@@ -26,6 +26,21 @@ void store_edge(std::byte* to, int64_t to_bit, const std::byte* from, int64_t fr
   }
 }
 
+// A run, as the bits before its whole bytes, in them, and after them.
+struct Cut {
+  int64_t first;
+  int64_t head;
+  int64_t middle;
+  int64_t tail;
+};
+
+Cut cut_at_bytes(const core::Array& column, Rows rows) {
+  const int64_t first = column.first_bit + rows.first;
+  const int64_t head = std::min(rows.count, -first & 7);
+  const int64_t tail = (rows.count - head) & 7;
+  return {first, head, rows.count - head - tail, tail};
+}
+
 }  // namespace
 
 void load_bit_run(const core::Array& column, Rows rows, Word* words) {
@@ -53,13 +68,28 @@ void load_bit_run(const core::Array& column, Rows rows, Word* words) {
 
 void store_bit_run(const core::Array& column, Rows rows, const Word* words) {
   const auto* from = reinterpret_cast<const std::byte*>(words);
-  const int64_t first = column.first_bit + rows.first;
-  const int64_t head = std::min(rows.count, -first & 7);
-  const int64_t tail = (rows.count - head) & 7;
-  const int64_t before_tail = rows.count - tail;
+  const auto [first, head, middle, tail] = cut_at_bytes(column, rows);
   store_edge(column.data, first, from, 0, head);
-  core::copy_bits(column.data, first + head, from, head, before_tail - head);
-  store_edge(column.data, first + before_tail, from, before_tail, tail);
+  core::copy_bits(column.data, first + head, from, head, middle);
+  store_edge(column.data, first + head + middle, from, head + middle, tail);
+}
+
+void fill_bit_run(const core::Array& column, Rows rows, bool value) {
+  const std::byte bits = value ? std::byte{0xFF} : std::byte{0};
+  const auto [first, head, middle, tail] = cut_at_bytes(column, rows);
+  store_edge(column.data, first, &bits, 0, head);
+  std::fill_n(column.data + ((first + head) >> 3), middle >> 3, bits);
+  store_edge(column.data, first + head + middle, &bits, 0, tail);
+}
+
+bool load_bit(const core::Array& column, int64_t row) {
+  const int64_t bit = column.first_bit + row;
+  return (shared_byte(column.data, bit).load(std::memory_order_relaxed) >> (bit & 7) & 1) != 0;
+}
+
+void store_bit(const core::Array& column, int64_t row, bool value) {
+  const auto bits = static_cast<std::byte>(value);
+  store_edge(column.data, column.first_bit + row, &bits, 0, 1);
 }
 
 }  // namespace gpuemit::cpu

@@ -13,5 +13,10 @@ void load_bit_run(const core::Array& column, Rows rows, Word* words);
 
 // Neighbouring bits stay.
 void store_bit_run(const core::Array& column, Rows rows, const Word* words);
+void fill_bit_run(const core::Array& column, Rows rows, bool value);
+
+// Any row may share its byte with another thread's.
+bool load_bit(const core::Array& column, int64_t row);
+void store_bit(const core::Array& column, int64_t row, bool value);
 
 }  // namespace gpuemit::cpu

@@ -14,6 +14,14 @@ inline const core::Array& array_of(const core::Job& job, int32_t operand) {
   return job.operands[static_cast<size_t>(operand)].array;
 }
 
+inline const core::Account& account_of(const core::Job& job, int32_t operand) {
+  return job.accounts[static_cast<size_t>(operand)];
+}
+
+inline const std::byte* constant_of(const core::Job& job, int32_t byte_offset) {
+  return reinterpret_cast<const std::byte*>(job.constants.data()) + byte_offset;
+}
+
 // Not for BIT.
 inline std::byte* address_of(const core::Array& array, int64_t row) {
   return array.data + row * array.stride;
@@ -36,7 +44,7 @@ inline int64_t row_bits_of_inputs(const core::Job& job) {
 
 // Where some of a call's new items go in an output, less those that do not fit.
 inline Rows room_for(const core::Job& job, int32_t output, Rows items) {
-  const core::Account& account = job.accounts[static_cast<size_t>(output)];
+  const core::Account& account = account_of(job, output);
   const int64_t limit = account.role == core::Role::kAppend ? account.capacity : account.holds;
   const int64_t first = core::start_of(account) + items.first;
   return {first, std::clamp<int64_t>(limit - first, 0, items.count)};

@@ -7,6 +7,7 @@
 #include "cpu/bit_runs.hpp"
 #include "cpu/columns.hpp"
 #include "cpu/compress_records.hpp"
+#include "cpu/item_sizes.hpp"
 #include "cpu/targets.hpp"
 
 // Highway compiles this file once for each target.
@@ -15,107 +16,15 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace gpuemit::cpu::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using core::Array;
 
-// Each target gives a Tag for the lanes it packs at once, and pack(), which moves the kept lanes
-// to the front.
-#if HWY_TARGET == HWY_AVX3_DL
-
-template <class Lane>
-using Tag = hn::ScalableTag<Lane>;
-
-template <class Lane>
-HWY_INLINE hn::Vec<Tag<Lane>> pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
-  if constexpr (sizeof(Lane) == 8) {
-    // As pairs of halves: Highway's 8-byte packing has a table that GCC copies on every use.
-    const Word halves = _pdep_u64(kept, 0x5555) * 3;
-    return hn::BitCast(Tag<Lane>(), pack<uint32_t>(hn::BitCast(Tag<uint32_t>(), lanes), halves));
-  } else {
-    return hn::CompressBits(lanes, reinterpret_cast<const uint8_t*>(&kept));
-  }
-}
-
-#elif HWY_TARGET == HWY_AVX2
-
-// Eight lanes at most keep the tables small. Highway's own packing of narrow lanes goes through
-// memory.
-template <class Lane>
-using Tag = hn::CappedTag<Lane, 8>;
-
-// For each set of kept lanes, the positions of their parts.
-template <size_t kLanes, size_t kParts>
-alignas(64) constexpr auto kShuffles = [] {
-  std::array<std::array<uint8_t, kLanes * kParts>, size_t{1} << kLanes> shuffles{};
-  for (size_t kept = 0; kept < shuffles.size(); ++kept) {
-    size_t filled = 0;
-    for (size_t part = 0; part < kLanes * kParts; ++part) {
-      if ((kept >> part / kParts & 1) != 0) shuffles[kept][filled++] = static_cast<uint8_t>(part);
-    }
-  }
-  return shuffles;
-}();
-
-template <class Lane>
-HWY_INLINE hn::Vec<Tag<Lane>> pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
-  using Part = std::conditional_t<sizeof(Lane) <= 2, uint8_t, uint32_t>;
-  const hn::Repartition<Part, Tag<Lane>> parts;
-  const auto& shuffle = kShuffles<hn::MaxLanes(Tag<Lane>()), sizeof(Lane) / sizeof(Part)>[kept];
-  const auto positions = hn::LoadU(hn::Rebind<uint8_t, decltype(parts)>(), shuffle.data());
-  if constexpr (sizeof(Part) == 1) {
-    return hn::BitCast(Tag<Lane>(), hn::TableLookupBytes(hn::BitCast(parts, lanes), positions));
-  } else {
-    const auto indices = hn::IndicesFromVec(parts, hn::PromoteTo(parts, positions));
-    return hn::BitCast(Tag<Lane>(), hn::TableLookupLanes(hn::BitCast(parts, lanes), indices));
-  }
-}
-
-#else
-
-template <class Lane>
-using Tag = hn::CappedTag<Lane, 1>;
-
-template <class Lane>
-HWY_INLINE hn::Vec<Tag<Lane>> pack(hn::Vec<Tag<Lane>> lanes, Word /*kept*/) {
-  return lanes;
-}
-
-#endif
-
-HWY_INLINE Word pack_bits(Word bits, Word kept) {
-#if HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_AVX2
-  return _pext_u64(bits, kept);
-#else
-  Word packed = 0;
-  for (int filled = 0; kept != 0; kept &= kept - 1, ++filled) {
-    packed |= (bits >> std::countr_zero(kept) & 1) << filled;
-  }
-  return packed;
-#endif
-}
-
-HWY_INLINE int64_t count_bits(Word word) { return static_cast<int64_t>(hwy::PopCount(word)); }
-
-// The sources of lanes. An item of several scalars need not be aligned as a lane.
-
-template <class Lane>
-struct Items {
-  const std::byte* data;
-
-  [[nodiscard]] HWY_INLINE Lane one(int64_t row) const {
-    Lane lane;
-    std::memcpy(&lane, data + row * int64_t{sizeof(Lane)}, sizeof(Lane));
-    return lane;
-  }
-  [[nodiscard]] HWY_INLINE auto several(int64_t row) const {
-    return hn::LoadU(Tag<Lane>(), reinterpret_cast<const Lane*>(data) + row);
-  }
-};
-
+// A source of lanes, as Items is.
 template <class Lane>
 struct Indices {
   uint64_t first;
@@ -155,10 +64,7 @@ class Packer {
 
   [[nodiscard]] HWY_INLINE int64_t room() const { return end_ - next_; }
 
-  HWY_INLINE void put(int64_t row) {
-    const Lane lane = source_.one(row);
-    std::memcpy(static_cast<void*>(next_++), &lane, sizeof(Lane));
-  }
+  HWY_INLINE void put(int64_t row) { store_lane(source_.one(row), next_++); }
 
   HWY_INLINE void pack_vectors() {
     Word recent_counts = 0;  // A byte for each of the last eight words.
@@ -210,22 +116,9 @@ class Packer {
 template <template <class> class Source, class Origin>
 bool compress_by_size(const Mask& mask, Origin origin, int64_t rows, const Array& output,
                       Rows target) {
-  const auto as = [&]<class Lane>(Lane) HWY_ATTR {
+  return with_lane(output.item_bytes, [&]<class Lane>(Lane) HWY_ATTR {
     Packer<Lane, Source>(mask, {origin}, address_of(output, target.first), target.count).run(rows);
-    return true;
-  };
-  switch (output.item_bytes) {
-    case 1:
-      return as(uint8_t{});
-    case 2:
-      return as(uint16_t{});
-    case 4:
-      return as(uint32_t{});
-    case 8:
-      return as(uint64_t{});
-    default:
-      return false;
-  }
+  });
 }
 
 void compress_bits(const Mask& mask, const Array& input, Rows source, const Array& output,

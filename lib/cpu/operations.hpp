@@ -19,5 +19,11 @@ struct Outcome {
 
 Outcome select(Team& team, const core::Job& job, const core::Selection& selection, int64_t rows);
 Outcome copy_columns(Team& team, const core::Job& job, int64_t rows);
+Outcome emit(Team& team, const core::Job& job, const core::Emission& emission, int64_t rows);
+Outcome blend(Team& team, const core::Job& job, const core::Blend& blend, int64_t rows);
+Outcome fill(const Team& team, const core::Job& job, int64_t length);
+Outcome move(Team& team, const core::Job& job, const core::Move& move, int64_t rows);
+Outcome move_indexed(const Team& team, const core::Job& job, const core::Indexed& indexed,
+                     int64_t rows);
 
 }  // namespace gpuemit::cpu

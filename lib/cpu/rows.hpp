@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
 #include "gpuemit/config.hpp"
@@ -24,6 +25,12 @@ struct Rows {
   [[nodiscard]] int64_t end() const { return first + count; }
 };
 
+// The rows that are in both; none, if they are apart.
+inline Rows common(Rows left, Rows right) {
+  const int64_t first = std::max(left.first, right.first);
+  return {first, std::max<int64_t>(std::min(left.end(), right.end()) - first, 0)};
+}
+
 // Rows cut into tiles, all but the last of `tile_rows`.
 struct Tiling {
   Rows rows;
@@ -34,7 +41,20 @@ struct Tiling {
     const int64_t skipped = index * tile_rows;
     return {rows.first + skipped, std::min(tile_rows, rows.count - skipped)};
   }
+  [[nodiscard]] size_t index_of(Rows tile) const {
+    return static_cast<size_t>((tile.first - rows.first) / tile_rows);
+  }
 };
+
+enum class Order : uint8_t { kForward, kBackward };
+
+// Calls visit(tile) for each tile in turn, on this thread.
+template <class Visit>
+inline void in_order(const Tiling& tiling, Order order, const Visit& visit) {
+  for (int64_t i = 0, tiles = tiling.tiles(); i < tiles; ++i) {
+    visit(tiling.tile(order == Order::kBackward ? tiles - 1 - i : i));
+  }
+}
 
 constexpr int64_t kMostMaskRows = 65536;
 // Small enough for a thread's stack. Bits past the last row, in its word, are zero.

@@ -62,19 +62,9 @@ class Selector {
     }
   }
 
-  // A lone thread takes short tiles, so that the reading of one overlaps the writing of the last.
-  [[nodiscard]] Tiling tiles_of(Rows rows, int32_t threads) const {
-    constexpr int64_t kShortBits = int64_t{8} * 8 * 1024;
-    constexpr int64_t kFewestRows = 1024;
-    const int64_t cached = Team::cached_tiles(rows, row_bits_).tile_rows;
-    if (threads > 1) return {rows, cached};
-    const int64_t short_rows = Team::rows_within(kShortBits, condition_bits_);
-    return {rows, std::min(std::max(short_rows, kFewestRows), cached)};
-  }
-
   void take(Rows rows, int32_t threads) {
     kept_ += team_.scan<Mask>(
-        threads, tiles_of(rows, threads),
+        threads, Team::two_pass_tiles(rows, threads, row_bits_, condition_bits_),
         [this](Rows tile, Mask& mask) { return evaluate(job_, tile, mask); },
         [this](Rows tile, Mask& mask, int64_t before, int64_t kept) {
           write(tile, mask, {kept_ + before, kept});

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <numeric>
+#include <span>
 #include <vector>
 
 #include "core/types.hpp"
@@ -13,6 +16,11 @@
 #include "cpu/rows.hpp"
 
 namespace gpuemit::cpu {
+
+// A sum stops just past the most items that a buffer can have, so that it never wraps.
+constexpr int64_t add_totals(int64_t left, int64_t right) {
+  return std::min(left + right, core::kMostItems + 1);
+}
 
 // One context's use of the pool. Costs are in bits of memory a row, so that BIT columns have one.
 class Team {
@@ -42,6 +50,33 @@ class Team {
     return {rows, std::min(rows_within(kTileBits, row_bits), kMostMaskRows)};
   }
 
+  // For work that reads `first_bits` of each row's `row_bits`, and then writes. A lone thread takes
+  // short tiles, so that the reading of one overlaps the writing of the last.
+  static Tiling two_pass_tiles(Rows rows, int32_t threads, int64_t row_bits, int64_t first_bits) {
+    constexpr int64_t kShortBits = int64_t{8} * 8 * 1024;
+    constexpr int64_t kFewestRows = 1024;
+    const int64_t cached = cached_tiles(rows, row_bits).tile_rows;
+    if (threads > 1) return {rows, cached};
+    return {rows, std::min(std::max(rows_within(kShortBits, first_bits), kFewestRows), cached)};
+  }
+
+  // One tile for each thread: memcpy bypasses the cache only when it sees that the copy is large.
+  static Tiling shares(Rows rows, int32_t threads) {
+    return {rows, std::max<int64_t>(core::divide_up<int64_t>(rows.count, threads), 1)};
+  }
+
+  // An operation may hold lasting scratch while one of its steps takes brief scratch.
+  enum class Use : uint8_t { kBrief, kLasting };
+
+  // Uninitialised memory, good until the next request for that use. It is kept for later calls.
+  template <class Value>
+  std::span<Value> scratch(int64_t count, Use use) {
+    Scratch& block = scratch_[static_cast<size_t>(use)];
+    const size_t bytes = static_cast<size_t>(count) * sizeof(Value);
+    if (bytes > block.bytes) block = {std::make_unique_for_overwrite<std::byte[]>(bytes), bytes};
+    return {reinterpret_cast<Value*>(block.data.get()), static_cast<size_t>(count)};
+  }
+
   // Calls work(tile) once for each tile.
   template <class Work>
   static void for_each(int32_t threads, const Tiling& tiling, const Work& work) {
@@ -54,7 +89,7 @@ class Team {
   // After this, a scan() of no more tiles allocates nothing, and so cannot fail.
   void reserve(const Tiling& tiling) { totals_.reserve(static_cast<size_t>(tiling.tiles())); }
 
-  // A prefix sum in one pass over memory. Returns the sum of the tiles' totals.
+  // A prefix sum in one pass over memory. Returns the sum of the tiles' totals, by add_totals().
   //
   // measure(tile, state) returns a tile's total. Then place(tile, state, before, total) runs once
   // on the same thread, with the sum over all earlier tiles. One thread takes the tiles in order.
@@ -79,12 +114,12 @@ class Team {
         for (; summed < index; ++summed) {
           // A thread that has lost its core holds up no other: they measure its tile themselves.
           const int64_t earlier = await_total(summed);
-          before += earlier != kUnknown ? earlier : publish(summed, spare);
+          before = add_totals(before, earlier != kUnknown ? earlier : publish(summed, spare));
         }
         place(tiling.tile(index), own, before, total);
       }
     });
-    return std::accumulate(totals_.begin(), totals_.end(), int64_t{0});
+    return std::accumulate(totals_.begin(), totals_.end(), int64_t{0}, add_totals);
   }
 
  private:
@@ -92,6 +127,11 @@ class Team {
   static constexpr int64_t kBitsWorthAThread = int64_t{8} * 512 * 1024;
   static constexpr int64_t kUnknown = -1;
   static constexpr std::chrono::microseconds kPatience{50};
+
+  struct Scratch {
+    std::unique_ptr<std::byte[]> data;
+    size_t bytes = 0;
+  };
 
   // Hands out tiles in order. It has a cache line to itself, since every thread writes it.
   class alignas(64) Tickets {
@@ -115,7 +155,7 @@ class Team {
     for (int64_t index = 0, tiles = tiling.tiles(); index < tiles; ++index) {
       const int64_t total = measure(tiling.tile(index), state);
       place(tiling.tile(index), state, before, total);
-      before += total;
+      before = add_totals(before, total);
     }
     return before;
   }
@@ -136,6 +176,7 @@ class Team {
 
   int32_t limit_ = 1;
   std::vector<int64_t> totals_;  // One for each tile of a scan.
+  std::array<Scratch, 2> scratch_;
 };
 
 }  // namespace gpuemit::cpu

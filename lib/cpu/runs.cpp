@@ -1,0 +1,178 @@
+#include "cpu/runs.hpp"
+
+#include <cstring>
+
+#include "cpu/columns.hpp"
+#include "cpu/item_sizes.hpp"
+#include "cpu/targets.hpp"
+
+// Highway compiles this file once for each target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/runs.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace gpuemit::cpu::HWY_NAMESPACE {
+namespace {
+
+using core::Array;
+using core::Emitted;
+using core::Job;
+
+// Runs are written in steps of one of these sizes.
+constexpr int64_t kShortStep = 16;
+constexpr int64_t kLongStep = 64;
+
+// The sources of runs give each one's first lane. The lanes after it are alike, or count up.
+
+template <class Lane>
+struct Repeats {
+  static constexpr bool kCountsUp = false;
+  const std::byte* items;
+  [[nodiscard]] HWY_INLINE Lane first(int64_t run) const { return Items<Lane>{items}.one(run); }
+};
+
+template <class Lane>
+struct Owners {
+  static constexpr bool kCountsUp = false;
+  uint64_t first_owner;
+  [[nodiscard]] HWY_INLINE Lane first(int64_t run) const {
+    return static_cast<Lane>(first_owner + static_cast<uint64_t>(run));
+  }
+};
+
+template <class Lane>
+struct Ranks {
+  static constexpr bool kCountsUp = true;
+  uint64_t first_rank;
+  [[nodiscard]] HWY_INLINE Lane first(int64_t /*run*/) const {
+    return static_cast<Lane>(first_rank);
+  }
+};
+
+template <int64_t kStepBytes, class Lane, class Source>
+void spread_lanes(const Runs& runs, int64_t usual, Source source, Lane* to) {
+  constexpr int64_t kStep = kStepBytes / int64_t{sizeof(Lane)};
+  const hn::CappedTag<Lane, kStep> tag;
+  constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(tag));
+  const auto ramp = hn::Iota(tag, 0);
+  const auto rise = hn::Set(tag, static_cast<Lane>(kLanes));
+  const int64_t* counts = runs.counts;
+  const Lane* end = to + runs.outputs.count;
+
+  for (int64_t run = 0, size = runs.items.count; run < size; ++run) {
+    const int64_t count = counts[run];
+    const int64_t reach = std::min(std::max(count, usual), end - to - (kStep - 1));
+    const Lane first = source.first(run);
+    auto lanes = hn::Set(tag, first);
+    if constexpr (Source::kCountsUp) lanes = hn::Add(lanes, ramp);
+    int64_t k = 0;
+    for (; k < reach; k += kStep) {
+      for (int64_t lane = 0; lane < kStep; lane += kLanes) {
+        hn::StoreU(lanes, tag, to + k + lane);
+        if constexpr (Source::kCountsUp) lanes = hn::Add(lanes, rise);
+      }
+    }
+    for (; HWY_UNLIKELY(k < count); ++k) {
+      store_lane(static_cast<Lane>(first + (Source::kCountsUp ? k : 0)), to + k);
+    }
+    to += count;
+  }
+}
+
+// Returns false if no lane has the size of the output's items.
+template <template <class> class Source, class Origin>
+bool spread(const Job& job, const Runs& runs, Origin origin, int32_t operand) {
+  const Array& output = array_of(job, operand);
+  std::byte* to = address_of(output, room_for(job, operand, runs.outputs).first);
+  const int64_t usual = runs.usual_reach(output.item_bytes);
+  return with_lane(output.item_bytes, [&]<class Lane>(Lane) HWY_ATTR {
+    if (runs.most * output.item_bytes <= kShortStep) {
+      spread_lanes<kShortStep>(runs, usual, Source<Lane>{origin}, reinterpret_cast<Lane*>(to));
+    } else {
+      spread_lanes<kLongStep>(runs, usual, Source<Lane>{origin}, reinterpret_cast<Lane*>(to));
+    }
+  });
+}
+
+template <int64_t kStep>
+void copy_ranges(const Array& input, int64_t input_items, const Runs& runs, std::byte* to) {
+  constexpr int64_t kBytesWorthACall = 512;
+  const hn::CappedTag<uint8_t, kStep> tag;
+  const int64_t item_bytes = input.item_bytes;
+  const int64_t usual = runs.usual_reach(item_bytes) * item_bytes;
+  const int64_t* counts = runs.counts;
+  const int64_t* starts = runs.starts;
+  const std::byte* items = address_of(input, runs.rank);
+  const std::byte* input_end = address_of(input, input_items);
+  const std::byte* end = to + runs.outputs.count * item_bytes;
+
+  for (int64_t run = 0, size = runs.items.count; run < size; ++run) {
+    const std::byte* from = items + starts[run] * item_bytes;
+    const int64_t bytes = counts[run] * item_bytes;
+    const int64_t reach = std::max(bytes, usual);
+    if (HWY_LIKELY(reach + kStep <= std::min({end - to, input_end - from, kBytesWorthACall}))) {
+      for (int64_t k = 0; k < reach; k += kStep) {
+        for (size_t lane = 0; lane < kStep; lane += hn::MaxLanes(tag)) {
+          hn::StoreU(hn::LoadU(tag, reinterpret_cast<const uint8_t*>(from + k) + lane), tag,
+                     reinterpret_cast<uint8_t*>(to + k) + lane);
+        }
+      }
+    } else if (bytes > 0) {
+      std::memcpy(to, from, static_cast<size_t>(bytes));
+    }
+    to += bytes;
+  }
+}
+
+void write_numbers(const Job& job, const core::Emission& emission, const Runs& runs) {
+  const auto base = static_cast<uint64_t>(emission.base);
+  if (emission.owners.operand != core::kNoOperand) {
+    spread<Owners>(job, runs, base + static_cast<uint64_t>(runs.items.first),
+                   emission.owners.operand);
+  }
+  if (emission.ranks.operand != core::kNoOperand) {
+    spread<Ranks>(job, runs, base + static_cast<uint64_t>(runs.rank), emission.ranks.operand);
+  }
+}
+
+void write_runs(const Job& job, const core::Segments& segments, const Runs& runs) {
+  const Emitted emitted = segments.emission.emitted;
+  if (emitted == Emitted::kOwnersAndRanks) return write_numbers(job, segments.emission, runs);
+  const core::ColumnPair column = job.columns[0];
+  const Array& input = array_of(job, column.input);
+  const Array& output = array_of(job, column.output);
+  const Rows target = room_for(job, column.output, runs.outputs);
+  if (input.is_bits()) return write_bit_runs(input, segments, runs, output, target);
+
+  std::byte* to = address_of(output, target.first);
+  if (emitted == Emitted::kRepeats) {
+    const std::byte* items = address_of(input, runs.items.first);
+    if (!spread<Repeats>(job, runs, items, column.output)) write_strided_runs(input, 0, runs, to);
+  } else if (emitted == Emitted::kSlotMajorSlots) {
+    write_strided_runs(input, segments.items, runs, to);
+  } else if (runs.most * input.item_bytes <= kShortStep) {
+    copy_ranges<kShortStep>(input, segments.input_items, runs, to);
+  } else {
+    copy_ranges<kLongStep>(input, segments.input_items, runs, to);
+  }
+}
+
+}  // namespace
+}  // namespace gpuemit::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpuemit::cpu {
+
+HWY_EXPORT(write_runs);
+
+void write_runs(const core::Job& job, const core::Segments& segments, const Runs& runs) {
+  HWY_DYNAMIC_DISPATCH(write_runs)(job, segments, runs);
+}
+
+}  // namespace gpuemit::cpu
+#endif
