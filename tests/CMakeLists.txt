@@ -4,6 +4,8 @@ include(GoogleTest)
 
 add_library(gpuemit_test_support STATIC
   support/checks.cpp
+  support/counts.cpp
+  support/emission_trial.cpp
   support/fixture.cpp
   support/handles.cpp
   support/items.cpp
@@ -11,6 +13,8 @@ add_library(gpuemit_test_support STATIC
   support/model.cpp
   support/placed.cpp
   support/random.cpp
+  support/stage.cpp
+  support/sweeps.cpp
   support/trial.cpp)
 target_include_directories(gpuemit_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuemit_test_support PUBLIC gpuemit::gpuemit GTest::gtest Threads::Threads)
@@ -24,6 +28,9 @@ add_executable(gpuemit_tests
   suite/condition_trees.cpp
   suite/conditions.cpp
   suite/contexts.cpp
+  suite/emission.cpp
+  suite/emission_faults.cpp
+  suite/emission_properties.cpp
   suite/faults.cpp
   suite/handles.cpp
   suite/lengths.cpp

@@ -8,22 +8,6 @@
 namespace gpuemit::test {
 namespace {
 
-// Each power of two up to 2^17 and its neighbours, as far as the items fit in the time.
-std::vector<int64_t> edge_lengths(Shape shape) {
-  const int64_t most =
-      std::min(scaled(1 << 17, 1 << 15), scaled(1 << 21, 1 << 18) / shape.item_bytes());
-  std::vector<int64_t> lengths{0, 1, 2};
-  for (int64_t power = 4; power <= most; power *= 2) {
-    lengths.insert(lengths.end(), {power - 1, power, power + 1});
-  }
-  return lengths;
-}
-
-int64_t draw_length(Random& random, Shape shape) {
-  const int64_t edge = random.pick(edge_lengths(shape));
-  return random.chance(0.5) ? edge : random.below(edge + 1);
-}
-
 std::vector<Shape> draw_shapes(Random& random, int64_t columns) {
   std::vector<Shape> shapes;
   while (std::ssize(shapes) < columns) {
@@ -55,9 +39,6 @@ Trial with_flags_and_room(Random& random, Trial trial) {
   if (random.chance(0.3)) trial.room = Room::kShort;
   return trial;
 }
-
-// Takes a sweep's every trial, or one in `light` of them under a sanitizer.
-bool is_sampled(Random& random, int64_t light) { return random.below(scaled(1, light)) == 0; }
 
 GPUEMIT_SUITE(Sweep);
 
@@ -102,12 +83,9 @@ TEST_P(Sweep, EveryPairOfByteAlignments) {
     for (int64_t pair = 0; pair < 256; ++pair) {
       if (!is_sampled(random(), 32)) continue;
       Trial trial = draw_trial(random(), Operation::kCompact, {shape}, random().below(20000));
-      const auto at_byte = [&](int64_t byte, bool bits) {
-        return Place{Memory::kDevice, bits ? 8 * byte + random().below(8) : byte};
-      };
-      trial.input_place = at_byte(pair / 16, shape.is_bits());
-      trial.output_place = at_byte(pair % 16, shape.is_bits());
-      trial.mask_place = at_byte((pair / 16 + pair) % 16, trial.mask_type == GPUEMIT_BIT);
+      trial.input_place = at_byte(random(), pair / 16, shape);
+      trial.output_place = at_byte(random(), pair % 16, shape);
+      trial.mask_place = at_byte(random(), (pair / 16 + pair) % 16, trial.mask_type);
       run(context(), trial);
     }
   }

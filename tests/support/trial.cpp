@@ -18,7 +18,6 @@ std::string describe(const Trial& trial) {
   constexpr std::array kOperations{"compact", "partition", "indices", "append"};
   constexpr std::array kSources{"mask", "other column", "own value", "own field", "two terms"};
   constexpr std::array kInPlace{"none", "all", "every other"};
-  constexpr std::array kRooms{"ample", "exact", "short"};
   constexpr size_t kShapesShown = 12;
   std::ostringstream out;
   out << "seed " << trial.seed << ": " << kOperations.at(static_cast<size_t>(trial.operation))
@@ -29,21 +28,10 @@ std::string describe(const Trial& trial) {
   out << ", length " << trial.length << '+' << trial.spare << ", kept " << trial.pattern << " by "
       << kSources.at(static_cast<size_t>(trial.source)) << " (" << facts(trial.mask_type).name
       << "), flags " << trial.flags << ", in place "
-      << kInPlace.at(static_cast<size_t>(trial.in_place)) << ", room "
-      << kRooms.at(static_cast<size_t>(trial.room)) << ", input " << trial.input_place << ", mask "
-      << trial.mask_place << ", output " << trial.output_place
+      << kInPlace.at(static_cast<size_t>(trial.in_place)) << ", room " << trial.room << ", input "
+      << trial.input_place << ", mask " << trial.mask_place << ", output " << trial.output_place
       << (trial.asks_count ? ", with" : ", no") << " count";
   return out.str();
-}
-
-Place draw_place(Random& random, int64_t offsets) {
-  // Mostly the device's memory: pinned memory is slow to allocate.
-  constexpr std::array kLikely{Memory::kCreated, Memory::kCreated, Memory::kSlice,
-                               Memory::kSlice,   Memory::kSlice,   Memory::kSlice,
-                               Memory::kSlice,   Memory::kDevice,  Memory::kDevice,
-                               Memory::kDevice,  Memory::kPageable};
-  const Memory memory = random.chance(0.03) ? Memory::kPinned : random.pick(kLikely);
-  return {memory, random.chance(0.25) ? 0 : random.below(offsets)};
 }
 
 Source draw_source(Random& random, const Trial& trial) {
@@ -296,21 +284,10 @@ class Runner {
 
 }  // namespace
 
-const std::vector<Shape>& item_shapes() {
-  static const std::vector<Shape> all{
-      GPUEMIT_BIT,        GPUEMIT_UINT8,       GPUEMIT_INT16,
-      records(3),         GPUEMIT_FLOAT32,     records(4),
-      GPUEMIT_INT64,      {GPUEMIT_UINT16, 4}, {GPUEMIT_FLOAT32, 3},
-      {GPUEMIT_INT32, 4}, records(16),         {GPUEMIT_FLOAT64, 3},
-      records(129),       records(4096),       records(kMostItemBytes)};
-  return all;
-}
-
 Trial draw_trial(Random& random, Operation operation, std::vector<Shape> shapes, int64_t length) {
   int64_t largest = 1;
   for (const Shape shape : shapes) largest = std::max(largest, shape.item_bytes());
-  // 128 offsets reach every bit of 16 bytes; few large items fit in the time.
-  const int64_t offsets = largest < 1024 ? 128 : 4;
+  const int64_t offsets = offsets_for(largest);
 
   Trial trial{.seed = random.bits(), .operation = operation, .shapes = std::move(shapes)};
   trial.length = length;
@@ -328,9 +305,7 @@ Trial draw_trial(Random& random, Operation operation, std::vector<Shape> shapes,
 }
 
 void run(gpuemit_context context, const Trial& trial) {
-  SCOPED_TRACE(describe(trial));
-  Runner(context, trial).run();
-  if (testing::Test::HasFailure()) stop("the first trial to fail is the last to run", Line());
+  run_described(describe(trial), [&] { Runner(context, trial).run(); });
 }
 
 }  // namespace gpuemit::test

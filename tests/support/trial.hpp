@@ -3,13 +3,13 @@
 
 #include <gpuemit.h>
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "support/items.hpp"
 #include "support/placed.hpp"
 #include "support/random.hpp"
+#include "support/sweeps.hpp"
 
 namespace gpuemit::test {
 
@@ -25,9 +25,6 @@ enum class Source {
 };
 
 enum class InPlace { kNone, kAll, kEveryOther };
-
-// Each output's room, against what the call produces. When short, one output at least overflows.
-enum class Room { kAmple, kExact, kShort };
 
 struct Trial {
   uint64_t seed = 0;
@@ -46,12 +43,6 @@ struct Trial {
   Place output_place{Memory::kSlice};
   bool asks_count = true;
 };
-
-inline constexpr std::array<int32_t, 4> kFlagSets{0, GPUEMIT_APPEND, GPUEMIT_UNORDERED,
-                                                  GPUEMIT_APPEND | GPUEMIT_UNORDERED};
-
-// BIT, and every class of item size that the kernels tell apart.
-const std::vector<Shape>& item_shapes();
 
 // Draws a trial's seed, pattern, condition and places. It replaces outputs that have enough room.
 Trial draw_trial(Random& random, Operation operation, std::vector<Shape> shapes, int64_t length);

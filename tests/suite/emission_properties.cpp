@@ -1,0 +1,173 @@
+// Seeded sweeps of the emission calls over sizes, lengths, counts, modes and memories.
+#include "support/emission_trial.hpp"
+#include "support/fixture.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+int64_t longest_for(Emitter emitter, Shape shape, Spread spread) {
+  return edge_lengths(load_of(emitter, shape, spread)).back();
+}
+
+// Long enough for several tiles, and short enough to run by the hundred.
+EmissionTrial draw_medium(Random& random, Emitter emitter, Shape shape, Spread spread) {
+  const int64_t length = 1 + random.below(longest_for(emitter, shape, spread) / 2);
+  return draw_emission(random, emitter, shape, spread, length);
+}
+
+EmissionTrial draw_any(Random& random, Emitter emitter) {
+  const Shape shape = random.pick(item_shapes());
+  const Spread spread = random.pick(kSpreads);
+  EmissionTrial trial = draw_medium(random, emitter, shape, spread);
+  trial.flags = random.pick(kFlagSets);
+  return trial;
+}
+
+GPUEMIT_SUITE(EmissionSweep);
+
+TEST_P(EmissionSweep, EveryCallAtEveryEdgeLength) {
+  for (const Emitter emitter : kEmitters) {
+    for (const int64_t length : edge_lengths(GPUEMIT_INT32)) {
+      if (!is_sampled(random(), 10)) continue;
+      const Shape shape = random().pick(std::array{GPUEMIT_BIT, GPUEMIT_UINT8, GPUEMIT_INT32});
+      const Spread spread = length < 10000 ? Spread::kUpTo16 : Spread::kUpTo3;
+      EmissionTrial trial = draw_emission(random(), emitter, shape, spread, length);
+      trial.huge = 16;
+      run(context(), trial);
+    }
+  }
+}
+
+TEST_P(EmissionSweep, OneHugeCountAtEveryEdgeLength) {
+  for (const int64_t count : edge_lengths(GPUEMIT_INT32)) {
+    if (count == 0 || !is_sampled(random(), 4)) continue;
+    const Emitter emitter = random().pick(kEmitters);
+    EmissionTrial trial = draw_emission(random(), emitter, GPUEMIT_INT32, Spread::kHugeMiddle, 3);
+    trial.huge = count;
+    run(context(), trial);
+  }
+}
+
+TEST_P(EmissionSweep, EveryCallWithEverySpreadOfCounts) {
+  for (const Emitter emitter : kEmitters) {
+    for (const Spread spread : kSpreads) {
+      for (const Shape shape : {GPUEMIT_UINT8, GPUEMIT_FLOAT32}) {
+        if (!is_sampled(random(), 6)) continue;
+        const int64_t length = longest_for(emitter, shape, spread);
+        run(context(), draw_emission(random(), emitter, shape, spread, length));
+      }
+    }
+  }
+}
+
+TEST_P(EmissionSweep, EveryItemSizeInEveryCall) {
+  for (const Emitter emitter : kItemEmitters) {
+    for (const Shape shape : item_shapes()) {
+      for (const Spread spread : {Spread::kUpTo3, Spread::kUpTo16, Spread::kFewHuge}) {
+        if (!is_sampled(random(), 6)) continue;
+        run(context(), draw_medium(random(), emitter, shape, spread));
+      }
+    }
+  }
+}
+
+TEST_P(EmissionSweep, EveryCallInEveryMode) {
+  for (const Emitter emitter : kEmitters) {
+    for (const int32_t flags : kFlagSets) {
+      for (const Room room : {Room::kExact, Room::kShort, Room::kShort, Room::kShort}) {
+        if (!is_sampled(random(), 4)) continue;
+        EmissionTrial trial = draw_any(random(), emitter);
+        trial.flags = flags;
+        trial.room = room;
+        run(context(), trial);
+      }
+    }
+  }
+}
+
+TEST_P(EmissionSweep, EveryByteAndBitAlignment) {
+  for (const Emitter emitter : kItemEmitters) {
+    for (const Shape shape : {Shape(GPUEMIT_BIT), records(1), records(4)}) {
+      for (int64_t byte = 0; byte < 16; ++byte) {
+        if (!is_sampled(random(), 10)) continue;
+        const Spread spread = random().pick(std::array{Spread::kUpTo3, Spread::kUpTo64});
+        EmissionTrial trial = draw_emission(random(), emitter, shape, spread, random().below(1500));
+        trial.setting.input_place = at_byte(random(), random().below(16), shape);
+        trial.setting.output_place = at_byte(random(), byte, shape);
+        trial.flags = random().chance(0.3) ? GPUEMIT_APPEND : 0;
+        run(context(), trial);
+      }
+    }
+  }
+}
+
+TEST_P(EmissionSweep, EveryKindOfMemory) {
+  for (const Emitter emitter : kEmitters) {
+    for (const Memory memory : kMemories) {
+      for (const auto place :
+           {&Setting::input_place, &Setting::control_place, &Setting::output_place}) {
+        if (!is_sampled(random(), 5)) continue;
+        EmissionTrial trial = draw_any(random(), emitter);
+        (trial.setting.*place).memory = memory;
+        if (random().chance(0.3)) trial.room = Room::kShort;
+        run(context(), trial);
+      }
+    }
+  }
+}
+
+TEST_P(EmissionSweep, LengthsOnTheDeviceFarBelowTheCapacity) {
+  for (const Emitter emitter : kEmitters) {
+    for (const int64_t length : {0, 1, 300, 5000}) {
+      EmissionTrial trial = draw_emission(random(), emitter, GPUEMIT_INT16, Spread::kUpTo3, length);
+      trial.setting = {.seed = random().bits(),
+                       .shape = GPUEMIT_INT16,
+                       .length = length,
+                       .spare = scaled(200000, 20000),
+                       .hides_lengths = true};
+      trial.flags = random().pick(kFlagSets);
+      run(context(), trial);
+    }
+  }
+}
+
+TEST_P(EmissionSweep, OneInvalidCountOrRangeAnywhere) {
+  for (const Emitter emitter : kEmitters) {
+    for (int64_t round = 0; round < scaled(20, 4); ++round) {
+      EmissionTrial trial = draw_any(random(), emitter);
+      trial.spoiled = true;
+      if (random().chance(0.3)) trial.room = Room::kShort;
+      run(context(), trial);
+    }
+  }
+}
+
+TEST_P(EmissionSweep, MoreTilesThanRunAtOnce) {
+  struct Case {
+    Emitter emitter;
+    Shape shape;
+    Spread spread;
+    int64_t length;
+  };
+  for (const Case& large : {Case{Emitter::kRepeat, GPUEMIT_INT32, Spread::kUpTo16, 1250000},
+                            Case{Emitter::kRepeat, GPUEMIT_UINT8, Spread::kUpTo1, 6000000},
+                            Case{Emitter::kOffsets, GPUEMIT_INT32, Spread::kUpTo3, 4000000},
+                            Case{Emitter::kExpand, GPUEMIT_INT32, Spread::kPowerLaw, 200000},
+                            Case{Emitter::kSlotMajorSlots, GPUEMIT_INT16, Spread::kUpTo3, 2000000},
+                            Case{Emitter::kLooseRanges, GPUEMIT_UINT8, Spread::kUpTo64, 500000}}) {
+    const int64_t length = large.length / scaled(1, 100) + 1;
+    run(context(), {.setting = {.seed = random().bits(), .shape = large.shape, .length = length},
+                    .emitter = large.emitter,
+                    .spread = large.spread,
+                    .huge = length});
+  }
+}
+
+TEST_P(EmissionSweep, TenMillionAmongAMillionZeros) {
+  run(context(), {.setting = {.length = scaled(1000001, 10001)},
+                  .spread = Spread::kHugeMiddle,
+                  .huge = scaled(10000000, 100000)});
+}
+
+}  // namespace
+}  // namespace gpuemit::test

@@ -1,0 +1,63 @@
+#include "support/stage.hpp"
+
+#include <algorithm>
+#include <ostream>
+
+#include "support/sweeps.hpp"
+
+namespace gpuemit::test {
+
+std::ostream& operator<<(std::ostream& out, const Setting& setting) {
+  return out << "seed " << setting.seed << ", " << setting.shape << ", length " << setting.length
+             << '+' << setting.spare << (setting.hides_lengths ? " on the device" : "")
+             << ", input " << setting.input_place << ", control " << setting.control_place
+             << ", output " << setting.output_place;
+}
+
+Setting draw_setting(Random& random, Shape shape, int64_t length) {
+  const int64_t offsets = offsets_for(shape.item_bytes());
+  return {.seed = random.bits(),
+          .shape = shape,
+          .length = length,
+          .spare = random.chance(0.5) ? 0 : random.below(offsets),
+          .hides_lengths = random.chance(0.2),
+          .input_place = draw_place(random, offsets),
+          .control_place = draw_place(random, 128),
+          .output_place = draw_place(random, offsets)};
+}
+
+void hide_length(gpuemit_buffer buffer, int64_t length, gpuemit_buffer number) {
+  write_items(number, 0, sequence(GPUEMIT_INT64, length, 1));
+  // So that a call which trusts the host's last word goes wrong.
+  must(gpuemit_buffer_set_length(buffer, length == 0 ? capacity_of(buffer) : 0));
+  must(gpuemit_buffer_load_length(buffer, number));
+}
+
+Placed& Stage::place(const Items& items, int64_t spare, Place where) {
+  Placed& buffer = buffers_.emplace_back(context_, items, spare, where);
+  if (setting_.hides_lengths) {
+    if (number_ == nullptr) number_ = create(context_, GPUEMIT_INT64, 1);
+    hide_length(buffer, items.length(), number_);
+  }
+  return buffer;
+}
+
+Placed& Stage::read_only(Items items, Place where) {
+  where.guarded = false;
+  Placed& buffer = place(items, setting_.spare, where);
+  inputs_.emplace_back(&buffer, std::move(items));
+  return buffer;
+}
+
+gpuemit_status Stage::outcome(gpuemit_status status, bool asked_count) {
+  const auto on_host = [](const Placed& buffer) { return buffer.is_host_memory(); };
+  if (asked_count || std::any_of(buffers_.begin(), buffers_.end(), on_host)) return status;
+  must(status);
+  return gpuemit_context_synchronize(context_);
+}
+
+void Stage::expect_inputs_unchanged() {
+  for (const auto& [buffer, items] : inputs_) buffer->expect(items);
+}
+
+}  // namespace gpuemit::test
