@@ -26,6 +26,21 @@ void store_edge(std::byte* to, int64_t to_bit, const std::byte* from, int64_t fr
   }
 }
 
+// The word that begins 1 to 63 bits into `low`.
+Word joined(Word low, Word high, int64_t shift) { return low >> shift | high << (64 - shift); }
+
+// Copies `count` words, from `shift` bits into the first.
+void store_words(std::byte* to, const Word* words, int64_t shift, int64_t count) {
+  if (shift == 0) {
+    std::memcpy(to, words, static_cast<size_t>(count) * sizeof(Word));
+    return;
+  }
+  for (int64_t i = 0; i < count; ++i, to += sizeof(Word)) {
+    const Word word = joined(words[i], words[i + 1], shift);
+    std::memcpy(to, &word, sizeof(Word));
+  }
+}
+
 // A run, as the bits before its whole bytes, in them, and after them.
 struct Cut {
   int64_t first;
@@ -60,17 +75,18 @@ void load_bit_run(const core::Array& column, Rows rows, Word* words) {
   }
   if (tail_fits) bytes[last_byte] = tail;
   if (shift == 0) return;
-
-  const auto joined = [shift](Word low, Word high) { return low >> shift | high << (64 - shift); };
-  for (int64_t i = 0; i < last_word; ++i) words[i] = joined(words[i], words[i + 1]);
-  words[last_word] = joined(words[last_word], tail);
+  for (int64_t i = 0; i < last_word; ++i) words[i] = joined(words[i], words[i + 1], shift);
+  words[last_word] = joined(words[last_word], tail, shift);
 }
 
 void store_bit_run(const core::Array& column, Rows rows, const Word* words) {
   const auto* from = reinterpret_cast<const std::byte*>(words);
   const auto [first, head, middle, tail] = cut_at_bytes(column, rows);
   store_edge(column.data, first, from, 0, head);
-  core::copy_bits(column.data, first + head, from, head, middle);
+  const int64_t whole_words = middle / kWordRows;
+  store_words(column.data + ((first + head) >> 3), words, head, whole_words);
+  const int64_t done = head + whole_words * kWordRows;
+  core::copy_bits(column.data, first + done, from, done, middle % kWordRows);
   store_edge(column.data, first + head + middle, from, head + middle, tail);
 }
 

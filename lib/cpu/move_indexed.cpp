@@ -1,4 +1,5 @@
 #include <atomic>
+#include <span>
 
 #include "cpu/bit_runs.hpp"
 #include "cpu/columns.hpp"
@@ -30,27 +31,39 @@ void gather_block(const Array& input, const Integers& positions, const Array& ou
   });
 }
 
-// Writes those of the block's items whose places are `owned`.
-void scatter_block(const Array& input, Rows block, const Integers& positions, const Array& output,
-                   Rows owned) {
+// Calls visit(i) for each of the `count` positions that is `owned`.
+template <class Visit>
+void for_each_owned(const Integers& positions, size_t count, Rows owned, const Visit& visit) {
   // Listing them first spares a branch that nothing could predict.
   std::array<uint16_t, kIntegerRows> list;
   size_t listed = 0;
-  for (size_t i = 0; i < static_cast<size_t>(block.count); ++i) {
+  for (size_t i = 0; i < count; ++i) {
     list[listed] = static_cast<uint16_t>(i);
     listed += static_cast<size_t>(static_cast<uint64_t>(positions[i] - owned.first) <
                                   static_cast<uint64_t>(owned.count));
   }
-  const std::span items(list.data(), listed);
+  for (const uint16_t i : std::span(list.data(), listed)) visit(i);
+}
+
+// Writes those of the block's items whose places are `owned`.
+void scatter_block(const Array& input, Rows block, const Integers& positions, Spread spread,
+                   const Array& output, Rows owned) {
+  if (spread.most < owned.first || spread.least >= owned.end()) return;
+  const auto for_each_item = [&](auto visit) {
+    const auto count = static_cast<size_t>(block.count);
+    if (spread.least < owned.first || spread.most >= owned.end()) {
+      return for_each_owned(positions, count, owned, visit);
+    }
+    for (size_t i = 0; i < count; ++i) visit(static_cast<int64_t>(i));
+  };
+  const int64_t* places = positions.data();
   if (input.is_bits()) {
-    for (const uint16_t i : items)
-      store_bit(output, positions[i], load_bit(input, block.first + i));
-    return;
+    return for_each_item(
+        [&](int64_t i) { store_bit(output, places[i], load_bit(input, block.first + i)); });
   }
   with_copier(input.item_bytes, [&](auto copy) {
-    const std::byte* from = address_of(input, block.first);
-    std::byte* to = output.data;
-    for (const uint16_t i : items) copy(to + positions[i] * copy.bytes(), from + i * copy.bytes());
+    for_each_item([copy, places, from = address_of(input, block.first), to = output.data](
+                      int64_t i) { copy(to + places[i] * copy.bytes(), from + i * copy.bytes()); });
   });
 }
 
@@ -85,8 +98,7 @@ class IndexedMover {
       in_order({rows_, kIntegerRows}, Order::kForward, [&](Rows block) {
         Integers positions;
         const Spread spread = load_positions(indices_, block, base_, positions);
-        if (spread.most < owned.first || spread.least >= owned.end()) return;
-        scatter_block(input_, block, positions, output_, owned);
+        scatter_block(input_, block, positions, spread, output_, owned);
       });
     });
     return true;

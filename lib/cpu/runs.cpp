@@ -62,20 +62,29 @@ void spread_lanes(const Runs& runs, int64_t usual, Source source, Lane* to) {
   const auto rise = hn::Set(tag, static_cast<Lane>(kLanes));
   const int64_t* counts = runs.counts;
   const Lane* end = to + runs.outputs.count;
-
-  for (int64_t run = 0, size = runs.items.count; run < size; ++run) {
-    const int64_t count = counts[run];
-    const int64_t reach = std::min(std::max(count, usual), end - to - (kStep - 1));
-    const Lane first = source.first(run);
+  const int64_t size = runs.items.count;
+  // Writes a run in whole steps, at least as far as `reach`, and returns how far it went.
+  const auto write_steps = [=](Lane first, int64_t reach, Lane* at) HWY_ATTR {
     auto lanes = hn::Set(tag, first);
     if constexpr (Source::kCountsUp) lanes = hn::Add(lanes, ramp);
     int64_t k = 0;
     for (; k < reach; k += kStep) {
       for (int64_t lane = 0; lane < kStep; lane += kLanes) {
-        hn::StoreU(lanes, tag, to + k + lane);
+        hn::StoreU(lanes, tag, at + k + lane);
         if constexpr (Source::kCountsUp) lanes = hn::Add(lanes, rise);
       }
     }
+    return k;
+  };
+
+  int64_t run = 0;
+  if (runs.most <= kStep && usual > 0) {
+    for (; end - to >= kStep; to += counts[run++]) write_steps(source.first(run), kStep, to);
+  }
+  for (; run < size; ++run) {
+    const int64_t count = counts[run];
+    const Lane first = source.first(run);
+    int64_t k = write_steps(first, std::min(std::max(count, usual), end - to - (kStep - 1)), to);
     for (; HWY_UNLIKELY(k < count); ++k) {
       store_lane(static_cast<Lane>(first + (Source::kCountsUp ? k : 0)), to + k);
     }
@@ -109,18 +118,22 @@ void copy_ranges(const Array& input, int64_t input_items, const Runs& runs, std:
   const std::byte* items = address_of(input, runs.rank);
   const std::byte* input_end = address_of(input, input_items);
   const std::byte* end = to + runs.outputs.count * item_bytes;
+  const auto copy_step = [=](const std::byte* from, std::byte* at) HWY_ATTR {
+    for (size_t lane = 0; lane < kStep; lane += hn::MaxLanes(tag)) {
+      hn::StoreU(hn::LoadU(tag, reinterpret_cast<const uint8_t*>(from) + lane), tag,
+                 reinterpret_cast<uint8_t*>(at) + lane);
+    }
+  };
+  const bool one_step_each = runs.most * item_bytes <= kStep && usual > 0;
 
   for (int64_t run = 0, size = runs.items.count; run < size; ++run) {
     const std::byte* from = items + starts[run] * item_bytes;
     const int64_t bytes = counts[run] * item_bytes;
     const int64_t reach = std::max(bytes, usual);
-    if (HWY_LIKELY(reach + kStep <= std::min({end - to, input_end - from, kBytesWorthACall}))) {
-      for (int64_t k = 0; k < reach; k += kStep) {
-        for (size_t lane = 0; lane < kStep; lane += hn::MaxLanes(tag)) {
-          hn::StoreU(hn::LoadU(tag, reinterpret_cast<const uint8_t*>(from + k) + lane), tag,
-                     reinterpret_cast<uint8_t*>(to + k) + lane);
-        }
-      }
+    if (HWY_LIKELY(one_step_each && end - to >= kStep && input_end - from >= kStep)) {
+      copy_step(from, to);
+    } else if (reach + kStep <= std::min({end - to, input_end - from, kBytesWorthACall})) {
+      for (int64_t k = 0; k < reach; k += kStep) copy_step(from + k, to + k);
     } else if (bytes > 0) {
       std::memcpy(to, from, static_cast<size_t>(bytes));
     }
