@@ -1,20 +1,27 @@
 find_package(Threads REQUIRED)
 
-add_executable(gpuemit_bench main.cpp harness.cpp cpu/select.cpp)
+add_executable(gpuemit_bench main.cpp harness.cpp cpu/moves.cpp cpu/repeat.cpp cpu/select.cpp)
 target_include_directories(gpuemit_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuemit_bench PRIVATE gpuemit::gpuemit Threads::Threads ${CMAKE_DL_LIBS})
 
 if(GPUEMIT_HAS_CUDA)
   target_sources(gpuemit_bench PRIVATE
     gpu/columns.cpp
+    gpu/cub_emission.cu
     gpu/cub_select.cu
     gpu/data.cu
+    gpu/emission.cpp
     gpu/gpu_case.cpp
     gpu/in_place.cpp
     gpu/indices.cpp
+    gpu/moves.cpp
     gpu/partition.cpp
+    gpu/plain_kernels.cu
+    gpu/ranges.cpp
+    gpu/repeat.cpp
     gpu/select.cpp
-    gpu/small.cpp)
+    gpu/small.cpp
+    gpu/where.cpp)
   target_compile_definitions(gpuemit_bench PRIVATE GPUEMIT_BENCH_CUDA)
   target_link_libraries(gpuemit_bench PRIVATE CUDA::cudart_static)
 endif()

@@ -14,9 +14,16 @@ void select_columns(Harness& harness);
 void select_in_place(Harness& harness);
 void select_partition(Harness& harness);
 void select_small(Harness& harness);
+void emit_repeat(Harness& harness);
+void emit_others(Harness& harness);
+void emit_ranges(Harness& harness);
+void write_where(Harness& harness);
+void move_arrays(Harness& harness);
 
 void cpu_sizes(Harness& harness);
 void cpu_fractions(Harness& harness);
 void cpu_threads(Harness& harness);
+void cpu_repeat(Harness& harness);
+void cpu_moves(Harness& harness);
 
 }  // namespace gpuemit::bench

@@ -17,6 +17,10 @@ inline gpuemit_type unsigned_type(int item_bytes) {
   return kTypes.at(std::countr_zero(static_cast<unsigned>(item_bytes)));
 }
 
+inline gpuemit_type mask_type(Test test) {
+  return test == Test::kBits ? GPUEMIT_BIT : GPUEMIT_UINT8;
+}
+
 inline int64_t length_of(gpuemit_buffer buffer) {
   int64_t length = 0;
   check(gpuemit_buffer_length(buffer, &length));
@@ -33,10 +37,16 @@ class Context {
 
   [[nodiscard]] gpuemit_context handle() const { return handle_; }
 
-  gpuemit_buffer full_buffer(void* data, gpuemit_type type, int64_t items) {
+  gpuemit_buffer full_buffer(void* data, gpuemit_type type, int64_t items, int width = 1) {
     gpuemit_buffer buffer = nullptr;
-    check(gpuemit_buffer_register(handle_, data, type, 1, items, items, 0, &buffer));
+    check(gpuemit_buffer_register(handle_, data, type, width, items, items, 0, &buffer));
     return buffer;
+  }
+
+  // Unsigned integers where there are any of that size, and records otherwise.
+  gpuemit_buffer full_items(void* data, int item_bytes, int64_t items) {
+    return is_record(item_bytes) ? full_buffer(data, GPUEMIT_UINT8, items, item_bytes)
+                                 : full_buffer(data, unsigned_type(item_bytes), items);
   }
 
   // A comparison reads `input`; the other tests read `mask`.
@@ -46,7 +56,7 @@ class Context {
       const uint64_t below = threshold(workload.item_bytes);
       check(gpuemit_condition_compare_uint(input, GPUEMIT_LT, below, &made));
     } else {
-      const gpuemit_type type = workload.test == Test::kBits ? GPUEMIT_BIT : GPUEMIT_UINT8;
+      const gpuemit_type type = mask_type(workload.test);
       check(gpuemit_condition_nonzero(full_buffer(mask, type, workload.items), &made));
     }
     return made;

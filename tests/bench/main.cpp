@@ -38,10 +38,17 @@ constexpr Group kGroups[] = {
     {"in-place", "gpu", select_in_place, "Compaction of 2^28 items in place"},
     {"partition", "gpu", select_partition, "Partition of 2^28 items"},
     {"small", "gpu", select_small, "100 kept of 10^6, until the count is on the host"},
+    {"repeat", "gpu", emit_repeat, "Repeat by 32-bit counts, even and skewed"},
+    {"emission", "gpu", emit_others, "Offsets, expansion, and packing of 4-byte slots"},
+    {"ranges", "gpu", emit_ranges, "All or half of 2^25 strings, joined, with their offsets"},
+    {"where", "gpu", write_where, "Conditional writes of 2^28 items"},
+    {"moves", "gpu", move_arrays, "Moves of 1 GiB, between byte alignments or in place"},
 #endif
     {"cpu-sizes", "cpu", cpu_sizes, "One thread, 2^26 items, half kept"},
     {"cpu-fractions", "cpu", cpu_fractions, "One thread, 2^26 items, few or most kept"},
     {"cpu-threads", "cpu", cpu_threads, "Two threads to all cores, 2^26 items, half kept"},
+    {"cpu-repeat", "cpu", cpu_repeat, "One thread, repeat of 2^22 items"},
+    {"cpu-moves", "cpu", cpu_moves, "One thread, moves of 128 MiB"},
 };
 
 void print_help() {

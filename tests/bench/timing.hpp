@@ -10,6 +10,13 @@ namespace gpuemit::bench {
 
 using Work = std::function<void()>;
 
+inline Work in_turn(const Work& first, const Work& second) {
+  return [=] {
+    first();
+    second();
+  };
+}
+
 constexpr int kWarmUps = 2;
 
 inline double median(std::vector<double> values) {

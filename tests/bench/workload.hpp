@@ -18,16 +18,25 @@ inline constexpr std::array kTests{Test::kBits, Test::kBytes, Test::kCompare};
 inline constexpr std::array kItemSizes{1, 2, 4, 8};
 inline constexpr std::array kFractions{0.0001, 0.01, 0.1, 0.5, 0.9};
 
+// Where the kept items lie.
+enum class Pattern {
+  kRandom,
+  kHalfSparse,  // The first half keeps one in 10,000, and the second half the fraction.
+};
+
 struct Workload {
   Test test;
   int item_bytes;
   double fraction;
   int64_t items;
+  Pattern pattern = Pattern::kRandom;
 };
 
 inline std::string shape_name(const Workload& workload) {
+  constexpr std::array kPatterns{"", "half-sparse/"};
   std::ostringstream name;
-  name << workload.item_bytes << "B/" << workload.fraction;
+  name << workload.item_bytes << "B/" << kPatterns.at(static_cast<size_t>(workload.pattern))
+       << workload.fraction;
   return name.str();
 }
 
@@ -45,6 +54,9 @@ inline int64_t mask_bytes(const Workload& workload) {
 inline int64_t traffic(const Workload& workload, int64_t written, int columns = 1) {
   return mask_bytes(workload) + (workload.items + written) * workload.item_bytes * columns;
 }
+
+// Whether items of this size are records, and not integers.
+inline bool is_record(int item_bytes) { return item_bytes > 8 || 8 % item_bytes != 0; }
 
 // Calls `visit` with a zero of the unsigned type of that size.
 template <class Visit>
@@ -66,16 +78,24 @@ GPUEMIT_ANYWHERE uint64_t random_at(uint64_t sequence, uint64_t position) {
 
 // At 0.0001, this sequence keeps exactly 100 of the first million items.
 constexpr uint64_t kKeepSequence = 36;
+constexpr uint64_t kCountSequence = 1;
+constexpr uint64_t kInputSequence = 2;
+constexpr uint64_t kOutputSequence = 3;
 
 GPUEMIT_ANYWHERE bool is_kept(int64_t index, double fraction) {
   return random_at(kKeepSequence, index) < static_cast<uint64_t>(fraction * 0x1p64);
+}
+
+GPUEMIT_ANYWHERE bool keeps(const Workload& workload, int64_t index) {
+  const bool sparse = workload.pattern == Pattern::kHalfSparse && index < workload.items / 2;
+  return is_kept(index, sparse ? 0.0001 : workload.fraction);
 }
 
 GPUEMIT_ANYWHERE uint8_t mask_byte_at(const Workload& workload, int64_t index) {
   const int64_t flags = workload.test == Test::kBits ? 8 : 1;
   unsigned byte = 0;
   for (int64_t flag = 0; flag < flags; ++flag) {
-    byte |= static_cast<unsigned>(is_kept(index * flags + flag, workload.fraction)) << flag;
+    byte |= static_cast<unsigned>(keeps(workload, index * flags + flag)) << flag;
   }
   return static_cast<uint8_t>(byte);
 }
@@ -86,12 +106,12 @@ GPUEMIT_ANYWHERE constexpr uint64_t threshold(int item_bytes) {
 }
 
 // Uniform bytes cannot give a fraction such as 0.0001, so each item is drawn from the side of the
-// threshold that is_kept() chooses. All three tests then keep the same items.
+// threshold that keeps() chooses. All three tests then keep the same items.
 template <class Item>
-GPUEMIT_ANYWHERE Item item_at(int64_t index, double fraction, int column) {
+GPUEMIT_ANYWHERE Item item_at(const Workload& workload, int64_t index, int column) {
   constexpr uint64_t kThreshold = threshold(sizeof(Item));
   const uint64_t below = random_at(kKeepSequence + 1 + column, index) % kThreshold;
-  return static_cast<Item>(is_kept(index, fraction) ? below : kThreshold + below);
+  return static_cast<Item>(keeps(workload, index) ? below : kThreshold + below);
 }
 
 }  // namespace gpuemit::bench

@@ -1,43 +1,13 @@
 // Compaction on the CPU, beside a memcpy of the whole input and std::copy_if.
-#include <sched.h>
-
 #include <cstring>
-#include <thread>
 
+#include "cpu/host.hpp"
 #include "groups.hpp"
-#include "library.hpp"
-#include "timing.hpp"
 
 namespace gpuemit::bench {
 namespace {
 
 constexpr int kItemsPower = 26;
-
-int usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) {
-    throw std::runtime_error("cannot read the affinity mask");
-  }
-  return CPU_COUNT(&cores);
-}
-
-// Calls `work(first, end)` for equal parts of a range, each on its own thread.
-void in_parts(int threads, int64_t length, const std::function<void(int64_t, int64_t)>& work) {
-  std::vector<std::jthread> others;
-  for (int part = 1; part < threads; ++part) {
-    others.emplace_back(work, length * part / threads, length * (part + 1) / threads);
-  }
-  work(0, length / threads);
-}
-
-template <class Item, class Make>
-std::vector<Item> generate(int64_t length, const Make& make) {
-  std::vector<Item> items(length);
-  in_parts(usable_cores(), length, [&](int64_t first, int64_t end) {
-    for (int64_t i = first; i < end; ++i) items[i] = make(i);
-  });
-  return items;
-}
 
 // Gives the number kept.
 template <class Item>
@@ -57,15 +27,14 @@ int64_t standard_copy_if(Test test, const std::vector<Item>& input, const uint8_
 
 template <class Item>
 Measurement measure(const Options& options, const Workload& workload, int threads) {
-  auto input = generate<Item>(workload.items,
-                              [&](int64_t i) { return item_at<Item>(i, workload.fraction, 0); });
+  auto input =
+      generate<Item>(workload.items, [&](int64_t i) { return item_at<Item>(workload, i, 0); });
   auto mask =
       generate<uint8_t>(mask_bytes(workload), [&](int64_t i) { return mask_byte_at(workload, i); });
   std::vector<Item> output(workload.items);
   std::vector<Item> expected(workload.items);
 
-  Context context("cpu");
-  check(gpuemit_context_set_option(context.handle(), GPUEMIT_OPTION_THREADS, threads));
+  CpuContext context(threads);
   const gpuemit_type type = unsigned_type(workload.item_bytes);
   gpuemit_buffer from = context.full_buffer(input.data(), type, workload.items);
   gpuemit_buffer to = context.full_buffer(output.data(), type, workload.items);

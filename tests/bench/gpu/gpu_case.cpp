@@ -89,9 +89,19 @@ std::byte* GpuCase::allocate(int64_t bytes) {
   return data;
 }
 
-Array GpuCase::array(int item_bytes, int64_t items) {
-  std::byte* data = allocate(items * item_bytes);
-  return {data, context_.full_buffer(data, unsigned_type(item_bytes), items)};
+Array GpuCase::array(int item_bytes, int64_t items, int skipped) {
+  std::byte* data = allocate((skipped + items) * item_bytes) + int64_t{skipped} * item_bytes;
+  return {data, context_.full_items(data, item_bytes, items)};
+}
+
+Array GpuCase::random_array(int item_bytes, int64_t items, int skipped) {
+  const Array made = array(item_bytes, items, skipped);
+  generate_bytes(kInputSequence, items * item_bytes, made.data, stream_);
+  return made;
+}
+
+void GpuCase::copy(void* to, const void* from, int64_t bytes) const {
+  if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_));
 }
 
 double GpuCase::micros(const Work& work, const Work& prepare) const {

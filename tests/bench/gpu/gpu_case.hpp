@@ -12,6 +12,8 @@ namespace gpuemit::bench {
 struct Array {
   std::byte* data;
   gpuemit_buffer buffer;
+
+  [[nodiscard]] uint32_t* words() const { return reinterpret_cast<uint32_t*>(data); }
 };
 
 // Prints the card's name and its copy rate.
@@ -30,7 +32,12 @@ class GpuCase {
 
   // Both are filled with junk, so that no earlier case's result passes for this one's.
   std::byte* allocate(int64_t bytes);
-  Array array(int item_bytes, int64_t items);
+  // The array starts `skipped` items after a well-aligned address.
+  Array array(int item_bytes, int64_t items, int skipped = 0);
+  // An array of random bytes.
+  Array random_array(int item_bytes, int64_t items, int skipped = 0);
+
+  void copy(void* to, const void* from, int64_t bytes) const;
 
   // The median device time of work that does not wait. `prepare` runs before each run, untimed.
   [[nodiscard]] double micros(const Work& work, const Work& prepare = {}) const;

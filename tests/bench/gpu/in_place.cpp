@@ -8,8 +8,7 @@ namespace {
 Measurement measure(SelectCase& gpu) {
   const Workload& workload = gpu.workload;
   const auto restore = [&](std::byte* items) {
-    check(cudaMemcpyAsync(items, gpu.input.data, workload.items * workload.item_bytes,
-                          cudaMemcpyDeviceToDevice, gpu.stream()));
+    gpu.copy(items, gpu.input.data, workload.items * workload.item_bytes);
   };
   gpuemit_buffer items = gpu.output.buffer;
   gpuemit_condition condition = gpu.context().condition(workload, items, gpu.cub.mask);

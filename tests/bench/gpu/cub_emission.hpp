@@ -1,0 +1,35 @@
+// CUB's scan and batched copies. Each function allocates its scratch, and gives the work to time.
+#pragma once
+
+#include "gpu/gpu_case.hpp"
+
+namespace gpuemit::bench {
+
+// To be fair to CUB, counts and offsets have 32 bits.
+struct Segments {
+  int64_t items;
+  const uint32_t* counts;  // With one more, of any value, so that one scan gives the total too.
+  uint32_t* offsets;       // items + 1.
+};
+
+Work cub_offsets(GpuCase& gpu, Segments segments);
+
+// These three read the offsets. Items have 1, 4, 8 or 12 bytes.
+Work cub_repeat(GpuCase& gpu, Segments segments, const void* input, int item_bytes, void* output);
+// `ranks` may be null.
+Work cub_expand(GpuCase& gpu, Segments segments, uint32_t* owners, uint32_t* ranks);
+// Slot k of item i is `slots[i * item_step + k * slot_step]`.
+Work cub_pack_slots(GpuCase& gpu, Segments segments, const uint32_t* slots, uint32_t item_step,
+                    uint32_t slot_step, uint32_t* output);
+
+struct Ranges {
+  int64_t items;
+  const uint32_t* starts;  // Both with one more, of any value.
+  const uint32_t* ends;
+  uint32_t* offsets;  // items + 1.
+};
+
+// Writes the offsets, then copies the bytes.
+Work cub_gather_ranges(GpuCase& gpu, Ranges ranges, const std::byte* input, std::byte* output);
+
+}  // namespace gpuemit::bench

@@ -1,0 +1,52 @@
+// Joins strings and gives their new offsets, beside CUB's scan and batched memcpy.
+#include "gpu/counts_case.hpp"
+#include "groups.hpp"
+
+namespace gpuemit::bench {
+namespace {
+
+// The case's counts are the lengths of the strings.
+Measurement measure(CountsCase& gpu, bool filtered) {
+  const int64_t items = filtered ? gpu.items / 2 : gpu.items;
+  uint32_t* starts = gpu.array(kWordBytes, items + 2).words();
+  uint32_t* ends = filtered ? gpu.array(kWordBytes, items + 1).words() : starts + 1;
+  if (filtered) {
+    pick_ranges(gpu.segments.offsets, items, starts, ends, gpu.stream());
+  } else {
+    gpu.copy(starts, gpu.segments.offsets, (items + 1) * kWordBytes);
+  }
+  Context& context = gpu.context();
+  gpuemit_buffer first = context.full_items(starts, kWordBytes, filtered ? items : items + 1);
+  gpuemit_buffer last = filtered ? context.full_items(ends, kWordBytes, items) : nullptr;
+
+  const Array input = gpu.random_array(1, gpu.total);
+  const Array output = gpu.array(1, gpu.total);
+  const Array offsets = gpu.array(kWordBytes, items + 1);
+  std::byte* expected = gpu.allocate(gpu.total);
+  const Ranges ranges{items, starts, ends, gpu.array(kWordBytes, items + 1).words()};
+
+  Measurement result;
+  result.micros = gpu.micros([&] {
+    check(gpuemit_gather_ranges(input.buffer, first, last, 0, output.buffer, offsets.buffer, 0,
+                                nullptr));
+  });
+  gpu.run_peer(result, "scan+DeviceMemcpy", cub_gather_ranges(gpu, ranges, input.data, expected));
+  result.produced = fetch(ranges.offsets + items, gpu.stream());
+  result.limit_micros = limit_micros(2 * result.produced + items * kWordBytes * (filtered ? 3 : 2));
+  result.agrees = gpu.holds(output, expected, 1, result.produced) &&
+                  gpu.holds(offsets, ranges.offsets, kWordBytes, items + 1);
+  return result;
+}
+
+}  // namespace
+
+void emit_ranges(Harness& harness) {
+  for (const bool filtered : {false, true}) {
+    harness.run_case(filtered ? "0..64/half" : "0..64/contiguous", [&] {
+      CountsCase gpu(harness.options(), up_to(64, harness.items(25)));
+      return measure(gpu, filtered);
+    });
+  }
+}
+
+}  // namespace gpuemit::bench
