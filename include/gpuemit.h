@@ -28,6 +28,8 @@ typedef struct gpuemit_context_s* gpuemit_context;
 typedef struct gpuemit_buffer_s* gpuemit_buffer;
 /** A description of which items to keep. */
 typedef struct gpuemit_condition_s* gpuemit_condition;
+/** A few lines of C, compiled at run time, with the buffers and scalars that they name. */
+typedef struct gpuemit_kernel_s* gpuemit_kernel;
 
 /** What became of a call. */
 typedef enum {
@@ -781,6 +783,122 @@ gpuemit_status gpuemit_gather(gpuemit_buffer input, gpuemit_buffer indices, int6
  */
 gpuemit_status gpuemit_scatter(gpuemit_buffer input, gpuemit_buffer indices, int64_t base,
                                gpuemit_buffer output);
+
+/**
+ * @}
+ * @defgroup kernels Run-time kernels
+ * Your own arithmetic for each item, compiled at run time for the context's device.
+ *
+ * A body in C syntax runs for each `i` from 0, as in `if (x[i] < r) hits.emit(i);`. Names get their
+ * types from what is bound to them. Binding a name again replaces what it had; that compiles again
+ * only if its type, width, bound or access changes. A body is trusted code, as the program's own
+ * is. The manual's page on kernels defines the language.
+ * @{
+ */
+
+/**
+ * Makes a kernel, which is not yet compiled. Its two texts are copied, and are 1 MiB at most.
+ * @param context The context, which ends the kernel when it is destroyed.
+ * @param definitions Functions, types and constants for the body; may be null.
+ * @param body Statements to run for each `i`.
+ * @param[out] kernel The new kernel.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_create(gpuemit_context context, const char* definitions,
+                                     const char* body, gpuemit_kernel* kernel);
+
+/**
+ * Names an array, which the body reads as `name[i]`, or `name[i][k]` if its width is above 1. Its
+ * length is `name.size()`.
+ * @param kernel The kernel.
+ * @param name An identifier.
+ * @param buffer A buffer of any type; `BIT` is read only. It keeps its length.
+ * @param flags #GPUEMIT_READ_ONLY; or 0, and then the body may write the array and runs exactly
+ *     once for each `i`.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_bind_array(gpuemit_kernel kernel, const char* name,
+                                         gpuemit_buffer buffer, int32_t flags);
+
+/**
+ * Names an output, to which the body adds with `name.emit(value)`. The value is a scalar, or an
+ * array of as many scalars as the width.
+ * @param kernel The kernel.
+ * @param name An identifier.
+ * @param buffer A buffer of any type but `BIT`.
+ * @param most_per_item The most that one `i` emits; more is invalid data. 0 is no bound, and then
+ *     the body may run twice, so a writable array is refused.
+ * @param flags #GPUEMIT_APPEND.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_bind_output(gpuemit_kernel kernel, const char* name,
+                                          gpuemit_buffer buffer, int64_t most_per_item,
+                                          int32_t flags);
+
+/**
+ * Asks for where each item's results begin in an output: n + 1 offsets, as in a CSR matrix. Under
+ * #GPUEMIT_APPEND they continue from the output's length. An unordered run refuses them.
+ * @param kernel The kernel.
+ * @param output_name The name of a bound output.
+ * @param base The index of the output's first item.
+ * @param offsets Integers of width 1, which each run replaces; or null for no more offsets.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_bind_offsets(gpuemit_kernel kernel, const char* output_name,
+                                           int64_t base, gpuemit_buffer offsets);
+
+/**
+ * Names a constant. Giving it another value never compiles again.
+ * @param kernel The kernel.
+ * @param name An identifier.
+ * @param type Any type but `BIT`.
+ * @param value One scalar in host memory, read at once.
+ * @param value_bytes Its size, which must be that of `type`.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_bind_scalar(gpuemit_kernel kernel, const char* name,
+                                          gpuemit_type type, const void* value,
+                                          int64_t value_bytes);
+
+/**
+ * Compiles a kernel for its present bindings, or finds it in the cache. Otherwise the first run
+ * does so.
+ * @param kernel The kernel.
+ * @param flags Those of the runs to come: #GPUEMIT_UNORDERED.
+ * @return The status: #GPUEMIT_COMPILE_ERROR, with the compiler's message in gpuemit_last_error();
+ *     #GPUEMIT_UNAVAILABLE without NVRTC on a GPU, or without a C++ compiler on the CPU.
+ */
+gpuemit_status gpuemit_kernel_compile(gpuemit_kernel kernel, int32_t flags);
+
+/**
+ * Runs the body for each `i` from 0 to `items - 1`. Outputs are as for compaction, and all share
+ * one order of items. Writes to arrays survive an overflow.
+ * @param kernel The kernel.
+ * @param items How many times.
+ * @param flags #GPUEMIT_UNORDERED.
+ * @param[out] count How many items were emitted to the output bound first; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_run(gpuemit_kernel kernel, int64_t items, int32_t flags,
+                                  int64_t* count);
+
+/**
+ * Runs the body once for each item of a buffer, with no wait for its length.
+ * @param kernel The kernel.
+ * @param items Any buffer of the kernel's context that is not one of its outputs.
+ * @param flags #GPUEMIT_UNORDERED.
+ * @param[out] count How many items were emitted to the output bound first; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_run_over(gpuemit_kernel kernel, gpuemit_buffer items, int32_t flags,
+                                       int64_t* count);
+
+/**
+ * Ends a kernel. Its buffers, and runs already queued, are not affected.
+ * @param kernel A kernel, or null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_destroy(gpuemit_kernel kernel);
 
 /** @} */
 
