@@ -18,7 +18,8 @@ inline gpuemit_type unsigned_type(int item_bytes) {
 }
 
 inline gpuemit_type mask_type(Test test) {
-  return test == Test::kBits ? GPUEMIT_BIT : GPUEMIT_UINT8;
+  if (test == Test::kBits) return GPUEMIT_BIT;
+  return test == Test::kWords ? GPUEMIT_UINT32 : GPUEMIT_UINT8;
 }
 
 inline int64_t length_of(gpuemit_buffer buffer) {
@@ -49,15 +50,20 @@ class Context {
                                  : full_buffer(data, unsigned_type(item_bytes), items);
   }
 
-  // A comparison reads `input`; the other tests read `mask`.
+  // Comparisons and changes read `input`; the other tests read `mask`.
   gpuemit_condition condition(const Workload& workload, gpuemit_buffer input, void* mask) {
     gpuemit_condition made = nullptr;
     if (workload.test == Test::kCompare) {
       const uint64_t below = threshold(workload.item_bytes);
       check(gpuemit_condition_compare_uint(input, GPUEMIT_LT, below, &made));
+    } else if (workload.test == Test::kChanges) {
+      check(gpuemit_condition_changes(input, &made));
     } else {
-      const gpuemit_type type = mask_type(workload.test);
-      check(gpuemit_condition_nonzero(full_buffer(mask, type, workload.items), &made));
+      gpuemit_buffer flags =
+          full_buffer(mask, mask_type(workload.test), workload.skipped + workload.items);
+      if (workload.skipped > 0)
+        check(gpuemit_buffer_slice(flags, workload.skipped, workload.items, &flags));
+      check(gpuemit_condition_nonzero(flags, &made));
     }
     return made;
   }

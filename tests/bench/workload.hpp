@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <sstream>
 #include <stdexcept>
@@ -12,8 +13,9 @@
 namespace gpuemit::bench {
 
 // How a case says which items to keep.
-enum class Test { kBits, kBytes, kCompare };
+enum class Test { kBits, kBytes, kCompare, kWords, kChanges };
 
+// The select grid.
 inline constexpr std::array kTests{Test::kBits, Test::kBytes, Test::kCompare};
 inline constexpr std::array kItemSizes{1, 2, 4, 8};
 inline constexpr std::array kFractions{0.0001, 0.01, 0.1, 0.5, 0.9};
@@ -22,6 +24,8 @@ inline constexpr std::array kFractions{0.0001, 0.01, 0.1, 0.5, 0.9};
 enum class Pattern {
   kRandom,
   kHalfSparse,  // The first half keeps one in 10,000, and the second half the fraction.
+  kClustered,   // Runs of 1,000 are kept or dropped whole.
+  kPeriodic,
 };
 
 struct Workload {
@@ -30,10 +34,11 @@ struct Workload {
   double fraction;
   int64_t items;
   Pattern pattern = Pattern::kRandom;
+  int skipped = 0;  // Items from a well-aligned address to the start of each array and the mask.
 };
 
 inline std::string shape_name(const Workload& workload) {
-  constexpr std::array kPatterns{"", "half-sparse/"};
+  constexpr std::array kPatterns{"", "half-sparse/", "clustered/", "periodic/"};
   std::ostringstream name;
   name << workload.item_bytes << "B/" << kPatterns.at(static_cast<size_t>(workload.pattern))
        << workload.fraction;
@@ -41,13 +46,14 @@ inline std::string shape_name(const Workload& workload) {
 }
 
 inline std::string full_name(const Workload& workload) {
-  constexpr std::array kNames{"bits/", "bytes/", "compare/"};
+  constexpr std::array kNames{"bits/", "bytes/", "compare/", "words/", "changes/"};
   return kNames.at(static_cast<size_t>(workload.test)) + shape_name(workload);
 }
 
 inline int64_t mask_bytes(const Workload& workload) {
-  if (workload.test == Test::kCompare) return 0;
-  return workload.test == Test::kBytes ? workload.items : (workload.items + 7) / 8;
+  constexpr std::array kFlagBits{1, 8, 0, 32, 0};
+  const int64_t flags = workload.skipped + workload.items;
+  return (flags * kFlagBits.at(static_cast<size_t>(workload.test)) + 7) / 8;
 }
 
 // The least traffic: the mask, the input and the output, each once.
@@ -86,16 +92,23 @@ GPUEMIT_ANYWHERE bool is_kept(int64_t index, double fraction) {
   return random_at(kKeepSequence, index) < static_cast<uint64_t>(fraction * 0x1p64);
 }
 
+GPUEMIT_ANYWHERE int64_t period(const Workload& workload) { return llround(1 / workload.fraction); }
+
 GPUEMIT_ANYWHERE bool keeps(const Workload& workload, int64_t index) {
+  if (workload.pattern == Pattern::kPeriodic) return index % period(workload) == 0;
+  if (workload.pattern == Pattern::kClustered) return is_kept(index / 1000, workload.fraction);
   const bool sparse = workload.pattern == Pattern::kHalfSparse && index < workload.items / 2;
   return is_kept(index, sparse ? 0.0001 : workload.fraction);
 }
 
 GPUEMIT_ANYWHERE uint8_t mask_byte_at(const Workload& workload, int64_t index) {
+  if (workload.test == Test::kWords) {
+    return static_cast<uint8_t>(index % 4 == 0 && keeps(workload, index / 4 - workload.skipped));
+  }
   const int64_t flags = workload.test == Test::kBits ? 8 : 1;
   unsigned byte = 0;
   for (int64_t flag = 0; flag < flags; ++flag) {
-    byte |= static_cast<unsigned>(keeps(workload, index * flags + flag)) << flag;
+    byte |= static_cast<unsigned>(keeps(workload, index * flags + flag - workload.skipped)) << flag;
   }
   return static_cast<uint8_t>(byte);
 }
@@ -105,10 +118,18 @@ GPUEMIT_ANYWHERE constexpr uint64_t threshold(int item_bytes) {
   return (~uint64_t{0} >> (64 - 8 * item_bytes)) / 3;
 }
 
+// The run that an item is in, where one run starts at a random place in each period.
+GPUEMIT_ANYWHERE int64_t run_at(const Workload& workload, int64_t index) {
+  const int64_t length = period(workload);
+  const auto start = static_cast<int64_t>(random_at(kKeepSequence, index / length) % length);
+  return (index + length - start) / length;
+}
+
 // Uniform bytes cannot give a fraction such as 0.0001, so each item is drawn from the side of the
-// threshold that keeps() chooses. All three tests then keep the same items.
+// threshold that keeps() chooses. Masks and comparisons then keep the same items.
 template <class Item>
 GPUEMIT_ANYWHERE Item item_at(const Workload& workload, int64_t index, int column) {
+  if (workload.test == Test::kChanges) return static_cast<Item>(run_at(workload, index));
   constexpr uint64_t kThreshold = threshold(sizeof(Item));
   const uint64_t below = random_at(kKeepSequence + 1 + column, index) % kThreshold;
   return static_cast<Item>(keeps(workload, index) ? below : kThreshold + below);

@@ -69,6 +69,10 @@ __global__ void sum_hashes(const Item* items, int64_t length, Order order, uint6
 }  // namespace
 
 void generate_items(const Workload& workload, int column, void* items, cudaStream_t stream) {
+  if (is_record(workload.item_bytes)) {
+    return generate_bytes(kKeepSequence + 1 + column, workload.items * workload.item_bytes, items,
+                          stream);
+  }
   with_item_type(workload.item_bytes, [&](auto item) {
     write_items<<<kBlocks, kThreads, 0, stream>>>(workload, column,
                                                   static_cast<decltype(item)*>(items));

@@ -5,23 +5,13 @@
 namespace gpuemit::bench {
 namespace {
 
-Measurement measure(SelectCase& gpu, Order order) {
-  const int32_t flags = order == Order::kAny ? GPUEMIT_UNORDERED : 0;
-  Measurement result;
-  result.micros = gpu.micros([&] {
-    check(gpuemit_compact(gpu.input.buffer, gpu.condition, gpu.output.buffer, flags, nullptr));
-  });
-  gpu.run_peer(result, "CUB", [&] { cub_select(gpu.cub, gpu.input.data, gpu.expected); });
-  gpu.conclude(result, order);
-  return result;
-}
-
 void run_fractions(Harness& harness, Test test, int item_bytes, Order order) {
   for (const double fraction : kFractions) {
     const Workload workload{test, item_bytes, fraction, harness.items(kGpuItemsPower)};
     // An ordered group is named after its test.
     const std::string name = order == Order::kAny ? full_name(workload) : shape_name(workload);
-    run_selection(harness, name, workload, [=](SelectCase& gpu) { return measure(gpu, order); });
+    run_selection(harness, name, workload,
+                  [=](SelectCase& gpu) { return measure_compact(gpu, order); });
   }
 }
 

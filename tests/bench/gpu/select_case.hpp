@@ -10,7 +10,7 @@ constexpr int kGpuItemsPower = 28;
 
 struct SelectCase : GpuCase {
   SelectCase(const Options& options, const Workload& shape) : GpuCase(options), workload(shape) {
-    std::byte* mask = allocate(mask_bytes(workload));
+    std::byte* mask = allocate(mask_bytes(workload) + 3);  // Peers read bits by the word.
     generate_mask(workload, mask, stream());
     generate_items(workload, 0, input.data, stream());
     condition = context().condition(workload, input.buffer, mask);
@@ -22,7 +22,7 @@ struct SelectCase : GpuCase {
     cub = {workload, mask, scratch, static_cast<size_t>(scratch_bytes), count, stream()};
   }
 
-  Array column() { return array(workload.item_bytes, workload.items); }
+  Array column() { return array(workload.item_bytes, workload.items, workload.skipped); }
 
   // Fills in what follows from CUB's count, where the kept items are in `output` and `expected`.
   void conclude(Measurement& result, Order order = Order::kForward) const {
@@ -34,10 +34,22 @@ struct SelectCase : GpuCase {
   Workload workload;
   Array input = column();
   Array output = column();
-  std::byte* expected = allocate(workload.items * workload.item_bytes);
+  std::byte* expected = column().data;
   gpuemit_condition condition = nullptr;
   CubSelection cub{};
 };
+
+// One column into another, beside CUB's ordered selection.
+inline Measurement measure_compact(SelectCase& gpu, Order order) {
+  const int32_t flags = order == Order::kAny ? GPUEMIT_UNORDERED : 0;
+  Measurement result;
+  result.micros = gpu.micros([&] {
+    check(gpuemit_compact(gpu.input.buffer, gpu.condition, gpu.output.buffer, flags, nullptr));
+  });
+  gpu.run_peer(result, "CUB", [&] { cub_select(gpu.cub, gpu.input.data, gpu.expected); });
+  gpu.conclude(result, order);
+  return result;
+}
 
 using MeasureSelection = std::function<Measurement(SelectCase&)>;
 
