@@ -559,6 +559,23 @@ gpuemit_status gpuemit_indices(gpuemit_condition condition, int64_t base, gpuemi
                                int32_t flags, int64_t* count);
 
 /**
+ * Lists the kept positions of each row of a mask, in that row's own slots.
+ *
+ * The results are what gpuemit_pack_slots() takes, with #GPUEMIT_ITEM_MAJOR.
+ * @param condition Which to keep: a whole number of rows, one after another.
+ * @param row_length The items in a row; at least 1.
+ * @param base The index of each row's first item: 0 in C, 1 in Fortran.
+ * @param slots Integers of width 1, as many as the condition has items, of a type that holds every
+ *     index of a row. Each row begins with its indices; its other slots, and the length, stay.
+ * @param counts Integers of width 1, of a type that holds `row_length`. Replaced by one for each
+ * row.
+ * @param[out] count How many were kept in all; may be null.
+ * @return The status.
+ */
+gpuemit_status gpuemit_indices_by_row(gpuemit_condition condition, int64_t row_length, int64_t base,
+                                      gpuemit_buffer slots, gpuemit_buffer counts, int64_t* count);
+
+/**
  * Adds all of a buffer's items after another's.
  * @param input The items.
  * @param output Gets them all or, on overflow, none.

@@ -71,7 +71,8 @@ class TileChain {
   }
 
   // This thread's part of the block's sum of the counts in words `begin` to `end - 1`.
-  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end, Order order, Glance seen) const {
+  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end, Order order,
+                                      Glance seen) const {
     uint64_t sum = 0;
     for (uint32_t index = begin + thread_index(); index < end; index += blockDim.x) {
       sum += await(index, seen.first);

@@ -81,7 +81,8 @@ __device__ void load_rows(uint4 (&rows)[kRows], const uint4* first, ByteRange ra
   const uint4 tail = load_clipped(bytes + whole * kVectorBytes, range);
 #pragma unroll
   for (int row = 1; row < kRows; ++row) {
-    rows[row] = wanted(row) && row * kLanes + lane_index() < whole ? __ldcs(mine + row * kLanes) : tail;
+    rows[row] =
+        wanted(row) && row * kLanes + lane_index() < whole ? __ldcs(mine + row * kLanes) : tail;
   }
   rows[0] = wanted(0) && lane_index() < whole && !is_head ? __ldcs(mine) : tail;
   if (bytes < range.begin) {
@@ -111,12 +112,13 @@ __device__ inline uint4 realigned(const uint4& low, const uint4& high, int shift
 }
 
 // A team of at least 32 threads stores `count` vectors, with kBatch of `vector_at(i)` in flight.
-template <int kBatch, class Index, class VectorAt>
+template <int kBatch, bool kToShared = false, class Index, class VectorAt>
 __device__ void store_vectors(uint4* to, Index count, Index rank, Index team, VectorAt vector_at) {
   // Starting early puts each warp's stores on whole 128-byte lines.
-  const auto lead = static_cast<Index>(reinterpret_cast<uintptr_t>(to) / kVectorBytes % 8);
+  const auto lead = kToShared ? 0 : static_cast<Index>(reinterpret_cast<uintptr_t>(to) / kVectorBytes % 8);
   for (Index first = rank - lead; first < count; first += kBatch * team) {
-    uint4 vectors[kBatch] = {};  // Left unset, they would hold their registers all through a kernel.
+    uint4 vectors[kBatch] =
+        {};  // Left unset, they would hold their registers all through a kernel.
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
       const Index i = first + k * team;
@@ -125,14 +127,18 @@ __device__ void store_vectors(uint4* to, Index count, Index rank, Index team, Ve
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
       const Index i = first + k * team;
-      if (i >= 0 && i < count) __stcs(to + i, vectors[k]);
+      if constexpr (kToShared) {
+        if (i < count) to[i] = vectors[k];
+      } else {
+        if (i >= 0 && i < count) __stcs(to + i, vectors[k]);
+      }
     }
   }
 }
 
-// A team of at least 32 threads copies to global memory, from global or shared memory.
+// A team of at least 32 threads copies to global memory, or to shared memory if kToShared.
 // `Index` is signed. A size below 1 copies nothing.
-template <int kBatch, class Index>
+template <int kBatch, class Index, bool kToShared = false>
 __device__ void move_bytes(void* target, const void* source, Index size, Index rank, Index team) {
   auto* to = static_cast<uint8_t*>(target);
   const auto* from = static_cast<const uint8_t*>(source);
@@ -145,10 +151,11 @@ __device__ void move_bytes(void* target, const void* source, Index size, Index r
   auto* body = reinterpret_cast<uint4*>(to + head);
   const auto* vectors = reinterpret_cast<const uint4*>(from + head - shift);
   if (shift == 0) {
-    store_vectors<kBatch>(body, count, rank, team, [=](Index i) { return vectors[i]; });
+    store_vectors<kBatch, kToShared>(body, count, rank, team, [=](Index i) { return vectors[i]; });
   } else {
-    store_vectors<kBatch>(body, count, rank, team,
-                          [=](Index i) { return realigned(vectors[i], vectors[i + 1], shift * 8); });
+    store_vectors<kBatch, kToShared>(body, count, rank, team, [=](Index i) {
+      return realigned(vectors[i], vectors[i + 1], shift * 8);
+    });
   }
   if (rank < lesser(head, size)) to[rank] = from[rank];
   const Index tail = head + count * kVectorBytes + rank;

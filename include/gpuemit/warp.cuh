@@ -35,7 +35,9 @@ __device__ T warp_sum(T value) {
   } else {
     // Three short reductions are quicker than ten shuffles. No part can overflow.
     const auto part = [value](int shift, uint32_t mask) {
-      return static_cast<T>(__reduce_add_sync(kAllLanes, static_cast<uint32_t>(value >> shift) & mask)) << shift;
+      return static_cast<T>(
+                 __reduce_add_sync(kAllLanes, static_cast<uint32_t>(value >> shift) & mask))
+             << shift;
     };
     return part(0, 0xffffff) + part(24, 0xffffff) + part(48, 0xffff);
   }

@@ -45,6 +45,14 @@ gpuemit_status gpuemit_indices(gpuemit_condition condition, int64_t base, gpuemi
   });
 }
 
+gpuemit_status gpuemit_indices_by_row(gpuemit_condition condition, int64_t row_length, int64_t base,
+                                      gpuemit_buffer slots, gpuemit_buffer counts, int64_t* count) {
+  return guard<Condition>(__func__, condition, "condition", [&](Context& context, Condition& keep) {
+    indices_by_row(context, keep, row_length, base, context.find<Buffer>(slots, "slots"),
+                   context.find<Buffer>(counts, "counts"), count);
+  });
+}
+
 gpuemit_status gpuemit_append(gpuemit_buffer input, gpuemit_buffer output, int64_t* count) {
   return guard<Buffer>(__func__, input, "input", [&](Context& context, Buffer&) {
     append(context, Columns::one(input, output), count);

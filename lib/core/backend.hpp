@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/error.hpp"
 #include "core/generation.hpp"
 #include "core/job.hpp"
 
@@ -66,21 +65,17 @@ class Backend {
   virtual void load_length(const Job& job) = 0;
   // Moves the rows of the job's columns that its terms keep; with no output, only counts them.
   virtual void select(const Job& job, const Selection& selection) = 0;
+  virtual void list_by_row(const Job& job, const RowLists& lists) = 0;
   // Copies each of the job's columns whole. Total 0 is their length.
   virtual void copy_columns(const Job& job) = 0;
   // Has the generation's kernel launched, which opens and closes the accounts itself.
   virtual void generate(const Job& job, const Generation& generation) = 0;
-  virtual void emit(const Job& /*job*/, const Emission& /*emission*/) { unbuilt(); }
-  virtual void blend(const Job& /*job*/, const Blend& /*blend*/) { unbuilt(); }
+  virtual void emit(const Job& job, const Emission& emission) = 0;
+  virtual void blend(const Job& job, const Blend& blend) = 0;
   // Operand 0 gets `length` copies of the job's constant. Total 0 is `length`.
-  virtual void fill(const Job& /*job*/, int64_t /*length*/) { unbuilt(); }
-  virtual void move(const Job& /*job*/, const Move& /*move*/) { unbuilt(); }
-  virtual void move_indexed(const Job& /*job*/, const Indexed& /*indexed*/) { unbuilt(); }
-
- private:
-  static void unbuilt() {
-    throw Error(GPUEMIT_UNAVAILABLE, "this device does not have the call yet");
-  }
+  virtual void fill(const Job& job, int64_t length) = 0;
+  virtual void move(const Job& job, const Move& move) = 0;
+  virtual void move_indexed(const Job& job, const Indexed& indexed) = 0;
 };
 
 }  // namespace gpuemit::core

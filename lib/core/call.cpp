@@ -77,9 +77,9 @@ int32_t Call::write_column(int32_t input, Buffer& buffer, const Label& label, Ro
   return output;
 }
 
-int32_t Call::update(Buffer& output, bool side_by_side) {
-  output.require_writable(Argument::kOutput);
-  const int32_t operand = watch(output, Argument::kOutput, Role::kUpdate, side_by_side);
+int32_t Call::update(Buffer& output, bool side_by_side, Argument argument) {
+  output.require_writable(argument);
+  const int32_t operand = watch(output, argument, Role::kUpdate, side_by_side);
   job_.operands[operand].bound = output.length().bound;
   return operand;
 }
@@ -90,10 +90,12 @@ int32_t Call::add_item(const void* item, int64_t item_bytes, const Buffer& outpu
     refuse("item_bytes", "is ", item_bytes, ", and an item of ", output.shape(), " has ", bytes);
   }
   const size_t first = job_.constants.size();
-  job_.constants.resize(first + round_up<int64_t>(bytes, 16) / 8);
+  job_.constants.resize(first + round_up<int64_t>(bytes + kConstantRunOn, 16) / 8);
   uint64_t* constant = &job_.constants[first];
   if (item != nullptr) std::memcpy(constant, item, bytes);
   if (output.type() == GPUEMIT_BIT && *constant != 0) *constant = 1;
+  auto* pattern = reinterpret_cast<std::byte*>(constant);
+  for (int64_t i = 0; i < kConstantRunOn; ++i) pattern[bytes + i] = pattern[i];
   return static_cast<int32_t>(first * 8);
 }
 

@@ -29,7 +29,7 @@ class Call {
                        uint8_t total = 0);
 
   // An output that keeps its length, and some of its items.
-  int32_t update(Buffer& output, bool side_by_side);
+  int32_t update(Buffer& output, bool side_by_side, Argument argument = Argument::kOutput);
   // Copies one item for `output` from the host, or zeros from null. Returns its constant's offset.
   int32_t add_item(const void* item, int64_t item_bytes, const Buffer& output);
 

@@ -139,6 +139,33 @@ void indices(Context& context, const Condition& condition, int64_t base, Buffer&
   run_selection(call, selection, count);
 }
 
+void indices_by_row(Context& context, const Condition& condition, int64_t row_length, int64_t base,
+                    Buffer& slots, Buffer& counts, int64_t* count) {
+  require_between(row_length, 1, kMostItems, "row_length");
+  slots.require_integers(Argument::kSlots);
+  counts.require_integers(Argument::kCounts);
+  if (const Fitting fit = fitting(scalar_of(slots.type()), base);
+      !fit.has(0) || !fit.has(row_length - 1)) {
+    refuse("slots", "is of ", slots.shape(), ", which cannot hold ", row_length, " indices from ",
+           base);
+  }
+  if (!fitting(scalar_of(counts.type()), 0).has(row_length)) {
+    refuse("counts", "is of ", counts.shape(), ", which cannot hold a count of ", row_length);
+  }
+  // Unlike a conditional write, this moves values from place to place.
+  for (const Buffer* column : condition.columns()) {
+    if (overlap(*column, slots)) refuse("slots", "overlaps condition");
+  }
+  Call call(context);
+  call.read(condition);
+  const RowLists lists{
+      call.update(slots, true, Argument::kSlots),
+      call.write(counts, Argument::kCounts, Role::kReplace, call.bound() / row_length, 1),
+      row_length, base};
+  call.refuse_overlaps();
+  call.run(count, [&](Backend& backend, const Job& job) { backend.list_by_row(job, lists); });
+}
+
 void append(Context& context, const Columns& columns, int64_t* count) {
   Call call(context);
   read_inputs(context, call, columns);

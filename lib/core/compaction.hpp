@@ -31,6 +31,8 @@ void partition(Context& context, Buffer& input, const Condition& condition, Buff
                Buffer& rejected, int32_t flags, int64_t* count);
 void indices(Context& context, const Condition& condition, int64_t base, Buffer& output,
              int32_t flags, int64_t* count);
+void indices_by_row(Context& context, const Condition& condition, int64_t row_length, int64_t base,
+                    Buffer& slots, Buffer& counts, int64_t* count);
 void append(Context& context, const Columns& columns, int64_t* count);
 
 }  // namespace gpuemit::core

@@ -64,6 +64,20 @@ struct Selection {
   Fitting fitting{};  // Keeping any other position is kDoesNotFitType, a flaw of the output.
 };
 
+// Each row's kept positions, from `base`, go to the start of the same row of `slots`. Every number
+// fits its type. Total 0 is the number kept, and total 1 the number of rows.
+struct RowLists {
+  // If there is one, no work is done.
+  [[nodiscard]] GPUEMIT_ANYWHERE Flaw flaw_of_length(int64_t items) const {
+    return items % row_length == 0 ? 0 : flaw_of(Argument::kCondition, Cause::kUnequalLengths);
+  }
+
+  int32_t slots;
+  int32_t counts;
+  int64_t row_length;
+  int64_t base;
+};
+
 // An output of integers that count from a base.
 struct Numbers {
   [[nodiscard]] GPUEMIT_ANYWHERE bool takes(int64_t least, int64_t most) const {

@@ -105,6 +105,10 @@ class CpuBackend final : public core::Backend {
     account_for(job, [&](int64_t rows) { return cpu::select(team_, job, selection, rows); });
   }
 
+  void list_by_row(const Job& job, const core::RowLists& lists) override {
+    account_for(job, [&](int64_t items) { return cpu::list_by_row(team_, job, lists, items); });
+  }
+
   void copy_columns(const Job& job) override {
     account_for(job, [&](int64_t rows) { return cpu::copy_columns(team_, job, rows); });
   }

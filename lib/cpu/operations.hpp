@@ -18,6 +18,8 @@ struct Outcome {
 // `rows` is the length of the job's side-by-side operands.
 
 Outcome select(Team& team, const core::Job& job, const core::Selection& selection, int64_t rows);
+Outcome list_by_row(const Team& team, const core::Job& job, const core::RowLists& lists,
+                    int64_t items);
 Outcome copy_columns(Team& team, const core::Job& job, int64_t rows);
 Outcome emit(Team& team, const core::Job& job, const core::Emission& emission, int64_t rows);
 Outcome blend(Team& team, const core::Job& job, const core::Blend& blend, int64_t rows);

@@ -5,13 +5,17 @@ endif()
 
 target_sources(gpuemit PRIVATE
   backend.cpp
-  copy.cu
+  blend.cu
   device.cpp
   driver.cpp
+  emit.cu
   frame.cu
   generate.cu
   host_link.cpp
+  indexed.cu
   lengths.cu
+  list_by_row.cu
+  move.cu
   scratch.cpp
   select_mask_first.cu
   select_one_pass.cu

@@ -31,7 +31,9 @@ struct Resources {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int32_t ordinal)
-      : name_(text("cuda:", ordinal)), device_(ordinal), held_(std::make_unique<Resources>(device_)) {}
+      : name_(text("cuda:", ordinal)),
+        device_(ordinal),
+        held_(std::make_unique<Resources>(device_)) {}
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
 
@@ -49,8 +51,10 @@ class CudaBackend final : public Backend {
       probe_kernels(device_);
     } catch (const Error& error) {
       leave();
-      throw Error(GPUEMIT_UNAVAILABLE,
-                  text("device: ", name_, " cannot be used (compute capability 7.5 or more is needed): ", error.what()));
+      throw Error(
+          GPUEMIT_UNAVAILABLE,
+          text("device: ", name_,
+               " cannot be used (compute capability 7.5 or more is needed): ", error.what()));
     }
     leave();
   }
@@ -65,7 +69,7 @@ class CudaBackend final : public Backend {
   bool capturing() override { return device_.capturing(); }
   void wait() override { device_.wait(); }
 
-  std::byte* allocate(int64_t bytes) override { return device_.allocate(bytes, true); }
+  std::byte* allocate(int64_t bytes) override { return device_.allocate(bytes); }
   void release(std::byte* data) noexcept override { device_.release(data); }
 
   Placement adopt(std::byte* data, int64_t bytes, int32_t flags) override {
@@ -134,10 +138,21 @@ class CudaBackend final : public Backend {
     gpu::store_length(launch(job), fitting);
   }
   void load_length(const Job& job) override { gpu::load_length(launch(job)); }
+  void list_by_row(const Job& job, const RowLists& lists) override {
+    gpu::list_by_row(launch(job), lists);
+  }
   void copy_columns(const Job& job) override { gpu::copy_columns(launch(job)); }
 
   void generate(const Job& job, const Generation& generation) override {
     gpu::generate(launch(job), generation);
+  }
+
+  void emit(const Job& job, const Emission& emission) override { gpu::emit(launch(job), emission); }
+  void blend(const Job& job, const Blend& blend) override { gpu::blend(launch(job), blend); }
+  void fill(const Job& job, int64_t length) override { gpu::fill(launch(job), length); }
+  void move(const Job& job, const Move& move) override { gpu::move(launch(job), move); }
+  void move_indexed(const Job& job, const Indexed& indexed) override {
+    gpu::move_indexed(launch(job), indexed);
   }
 
   void select(const Job& job, const Selection& selection) override {

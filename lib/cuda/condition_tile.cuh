@@ -48,13 +48,12 @@ class TermTester {
   __device__ static void for_each_vector(ByteRange range, Visit visit) {
     const uint8_t* origin = range.begin - skew_of(range.begin);
     const auto bytes = static_cast<int>(range.end - origin);
-    if (T_AHEAD_MASK && bytes > kRows * kTileWarps * kRowBytes && thread_index() == 0) {
-      prefetch(origin + kRows * kTileWarps * kRowBytes, 65536, range);
-    }
     const int vectors = divide_up(bytes, kVectorBytes);
-    for (int first = warp_index() * kRows * kLanes; first < vectors; first += kRows * kTileThreads) {
+    for (int first = warp_index() * kRows * kLanes; first < vectors;
+         first += kRows * kTileThreads) {
       uint4 rows[kRows];
-      load_rows(rows, reinterpret_cast<const uint4*>(origin) + first, range, [](int) { return true; });
+      load_rows(rows, reinterpret_cast<const uint4*>(origin) + first, range,
+                [](int) { return true; });
 #pragma unroll
       for (int row = 0; row < kRows; ++row) visit(first + row * kLanes + lane_index(), rows[row]);
     }
@@ -75,27 +74,30 @@ class TermTester {
   __device__ int test_column(const Array& column, TestVector test_vector,
                              TestScalar test_scalar) const {
     if (column.stride != sizeof(Bits) || !is_aligned<Bits>(column)) {
-      return test_each(is_aligned<Bits>(column), [&](int64_t item, auto aligned) {
-        return load<Bits>(column, item, aligned);
-      }, [&](int64_t, Bits bits) { return test_scalar(bits); });
+      return test_each(
+          is_aligned<Bits>(column),
+          [&](int64_t item, auto aligned) { return load<Bits>(column, item, aligned); },
+          [&](int64_t, Bits bits) { return test_scalar(bits); });
     }
     const auto* begin = reinterpret_cast<const uint8_t*>(column.data) + tile_.first * sizeof(Bits);
-    for_each_vector<kTileRows>({begin, begin + tile_.items * sizeof(Bits)}, [&](int index, const uint4& vector) {
-      constexpr int kEach = kPerVector<Bits>;
-      uint32_t passing = test_vector(vector);
-      if constexpr (kEach == 16) {
-        reinterpret_cast<uint16_t*>(raw_)[index] = static_cast<uint16_t>(passing);
-      } else {
-        constexpr int kLanesPerByte = 8 / kEach;
+    for_each_vector<kTileRows>(
+        {begin, begin + tile_.items * sizeof(Bits)}, [&](int index, const uint4& vector) {
+          constexpr int kEach = kPerVector<Bits>;
+          uint32_t passing = test_vector(vector);
+          if constexpr (kEach == 16) {
+            reinterpret_cast<uint16_t*>(raw_)[index] = static_cast<uint16_t>(passing);
+          } else {
+            constexpr int kLanesPerByte = 8 / kEach;
 #pragma unroll
-        for (int step = 1; step < kLanesPerByte; step *= 2) {
-          passing |= __shfl_down_sync(kAllLanes, passing, step) << (step * kEach);
-        }
-        if (index % kLanesPerByte == 0) {
-          reinterpret_cast<uint8_t*>(raw_)[index / kLanesPerByte] = static_cast<uint8_t>(passing);
-        }
-      }
-    });
+            for (int step = 1; step < kLanesPerByte; step *= 2) {
+              passing |= __shfl_down_sync(kAllLanes, passing, step) << (step * kEach);
+            }
+            if (index % kLanesPerByte == 0) {
+              reinterpret_cast<uint8_t*>(raw_)[index / kLanesPerByte] =
+                  static_cast<uint8_t>(passing);
+            }
+          }
+        });
     return skew_of(begin) / sizeof(Bits);
   }
 
@@ -223,7 +225,8 @@ __device__ inline OwnWords results_of(const Term& term, OwnWords verdicts, int i
 __device__ inline void evaluate(const Frame& frame, KeptTile& tile) {
   auto* raw = reinterpret_cast<uint32_t*>(tile.memory.work);
   const auto level = [&](int depth) {
-    return depth == 0 ? tile.bits() : raw + depth * round_up(tile.words(), kOwnWords) + kPaddingWords;
+    return depth == 0 ? tile.bits()
+                      : raw + depth * round_up(tile.words(), kOwnWords) + kPaddingWords;
   };
   const bool has_items = OwnWords::first_item() < tile.items;
   for (int index = 0, depth = 0;; ++index) {

@@ -11,7 +11,8 @@ void Device::start() {
   context.require_usable();
   check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal_),
         "reading the GPU's size");
-  check(cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal_),
+  check(cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                               ordinal_),
         "reading the GPU's size");
   check(cudaStreamCreate(&own_stream_), "creating a stream");
   check(cudaStreamCreateWithFlags(&side_stream_, cudaStreamNonBlocking), "creating a stream");
@@ -72,15 +73,13 @@ bool Device::can_wait() const noexcept {
          status == cudaStreamCaptureStatusNone;
 }
 
-std::byte* Device::allocate(int64_t bytes, bool zeroed) {
+std::byte* Device::allocate(int64_t bytes) {
   context.require_usable();
   void* data = nullptr;
   const cudaError_t status = cudaMalloc(&data, bytes);
   if (status != cudaSuccess) check(status, core::text("allocating ", bytes, " bytes").c_str());
-  if (zeroed) {
-    check(cudaMemsetAsync(data, 0, bytes, side_stream_), "clearing new memory");
-    check(cudaStreamSynchronize(side_stream_), "clearing new memory");
-  }
+  check(cudaMemsetAsync(data, 0, bytes, side_stream_), "clearing new memory");
+  check(cudaStreamSynchronize(side_stream_), "clearing new memory");
   return static_cast<std::byte*>(data);
 }
 
@@ -117,7 +116,8 @@ int32_t Device::resident_blocks(const KernelShape& kernel) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel.function), "loading a kernel");
   int32_t each = 0;
-  if (kernel.shared_bytes + static_cast<int64_t>(attributes.sharedSizeBytes) <= most_shared_bytes_) {
+  if (kernel.shared_bytes + static_cast<int64_t>(attributes.sharedSizeBytes) <=
+      most_shared_bytes_) {
     check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                kernel.shared_bytes),
           "giving a kernel shared memory");
@@ -143,7 +143,7 @@ std::byte* Arena::reserve(int64_t bytes) {
     if (!keeps_outgrown_) clear();
     blocks_.reserve(blocks_.size() + 1);
     blocks_.push_back(kind_ == Kind::kPinned ? device_.allocate_pinned(wanted)
-                                             : device_.allocate(wanted, kind_ == Kind::kZeroedDevice));
+                                             : device_.allocate(wanted));
     size_ = wanted;
   }
   return blocks_.back();

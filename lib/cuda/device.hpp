@@ -34,7 +34,7 @@ class Device {
   // Waits if it can: not during a capture, in a forked child or after a failure.
   void try_to_wait() noexcept;
 
-  std::byte* allocate(int64_t bytes, bool zeroed);
+  std::byte* allocate(int64_t bytes);  // Zeroed.
   std::byte* allocate_pinned(int64_t bytes) const;
   // Safe while work is pending. During a capture they are put off until the next wait.
   void release(std::byte* data) noexcept { dispose({cudaFree, data}); }
@@ -80,7 +80,7 @@ class Device {
 // Memory that grows to the largest size asked of it, and keeps nothing when it does.
 class Arena {
  public:
-  enum class Kind : uint8_t { kDevice, kZeroedDevice, kPinned };
+  enum class Kind : uint8_t { kDevice, kPinned };
 
   // A graph may hold the address of memory that was outgrown, so its arenas keep that.
   Arena(Device& device, Kind kind, bool keeps_outgrown = false)

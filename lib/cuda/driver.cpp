@@ -25,10 +25,12 @@ struct Driver {
   }
 
   void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  decltype(&cuDevicePrimaryCtxRetain) retain = find<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
+  decltype(&cuDevicePrimaryCtxRetain) retain =
+      find<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
   decltype(&cuCtxPushCurrent) push = find<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent_v2");
   decltype(&cuCtxPopCurrent) pop = find<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
-  decltype(&cuPointerGetAttributes) attributes = find<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+  decltype(&cuPointerGetAttributes) attributes =
+      find<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
 };
 
 // The driver's library must already be loaded.
@@ -114,8 +116,8 @@ PrimaryContext::PrimaryContext(int32_t ordinal) {
   watch_process();
   if (ordinal >= count) throw unavailable("there is no cuda:", ordinal, " among ", count, " GPUs");
   if (const CUresult status = driver().retain(&context_, ordinal); status != CUDA_SUCCESS) {
-    throw unavailable("cuda:", ordinal, " cannot be opened: ",
-                      cudaGetErrorString(static_cast<cudaError_t>(status)));
+    throw unavailable("cuda:", ordinal,
+                      " cannot be opened: ", cudaGetErrorString(static_cast<cudaError_t>(status)));
   }
 }
 

@@ -44,7 +44,8 @@ class ListWriter {
     const Job& job = launch_.job;
     if (next_ == nullptr) {
       next_ = launch_.scratch.lists.reserve(bytes_of(job.accounts) + bytes_of(job.operands) +
-                                            bytes_of(job.columns) + bytes_of(job.terms));
+                                            bytes_of(job.columns) + bytes_of(job.terms) +
+                                            bytes_of(job.constants));
     }
     Parcel parcel{};
     for (int64_t done = 0; done < bytes; done += sizeof parcel.words) {
@@ -62,8 +63,9 @@ class ListWriter {
   std::byte* next_ = nullptr;
 };
 
-struct ChainHeader {
+struct Header {
   ChainControl control;
+  Carry carry;
   uint32_t byte_locks[kByteLocks];
 };
 
@@ -71,14 +73,17 @@ struct ChainHeader {
 
 Frame frame_of(const Launch& launch, int64_t words) {
   Frame frame{};
-  Arena& arena = launch.scratch.chain;
-  auto* header = reinterpret_cast<ChainHeader*>(arena.reserve(sizeof(ChainHeader) + words * 8));
-  frame.chain = {&header->control, reinterpret_cast<uint64_t*>(header + 1),
-                 (arena.size() - int64_t{sizeof(ChainHeader)}) / 8};
+  auto* header = reinterpret_cast<Header*>(launch.scratch.fixed.reserve(sizeof(Header)));
+  Arena& chain = launch.scratch.chain;
+  frame.chain = {&header->control, reinterpret_cast<uint64_t*>(chain.reserve(words * 8)),
+                 chain.size() / 8};
   frame.byte_locks = header->byte_locks;
+  frame.carry = &header->carry;
+  frame.is_last = true;
   frame.stamp = launch.job.stamp;
   frame.report = launch.job.report;
   ListWriter lists(launch);
+  lists.write(frame.constants, launch.job.constants);  // First, as vectors are read from it.
   lists.write(frame.accounts, launch.job.accounts);
   lists.write(frame.operands, launch.job.operands);
   lists.write(frame.columns, launch.job.columns);

@@ -22,23 +22,34 @@ struct List {
     if (spilled != nullptr) return spilled[index];
     return items[index];
   }
+  __device__ const T* data() const { return spilled != nullptr ? spilled : items; }
   __device__ int size() const { return length; }
 
   const T* spilled;
   int32_t length;
-  T items[kInline];
+  alignas(16) T items[kInline];
 };
 
 constexpr int kByteLocks = 1024;
+
+// What one launch of an operation hands to the next.
+struct Carry {
+  int64_t total;
+  Flaw flaw;
+  unsigned long long deferred;  // Zero between operations.
+};
 
 struct Frame {
   List<Account, 18> accounts;
   List<Operand, 18> operands;
   List<ColumnPair, 8> columns;
   List<Term, 4> terms;
+  List<uint64_t, 16> constants;
   Fault stamp;
   Snapshot* report;
   ChainMemory chain;
+  Carry* carry;
+  bool is_last;          // The last launch of an operation closes its accounts.
   uint32_t* byte_locks;  // See store_bits().
 };
 
@@ -61,12 +72,25 @@ __device__ inline Opening open(const Frame& frame) {
   return open_accounts<OneWarp>(frame.accounts, frame.stamp);
 }
 
-// For one warp, once all work is done.
-__device__ inline void close(const Frame& frame, Opening opening, Flaw flaw, int64_t total,
+// For one warp, once all of a launch's work is done.
+__device__ inline void close(const Frame& frame, Flaw flaw, int64_t total,
                              int64_t second_total = 0) {
+  if (!frame.is_last) {
+    if (lane_index() == 0) {
+      frame.carry->total = total;
+      frame.carry->flaw = flaw;
+    }
+    return;
+  }
+  const Opening opening = open(frame);
+  __syncwarp();
   const int64_t totals[] = {total, second_total};
   const Fault fault = opening.fault != 0 || flaw == 0 ? opening.fault : frame.stamp | flaw;
   close_accounts<OneWarp>(frame.accounts, frame.stamp, fault, totals, frame.report);
+}
+
+__device__ inline const std::byte* constant_at(const Frame& frame, int offset) {
+  return reinterpret_cast<const std::byte*>(frame.constants.data()) + offset;
 }
 
 // The part of an output that begins `offset` items into what this call adds.
@@ -76,6 +100,16 @@ struct Target {
     const Account account = frame.accounts[operand];
     first = start_of(account) + offset;
     room = account.capacity - first;
+  }
+
+  __device__ Target(const Array& whole, int64_t capacity)
+      : array(whole), first(0), room(capacity) {}
+
+  __device__ Target after(int64_t items) const {
+    Target rest = *this;
+    rest.first += items;
+    rest.room -= items;
+    return rest;
   }
 
   __device__ std::byte* address() const { return array.data + first * array.item_bytes; }

@@ -4,24 +4,13 @@
 #include "cuda/frame.cuh"
 #include "gpuemit/vectors.cuh"
 
-#ifndef T_ROWS
-#define T_ROWS 4
-#endif
-#ifndef T_AHEAD_MASK
-#define T_AHEAD_MASK 1
-#endif
-#ifndef T_AHEAD
-#define T_AHEAD 1
-#endif
-#ifndef T_BLOCKS
-#define T_BLOCKS 4
-#endif
-
 namespace gpuemit::gpu {
 
 constexpr int kTileWarps = 8;
 constexpr int kTileThreads = kTileWarps * kLanes;
-constexpr int kTileRows = T_ROWS;  // Vectors that a thread has in flight.
+// With more blocks, or more rows, registers spill; and streaming loads evict what was spilled.
+constexpr int kTileBlocks = 3;
+constexpr int kTileRows = 4;  // Vectors that a thread has in flight.
 constexpr int kMostTileItems = 65536;
 constexpr int kMostTileWords = kMostTileItems / 32;
 // Warps work in whole rows, and so look this many words past a tile's end.
@@ -91,7 +80,9 @@ struct KeptTile {
     return ranks()[position >> 5] + __popc(bits()[position >> 5] & ((1U << (position & 31)) - 1));
   }
 
-  __device__ int rank(int position) const { return position >= items ? count : rank_within(position); }
+  __device__ int rank(int position) const {
+    return position >= items ? count : rank_within(position);
+  }
 
   // Each thread gives its own words of the mask. All are visible after the caller's next barrier.
   __device__ void set(const OwnWords& own) {
@@ -106,8 +97,21 @@ struct KeptTile {
     const Split<uint32_t> sum = block_exclusive_sum<kTileWarps>(mine, memory.counts);
     count = static_cast<int>(sum.total);
     // Only the ranks of words past the end of a full tile could pass 16 bits, and it has none.
-    const auto pair = [&](int i) { return sum.before * 0x10001 + before[i] + (before[i + 1] << 16); };
+    const auto pair = [&](int i) {
+      return sum.before * 0x10001 + before[i] + (before[i + 1] << 16);
+    };
     reinterpret_cast<uint4*>(ranks())[thread_index()] = {pair(0), pair(2), pair(4), pair(6)};
+  }
+
+  // Calls visit(word) for those of this thread's words that keep something: few, in a sparse mask.
+  template <class Visit>
+  __device__ void for_each_own_word(Visit visit) const {
+    const OwnWords own = OwnWords::load(bits());
+    uint32_t occupied = 0;
+#pragma unroll
+    for (int i = 0; i < kOwnWords; ++i) occupied |= own.words[i] != 0 ? 1U << i : 0;
+    for (; occupied != 0; occupied &= occupied - 1)
+      visit(thread_index() * kOwnWords + __ffs(occupied) - 1);
   }
 
   // Keeps what was rejected instead. It needs a barrier before and after.

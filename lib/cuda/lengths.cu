@@ -23,8 +23,7 @@ __global__ void length_kernel(const __grid_constant__ Parameters with) {
   } else if (opening.fault == 0 && with.task == Task::kLoad) {
     result = take_length(opening.items, frame.operands[0].array);
   }
-  __syncwarp();
-  close(frame, opening, result.flaw, result.total);
+  close(frame, result.flaw, result.total);
 }
 
 void run(const Launch& launch, Task task, int64_t total, Fitting fitting) {

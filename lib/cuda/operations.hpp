@@ -21,11 +21,21 @@ void probe_kernels(Device& device);
 void settle(const Launch& launch, int64_t total);
 void store_length(const Launch& launch, core::Fitting fitting);
 void load_length(const Launch& launch);
+void list_by_row(const Launch& launch, const core::RowLists& lists);
 void copy_columns(const Launch& launch);
+void emit(const Launch& launch, const core::Emission& emission);
+void blend(const Launch& launch, const core::Blend& blend);
+void fill(const Launch& launch, int64_t length);
+void move(const Launch& launch, const core::Move& move);
+void move_indexed(const Launch& launch, const core::Indexed& indexed);
+
+// Evaluates the job's condition into the scratch's mask, and leaves the number kept in its carry.
+// The job that comes back has that mask as its condition.
+Launch with_mask_in_scratch(const Launch& launch);
 void generate(const Launch& launch, const core::Generation& generation);
 
 void select_mask_first(const Launch& launch, const core::Selection& selection);
-// For a comparison on the data itself. Returns false, having done nothing, for any other job.
+// Returns false, having done nothing, for a job that it does not suit.
 bool select_in_one_pass(const Launch& launch, const core::Selection& selection);
 
 }  // namespace gpuemit::gpu

@@ -24,8 +24,10 @@ class RangeTest {
       constexpr uint32_t kEachByte = 0x01010101;
 #pragma unroll
       for (int i = 3; i >= 0; --i) {
-        const uint32_t above_low = __vsub4(detail::element_of<uint32_t>(vector, i), low_ * kEachByte);
-        passing = __funnelshift_l(__vsetleu4(above_low, span_ * kEachByte) * 0x10204080, passing, 4);
+        const uint32_t above_low =
+            __vsub4(detail::element_of<uint32_t>(vector, i), low_ * kEachByte);
+        passing =
+            __funnelshift_l(__vsetleu4(above_low, span_ * kEachByte) * 0x10204080, passing, 4);
       }
     } else {
 #pragma unroll

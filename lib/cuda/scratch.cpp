@@ -10,8 +10,9 @@ std::weak_ptr<void> watch(cudaGraph_t graph) {
   auto token = std::make_unique<Token>(std::make_shared<char>());
   std::weak_ptr<void> watcher = *token;
   cudaUserObject_t object = nullptr;
-  check(cudaUserObjectCreate(&object, token.get(), [](void* owned) { delete static_cast<Token*>(owned); }, 1,
-                             cudaUserObjectNoDestructorSync),
+  check(cudaUserObjectCreate(
+            &object, token.get(), [](void* owned) { delete static_cast<Token*>(owned); }, 1,
+            cudaUserObjectNoDestructorSync),
         "tying scratch memory to a graph");
   static_cast<void>(token.release());
   check(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove),

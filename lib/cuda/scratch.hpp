@@ -4,19 +4,26 @@
 #include <list>
 #include <memory>
 
+#include "core/job.hpp"
 #include "cuda/device.hpp"
 
 namespace gpuemit::gpu {
 
 struct Scratch {
   Scratch(Device& device, bool for_graph)
-      : chain(device, Arena::Kind::kZeroedDevice, for_graph),
+      : fixed(device, Arena::Kind::kDevice, for_graph),
+        chain(device, Arena::Kind::kDevice, for_graph),
         lists(device, Arena::Kind::kDevice, for_graph),
+        mask(device, Arena::Kind::kDevice, for_graph),
         work(device, Arena::Kind::kDevice, for_graph) {}
 
-  Arena chain;  // Kernels leave it ready for the next launch.
+  // Kernels leave these two ready for the next launch.
+  Arena fixed;
+  Arena chain;
   Arena lists;  // Arguments too long for a kernel's parameters.
+  Arena mask;
   Arena work;
+  core::Job masked_job;
 };
 
 // A graph replays at any time and beside other work, so each has scratch of its own while it lives.

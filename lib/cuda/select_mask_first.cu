@@ -34,7 +34,8 @@ __device__ void await_loads(const Parameters& with, const TileWalk& walk, int64_
   if (thread_index() == 0) {
     walk.chain.publish(with.progress + walk.index, columns_loaded, Order::kInPlace);
     const auto first = static_cast<uint32_t>(offset >> (__ffs(walk.tile_items) - 1));
-    for (uint32_t tile = first; walk.tile.count > 0 && tile < lesser(first + 2, walk.index); ++tile) {
+    for (uint32_t tile = first; walk.tile.count > 0 && tile < lesser(first + 2, walk.index);
+         ++tile) {
       while (walk.chain.await(with.progress + tile) < columns_loaded) {
       }
     }
@@ -47,13 +48,16 @@ __device__ void write_indices(const Parameters& with, const TileWalk& walk, int6
   const KeptTile& tile = walk.tile;
   const Selection& selection = with.selection;
   const auto kept_up_to = [&tile](int64_t last) {
-    return tile.rank(static_cast<int>(greater<int64_t>(lesser<int64_t>(last - tile.first, tile.items), -1)) + 1);
+    return tile.rank(
+        static_cast<int>(greater<int64_t>(lesser<int64_t>(last - tile.first, tile.items), -1)) + 1);
   };
-  if (kept_up_to(selection.fitting.first - 1) > 0 || kept_up_to(selection.fitting.last) < tile.count) {
+  if (kept_up_to(selection.fitting.first - 1) > 0 ||
+      kept_up_to(selection.fitting.last) < tile.count) {
     if (thread_index() == 0) walk.chain.record(flaw_of(Argument::kOutput, Cause::kDoesNotFitType));
     return;
   }
-  KeptMover(tile, nullptr).write_indices(selection.base, Target(with.frame, selection.indices, offset));
+  KeptMover(tile, nullptr)
+      .write_indices(selection.base, Target(with.frame, selection.indices, offset));
 }
 
 // A partition's rejected items are one more column, under the opposite mask.
@@ -78,7 +82,8 @@ __device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t off
         const Target slot = slot_for(with, output);
         mover.move(input, slot);
         await_loads(with, walk, offset, index + 1);
-        copy_items<int>(output, slot.array, 0, walk.tile.count, thread_index(), kTileThreads, frame.byte_locks);
+        copy_items<int>(output, slot.array, 0, walk.tile.count, thread_index(), kTileThreads,
+                        frame.byte_locks);
         __syncthreads();
       } else {
         mover.move(input, output);
@@ -90,11 +95,16 @@ __device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t off
 enum class Task : uint8_t { kIndices, kColumns, kColumnsInPlace };
 
 template <Task kTask>
-__global__ void __launch_bounds__(kTileThreads, T_BLOCKS) mask_first_kernel(const __grid_constant__ Parameters with) {
+__global__ void __launch_bounds__(kTileThreads, kTileBlocks)
+    mask_first_kernel(const __grid_constant__ Parameters with) {
   __shared__ TileMemory memory;
   TileWalk walk(with.frame, with.tiling, memory);
   const Order ordered = kTask == Task::kColumnsInPlace ? Order::kInPlace : Order::kInput;
   while (walk.next()) {
+    if constexpr (kTask != Task::kIndices) {
+      KeptMover(walk.tile, nullptr)
+          .anticipate(with.frame.operands[with.frame.columns[0].input].array);
+    }
     const int64_t offset = walk.place(with.selection.unordered ? Order::kAny : ordered);
     if constexpr (kTask != Task::kIndices) {
       move_columns<kTask == Task::kColumnsInPlace>(with, walk, offset);
@@ -103,7 +113,7 @@ __global__ void __launch_bounds__(kTileThreads, T_BLOCKS) mask_first_kernel(cons
     }
   }
   if (const auto ending = walk.chain.finish(); ending.is_last) {
-    close(with.frame, walk.opening, ending.flaw, ending.totals[0], walk.opening.items - ending.totals[0]);
+    close(with.frame, ending.flaw, ending.totals[0], walk.opening.items - ending.totals[0]);
   }
 }
 
@@ -111,18 +121,22 @@ __global__ void __launch_bounds__(kTileThreads, T_BLOCKS) mask_first_kernel(cons
 
 void select_mask_first(const Launch& launch, const Selection& selection) {
   const Job& job = launch.job;
-  auto* function = selection.in_place ? mask_first_kernel<Task::kColumnsInPlace> : mask_first_kernel<Task::kColumns>;
+  auto* function = selection.in_place ? mask_first_kernel<Task::kColumnsInPlace>
+                                      : mask_first_kernel<Task::kColumns>;
   if (job.columns.empty()) function = mask_first_kernel<Task::kIndices>;
   const KernelShape kernel = shape_of(function, kTileThreads);
   const int resident = launch.device.resident_blocks(kernel);
   // A partition reads its tile twice, the second time from cache if it is small.
   const bool small_tiles = selection.in_place || selection.rejected != kNoOperand;
-  const Tiling tiling = Tiling::of(job, resident, small_tiles ? kSlotTileBytes : tune("T_MOST", 1 << 20));
+  const Tiling tiling =
+      Tiling::of(job, resident, small_tiles ? kSlotTileBytes : Tiling::kMostBytes);
   const int64_t tiles = tiling.most_tiles(job.bound);
   const int64_t blocks = lesser<int64_t>(tiles, resident);
-  std::byte* slots = selection.in_place ? launch.scratch.work.reserve(blocks * kSlotBytes) : nullptr;
+  std::byte* slots =
+      selection.in_place ? launch.scratch.work.reserve(blocks * kSlotBytes) : nullptr;
   const Frame frame = frame_of(launch, selection.in_place ? 2 * tiles : tiles);
-  launch.device.launch(kernel, blocks, Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles)});
+  launch.device.launch(kernel, blocks,
+                       Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles)});
 }
 
 }  // namespace gpuemit::gpu

@@ -41,7 +41,7 @@ class StatePool {
     pages_.reserve(pages_.size() + 1);
     free_.reserve((pages_.size() + 1) * kPerPage);
     retired_.reserve((pages_.size() + 1) * kPerPage);
-    pages_.push_back(device_.allocate(kPerPage * sizeof(detail::BufferState), true));
+    pages_.push_back(device_.allocate(kPerPage * sizeof(detail::BufferState)));
     auto* states = reinterpret_cast<detail::BufferState*>(pages_.back());
     for (size_t i = 0; i < kPerPage; ++i) free_.push_back(states + i);
   }

@@ -8,12 +8,17 @@ namespace gpuemit::gpu {
 // Large tiles spread the cost of the prefix step, and small ones keep a short input on every
 // multiprocessor. The device chooses, as only it may know the length.
 struct Tiling {
+  static constexpr int kLeastBytes = 32 << 10;
+  static constexpr int kMostBytes = 1 << 20;
+  static constexpr int kWaves = 4;
+
   // No tile has more than `most_bytes` of the job's widest operand.
   static Tiling of(const Job& job, int resident_blocks, int64_t most_bytes) {
     const int64_t item_bytes = greater(widest_item(job), 1);
-    Tiling tiling{1, most_tile_items_for(job), resident_blocks * static_cast<int>(tune("T_WAVES", 4))};
+    Tiling tiling{1, most_tile_items_for(job), resident_blocks * kWaves};
     while (tiling.most_items * item_bytes > most_bytes) tiling.most_items /= 2;
-    while (tiling.least_items < tiling.most_items && tiling.least_items * item_bytes < tune("T_LEAST", 32768)) {
+    while (tiling.least_items < tiling.most_items &&
+           tiling.least_items * item_bytes < kLeastBytes) {
       tiling.least_items *= 2;
     }
     return tiling;
@@ -46,38 +51,50 @@ class TileWalk {
     tile.clear_margins();
   }
 
-  // Draws the next tile and evaluates the condition over it.
+  // Draws the next of the tiling's tiles, and evaluates the condition over it.
   __device__ bool next() {
-    // The last warp has the least to do in a sparse tile, so it draws while the others finish.
+    // With a block for every tile, a second ticket could only be a blank.
+    if (tile.items != 0 && int64_t{gridDim.x} * tile_items >= opening.items) return false;
+    draw();
+    return take(int64_t{index} * tile_items, opening.items);
+  }
+
+  // The last warp has the least to do in a sparse tile, so it draws while the others finish.
+  __device__ void draw() {
     if (thread_index() == kTileThreads - 1) tile.memory.ticket = chain.draw();
     __syncthreads();
     index = tile.memory.ticket;
-    tile.first = int64_t{index} * tile_items;
-    if (tile.first >= opening.items) return false;
-    tile.items = static_cast<int>(lesser<int64_t>(opening.items - tile.first, tile_items));
+  }
+
+  // Evaluates the tile that begins at `first`, unless that is not before `end`.
+  __device__ bool take(int64_t first, int64_t end) {
+    if (first >= end) return false;
+    tile.first = first;
+    tile.items = static_cast<int>(lesser<int64_t>(end - first, tile_items));
     evaluate(frame_, tile);
     return true;
   }
 
+  // How many items the tiles from `first_tile` up to this one keep. It has a barrier.
+  __device__ int64_t kept_since(uint32_t first_tile, Order order) {
+    if (summed_ <= first_tile) {
+      summed_ = first_tile;
+      sum_ = 0;
+    }
+    if (thread_index() == 0) chain.publish(index, tile.count, order);
+    sum_ += block_sum(chain.share_of_counts(summed_, index, order, chain.glance(summed_, index)));
+    summed_ = index;
+    return sum_;
+  }
+
   // How many kept items go before this tile's. The chain's total becomes the number kept.
   __device__ int64_t place(Order order) {
-    uint64_t gap = 0;
-    if (order == Order::kAny) {
-      if (thread_index() == 0 && tile.count != 0) gap = chain.add_to_total(tile.count);
-      offset_ = 0;
-    } else {
-      if (thread_index() == 0) chain.publish(index, tile.count, order);
-      gap = chain.share_of_counts(summed_, index, order, chain.glance(summed_, index));
-      summed_ = index;
-    }
-    gap = warp_sum(gap);
-    if (lane_index() == 0) tile.memory.gaps[warp_index()] = gap;
-    __syncthreads();
-    offset_ += sum_of_warps<kTileWarps>(tile.memory.gaps).total;
-    if (order != Order::kAny && thread_index() == 0 && tile.first + tile.items == opening.items) {
-      chain.add_to_total(offset_ + tile.count);
-    }
-    return static_cast<int64_t>(offset_);
+    const bool leads = thread_index() == 0;
+    if (order == Order::kAny)
+      return block_sum(leads && tile.count != 0 ? chain.add_to_total(tile.count) : 0);
+    const int64_t offset = kept_since(0, order);
+    if (leads && tile.first + tile.items == opening.items) chain.add_to_total(offset + tile.count);
+    return offset;
   }
 
   const TileChain chain;
@@ -87,9 +104,16 @@ class TileWalk {
   uint32_t index = 0;
 
  private:
+  __device__ int64_t block_sum(uint64_t value) const {
+    value = warp_sum(value);
+    if (lane_index() == 0) tile.memory.gaps[warp_index()] = value;
+    __syncthreads();
+    return static_cast<int64_t>(sum_of_warps<kTileWarps>(tile.memory.gaps).total);
+  }
+
   const Frame& frame_;
   uint32_t summed_ = 0;
-  uint64_t offset_ = 0;
+  int64_t sum_ = 0;
 };
 
 }  // namespace gpuemit::gpu

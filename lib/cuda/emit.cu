@@ -1,0 +1,400 @@
+// Emission from counts or ranges, in one pass over them.
+//
+// A warp takes 512 items and writes a bounded window of their outputs. Whatever lies past that is
+// deferred to a second launch, which shares it out evenly, so a huge count costs no more than many
+// small ones.
+#include "core/scalar_jobs.hpp"
+#include "core/segments.hpp"
+#include "cuda/segment_window.cuh"
+
+namespace gpuemit::gpu {
+namespace {
+
+constexpr int kWarps = 8;
+constexpr int kRows = SegmentWindow::kRows;
+constexpr int kPartItems = SegmentWindow::kItems;
+constexpr int kWindowBytes = 64 << 10;
+
+// What a segment's entry holds.
+enum class Kind : uint8_t {
+  kOffsets,  // No segments: the entries are the items' positions.
+  kValues,   // The item to repeat.
+  kPlaces,   // The item's place in its part, and its first output's in the window.
+  kRanges,   // The source of the window's output 0, were it in this segment.
+};
+
+// A part with outputs past its first window. Those are in windows `first_window` and on, of all
+// that are deferred.
+struct Deferred {
+  int64_t part;
+  int64_t offset;
+  int64_t first_window;
+};
+
+// Carry::deferred counts parts above this bit, and windows below it.
+constexpr int kWindowCountBits = 38;
+
+struct Parameters {
+  Frame frame;
+  Emission emission;
+  int window_outputs;
+  Deferred* deferred;
+};
+
+__device__ Segments segments_of(const Parameters& with) {
+  const Frame& frame = with.frame;
+  const Opening opening = open(frame);
+  const bool has_input = frame.columns.size() != 0 && opening.fault == 0;
+  return {with.emission, opening.items,
+          has_input ? length_of(frame.accounts[frame.columns[0].input]) : 0};
+}
+
+__device__ int64_t first_offset(const Frame& frame) {
+  return frame.columns.size() == 0 ? 0 : start_of(frame.accounts[frame.columns[0].output]);
+}
+
+// One warp's part of each tile.
+template <Kind kKind>
+class Emitter {
+ public:
+  using Count = uint64_t;
+  static constexpr int kTotals = 1;
+
+  __device__ Emitter(const Parameters& with, const TileChain& chain, SegmentWindow& window)
+      : with_(with), chain_(chain), window_(window), segments_(segments_of(with)) {
+    if (segments_.flaw_of_lengths() != 0) segments_.items = 0;
+  }
+
+  __device__ uint32_t tiles() const {
+    return divide_up<int64_t>(segments_.items, kWarps * kPartItems);
+  }
+
+  __device__ void prefetch(uint32_t tile) const {
+    if (lane_index() > 1) return;
+    const Array array = lane_index() == 0 ? array_of(emission().counts) : second_array();
+    const auto* bytes = reinterpret_cast<const uint8_t*>(array.data);
+    detail::prefetch(bytes + part_of(tile) * kPartItems * array.item_bytes,
+                     kPartItems * array.item_bytes,
+                     {bytes, bytes + segments_.items * array.item_bytes});
+  }
+
+  __device__ void load(uint32_t tile) { load_part(part_of(tile)); }
+
+  __device__ Count count(int) {
+    const Flaw flaw = has_ranges() ? measure_ranges() : check_counts();
+    if (flaw != 0) chain_.record(flaw);
+    uint64_t mine = 0;
+#pragma unroll
+    for (const uint64_t count : counts_) mine += count;
+    loaded_total_ = __any_sync(kAllLanes, flaw != 0) ? 0 : warp_sum(mine);
+    return lesser<uint64_t>(loaded_total_, kMostItems + 1);
+  }
+
+  __device__ void stage() { stage_window(0); }
+
+  __device__ void store(const uint64_t* offsets) {
+    const auto offset = static_cast<int64_t>(offsets[0]);
+    if constexpr (kKind == Kind::kOffsets) {
+      store_offsets(offset);
+    } else if (staged_total_ != 0) {
+      const int64_t stored = store_window(offset, staged_total_);
+      if (stored > with_.window_outputs && lane_index() == 0) defer(offset, stored);
+    }
+  }
+
+  __device__ void emit_deferred(const Deferred& deferred, int64_t window) {
+    const int64_t begin = (window - deferred.first_window + 1) * with_.window_outputs;
+    load_part(deferred.part);
+    count(0);
+    __syncwarp();
+    stage_window(begin);
+    __syncwarp();
+    store_window(deferred.offset + begin, staged_total_ - begin);
+  }
+
+ private:
+  __device__ const Emission& emission() const { return with_.emission; }
+  __device__ Array array_of(int operand) const { return with_.frame.operands[operand].array; }
+  __device__ Array input() const { return array_of(with_.frame.columns[0].input); }
+  __device__ static int64_t part_of(uint32_t tile) { return int64_t{tile} * kWarps + warp_index(); }
+
+  __device__ bool has_ranges() const {
+    return kKind == Kind::kRanges ||
+           (kKind == Kind::kOffsets && emission().emitted == Emitted::kRanges);
+  }
+
+  // What is loaded beside the counts or starts: the items to repeat, or the ends.
+  __device__ Array second_array() const {
+    if (kKind == Kind::kValues) return input();
+    if (!has_ranges()) return {};
+    if (emission().ends != kNoOperand) return array_of(emission().ends);
+    Array next_starts = array_of(emission().counts);
+    next_starts.data += next_starts.item_bytes;
+    return next_starts;
+  }
+
+  __device__ int items_in(int64_t part) const {
+    return static_cast<int>(
+        greater<int64_t>(lesser<int64_t>(segments_.items - part * kPartItems, kPartItems), 0));
+  }
+
+  __device__ void load_part(int64_t part) {
+    loaded_part_ = part;
+    load_scalars(counts_, array_of(emission().counts), part * kPartItems, items_in(part));
+    if constexpr (kKind != Kind::kPlaces) {
+      load_scalars(seconds_, second_array(), part * kPartItems,
+                   kKind == Kind::kValues || has_ranges() ? items_in(part) : 0);
+    }
+  }
+
+  // Most parts are cleared by their largest count alone.
+  __device__ Flaw check_counts() const {
+    const Array counts = array_of(emission().counts);
+    const int64_t first = loaded_part_ * kPartItems;
+    uint64_t largest = 0;
+#pragma unroll
+    for (const uint64_t count : counts_) largest = greater(largest, count);
+    const auto value = static_cast<int64_t>(widened(largest, counts.scalar));
+    if (segments_.flaw_of_count(first, value) == 0 &&
+        emission().owners.takes(first, first + kPartItems))
+      return 0;
+    Flaw flaw = 0;
+    for (int i = lane_index(); i < items_in(loaded_part_); i += kLanes) {
+      flaw = first_flaw(flaw, segments_.flaw_of_count(first + i, load_integer(counts, first + i)));
+    }
+    return flaw;
+  }
+
+  // Turns starts and ends into counts and sources.
+  __device__ Flaw measure_ranges() {
+    const Scalar of_starts = array_of(emission().counts).scalar;
+    const Scalar of_ends = second_array().scalar;
+    const int valid = items_in(loaded_part_) - lane_index();
+    Flaw flaw = 0;
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const int64_t start =
+          position_of(widened(counts_[row], of_starts), of_starts.number, emission().base);
+      const int64_t end =
+          position_of(widened(seconds_[row], of_ends), of_ends.number, emission().base);
+      if (row * kLanes < valid) flaw = first_flaw(flaw, segments_.flaw_of_range(start, end));
+      counts_[row] = row * kLanes < valid ? end - start : 0;
+      seconds_[row] = start;
+    }
+    return flaw;
+  }
+
+  __device__ void stage_window(int64_t begin) {
+    staged_part_ = loaded_part_;
+    staged_total_ = static_cast<int64_t>(loaded_total_);
+    if constexpr (kKind == Kind::kOffsets) {
+      SegmentWindow::scan(counts_, loaded_total_, [&](int row, uint64_t position) {
+        window_.entries[row * kLanes + lane_index()] = position + counts_[row];
+      });
+    } else if (staged_total_ != 0) {
+      const auto size =
+          static_cast<int>(lesser<int64_t>(staged_total_ - begin, with_.window_outputs));
+      window_.build(counts_, loaded_total_, begin, size, [&](int row, int64_t head) -> uint64_t {
+        if constexpr (kKind == Kind::kValues) return seconds_[row];
+        if constexpr (kKind == Kind::kRanges) return seconds_[row] - head;
+        return head * kPartItems + row * kLanes + lane_index();
+      });
+    }
+  }
+
+  // Each item's end is the next one's offset. The first offset is stored when the launch closes.
+  __device__ void store_offsets(int64_t offset) const {
+    const Target to(with_.frame, emission().offsets.operand, staged_part_ * kPartItems + 1);
+    const uint64_t first =
+        static_cast<uint64_t>(emission().base) + first_offset(with_.frame) + offset;
+    with_scalar_bits(to.array.item_bytes, [&](auto zero) {
+      using T = decltype(zero);
+      store_in_batches<8>(reinterpret_cast<T*>(to.address()), to.fitting(items_in(staged_part_)),
+                          lane_index(), kLanes,
+                          [&](int item) { return static_cast<T>(first + window_.entries[item]); });
+    });
+  }
+
+  // Stores the window's share of `outputs`, and returns how many of them there is room for.
+  __device__ int64_t store_window(int64_t offset, int64_t outputs) const {
+    const Frame& frame = with_.frame;
+    const bool numbers = kKind == Kind::kPlaces && frame.columns.size() == 0;
+    int64_t most_stored = 0;
+    for (int pass = 0; pass < (numbers ? 2 : 1); ++pass) {
+      const int operand = numbers
+                              ? (pass == 0 ? emission().owners.operand : emission().ranks.operand)
+                              : frame.columns[0].output;
+      if (operand == kNoOperand) continue;
+      const Target to(frame, operand, offset);
+      const int64_t stored = to.fitting(outputs);
+      most_stored = greater(most_stored, stored);
+      const auto count = static_cast<int>(lesser<int64_t>(stored, with_.window_outputs));
+      if constexpr (kKind == Kind::kValues) {
+        store_values(to, count, [](uint64_t entry, int) { return entry; });
+      } else if constexpr (kKind == Kind::kRanges) {
+        window_.store_items(to, input(), count, frame.byte_locks, [](uint64_t entry, int output) {
+          return static_cast<int64_t>(entry) + output;
+        });
+      } else if (numbers) {
+        store_values(to, count, line(emission().base, pass == 0 ? 1 : 0, pass));
+      } else {
+        const Emitted emitted = emission().emitted;
+        window_.store_items(
+            to, input(), count, frame.byte_locks,
+            line(0, emitted == Emitted::kItemMajorSlots ? emission().slots_per_item : 1,
+                 emitted == Emitted::kSlotMajorSlots ? segments_.items
+                                                     : emitted != Emitted::kRepeats));
+      }
+    }
+    return most_stored;
+  }
+
+  template <class ValueOf>
+  __device__ void store_values(const Target& to, int count, ValueOf value_of) const {
+    with_scalar_bits(to.array.item_bytes, [&](auto zero) {
+      window_.store_values(reinterpret_cast<decltype(zero)*>(to.address()), count, value_of);
+    });
+  }
+
+  // Gives base + i * per_item + k * per_rank for item i's k-th output.
+  __device__ auto line(uint64_t base, uint64_t per_item, uint64_t per_rank) const {
+    base += staged_part_ * kPartItems * per_item;
+    return [=](uint64_t entry, int output) {
+      static_assert(kPartItems == 1 << 9);
+      const int64_t rank = output - (static_cast<int64_t>(entry) >> 9);
+      return static_cast<int64_t>(base + entry % kPartItems * per_item + rank * per_rank);
+    };
+  }
+
+  // One atomic numbers both the part and its windows, so the list comes out sorted.
+  __device__ void defer(int64_t offset, int64_t stored) const {
+    const uint64_t windows = (stored - 1) / with_.window_outputs;
+    const uint64_t before =
+        atomicAdd(&with_.frame.carry->deferred, uint64_t{1} << kWindowCountBits | windows);
+    with_.deferred[before >> kWindowCountBits] = {
+        staged_part_, offset,
+        static_cast<int64_t>(before & ((uint64_t{1} << kWindowCountBits) - 1))};
+  }
+
+  const Parameters& with_;
+  const TileChain& chain_;
+  SegmentWindow& window_;
+  Segments segments_;
+  uint64_t counts_[kRows];
+  uint64_t seconds_[kRows] = {};
+  int64_t loaded_part_ = 0;
+  int64_t staged_part_ = 0;
+  uint64_t loaded_total_ = 0;
+  int64_t staged_total_ = 0;
+};
+
+__device__ SegmentWindow& own_window() {
+  extern __shared__ SegmentWindow windows[];
+  return windows[warp_index()];
+}
+
+template <Kind kKind>
+__global__ void __launch_bounds__(kWarps* kLanes, 2)
+    emit_kernel(const __grid_constant__ Parameters with) {
+  const Frame& frame = with.frame;
+  const TileChain chain(frame.chain);
+  Emitter<kKind> emitter(with, chain, own_window());
+  run_one_tile_late<kWarps>(chain, emitter.tiles(), Order::kInput, emitter);
+  const auto ending = chain.finish();
+  if (!ending.is_last) return;
+
+  const Segments segments = segments_of(with);
+  Flaw flaw = segments.flaw_of_lengths() != 0 ? segments.flaw_of_lengths() : ending.flaw;
+  if (flaw == 0) flaw = segments.flaw_of_sum(first_offset(frame), ending.totals[0]);
+  if (kKind == Kind::kOffsets && open(frame).fault == 0) {
+    const Target to(frame, with.emission.offsets.operand, 0);
+    if (to.room > 0)
+      store_integer(to.array, 0, static_cast<uint64_t>(with.emission.base) + first_offset(frame));
+  }
+  close(frame, flaw, ending.totals[0], segments.items + 1);
+}
+
+// The last deferred part whose windows begin no later than this one, by a 32-way search.
+__device__ Deferred find_deferred(const Deferred* list, int64_t size, int64_t window) {
+  while (size > 1) {
+    const int64_t step = divide_up<int64_t>(size, kLanes);
+    const int64_t probe = lane_index() * step;
+    const int64_t skipped =
+        step *
+        (__popc(__ballot_sync(kAllLanes, probe < size && list[probe].first_window <= window)) - 1);
+    list += skipped;
+    size = lesser(step, size - skipped);
+  }
+  return *list;
+}
+
+template <Kind kKind>
+__global__ void __launch_bounds__(kWarps* kLanes, 2)
+    deferred_kernel(const __grid_constant__ Parameters with) {
+  const Carry carry = *with.frame.carry;
+  const TileChain chain(with.frame.chain);
+  Emitter<kKind> emitter(with, chain, own_window());
+  const auto parts = static_cast<int64_t>(carry.deferred >> kWindowCountBits);
+  const auto windows =
+      static_cast<int64_t>(carry.deferred & ((uint64_t{1} << kWindowCountBits) - 1));
+  for (int64_t window = warp_index() * gridDim.x + blockIdx.x; carry.flaw == 0 && window < windows;
+       window += kWarps * gridDim.x) {
+    emitter.emit_deferred(find_deferred(with.deferred, parts, window), window);
+  }
+  if (!chain.finish().is_last) return;
+  if (lane_index() == 0) with.frame.carry->deferred = 0;
+  close(with.frame, carry.flaw, carry.total, segments_of(with).items + 1);
+}
+
+template <class Kernel>
+void launch_warps(Device& device, Kernel function, int64_t most_blocks, const Parameters& with) {
+  const KernelShape kernel = shape_of(function, kWarps * kLanes, kWarps * sizeof(SegmentWindow));
+  device.launch(kernel, lesser<int64_t>(most_blocks, device.resident_blocks(kernel)), with);
+}
+
+template <Kind kKind>
+void emit_outputs(const Launch& launch, Parameters with, int64_t tiles) {
+  int64_t most_outputs = 0;
+  int32_t item_bytes = 1;
+  for (size_t i = 0; i < launch.job.accounts.size(); ++i) {
+    const Account& account = launch.job.accounts[i];
+    if (account.role == Role::kRead || account.total != 0) continue;
+    most_outputs = greater(most_outputs, launch.job.operands[i].bound);
+    item_bytes = greater(item_bytes, launch.job.operands[i].array.item_bytes);
+  }
+  with.window_outputs = lesser(kWindowBytes / item_bytes, SegmentWindow::kMostOutputs);
+  const int64_t windows = divide_up<int64_t>(most_outputs, with.window_outputs);
+  with.frame.is_last = windows <= 1;
+  with.deferred = reinterpret_cast<Deferred*>(
+      launch.scratch.work.reserve(lesser(windows, tiles * kWarps) * sizeof(Deferred)));
+  launch_warps(launch.device, emit_kernel<kKind>, tiles, with);
+  if (with.frame.is_last) return;
+  with.frame.is_last = true;
+  launch_warps(launch.device, deferred_kernel<kKind>, windows, with);
+}
+
+bool repeats_scalars(const Job& job, const Emission& emission) {
+  return emission.emitted == Emitted::kRepeats &&
+         is_one_word(job.operands[job.columns[0].input].array) &&
+         is_one_word(job.operands[job.columns[0].output].array);
+}
+
+}  // namespace
+
+void emit(const Launch& launch, const Emission& emission) {
+  const int64_t tiles = divide_up<int64_t>(launch.job.bound, kWarps * kPartItems);
+  Parameters with{frame_of(launch, tiles), emission, 0, nullptr};
+  if (emission.offsets.operand != kNoOperand) {
+    with.frame.is_last = emission.emitted == Emitted::kNothing;
+    launch_warps(launch.device, emit_kernel<Kind::kOffsets>, tiles, with);
+  }
+  if (emission.emitted == Emitted::kRanges) {
+    emit_outputs<Kind::kRanges>(launch, with, tiles);
+  } else if (repeats_scalars(launch.job, emission)) {
+    emit_outputs<Kind::kValues>(launch, with, tiles);
+  } else if (emission.emitted != Emitted::kNothing) {
+    emit_outputs<Kind::kPlaces>(launch, with, tiles);
+  }
+}
+
+}  // namespace gpuemit::gpu

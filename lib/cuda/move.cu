@@ -1,0 +1,215 @@
+// Copies, fills, shifts and rotations of whole arrays, whose length only the device may know.
+#include "cuda/copy_items.cuh"
+
+namespace gpuemit::gpu {
+namespace {
+
+constexpr int kThreads = 256;
+
+// A launch does some of these, in this order.
+enum Step : uint8_t {
+  kHoldWrapped = 1,  // Saves the items that a rotation in place would overwrite.
+  kBody = 2,         // Moves the items that stay side by side.
+  kVacated = 4,      // Writes the places that they leave.
+};
+
+struct Parameters {
+  Frame frame;
+  Move move;
+  uint8_t steps;
+  std::byte* held;
+  int64_t fill_length;
+};
+
+// A rotation goes the shorter way round.
+GPUEMIT_ANYWHERE int64_t distance_of(const Move& move, int64_t items) {
+  if (!move.rotates || items == 0) return greater(lesser(move.shift, items), -items);
+  const int64_t forward = (move.shift % items + items) % items;
+  return forward > items / 2 ? forward - items : forward;
+}
+
+// Where the two parts of a shifted array come from and go.
+struct Parts {
+  __device__ Parts(const Move& move, int64_t items) {
+    const int64_t distance = distance_of(move, items);
+    vacated = distance < 0 ? -distance : distance;
+    body = items - vacated;
+    body_from = distance > 0 ? vacated : 0;
+    body_to = distance > 0 ? 0 : vacated;
+    wrapped_from = distance > 0 ? 0 : body;
+    vacated_to = distance > 0 ? body : 0;
+  }
+
+  int64_t body;
+  int64_t body_from;
+  int64_t body_to;
+  int64_t vacated;
+  int64_t wrapped_from;
+  int64_t vacated_to;
+};
+
+__device__ int64_t grid_rank() { return int64_t{blockIdx.x} * kThreads + thread_index(); }
+__device__ int64_t grid_size() { return int64_t{gridDim.x} * kThreads; }
+
+__global__ void __launch_bounds__(kThreads, 4)
+    move_kernel(const __grid_constant__ Parameters with) {
+  const Frame& frame = with.frame;
+  const TileChain chain(frame.chain);
+  const int64_t items = open(frame).items;
+  const Parts parts(with.move, items);
+  for (int index = 0; index < frame.columns.size(); ++index) {
+    const Array input = frame.operands[frame.columns[index].input].array;
+    const Target output(frame, frame.columns[index].output, 0);
+    Array held = input;
+    held.data = with.held;
+    for (int step = kHoldWrapped; step <= kVacated; step *= 2) {
+      if ((with.steps & step) == 0) continue;
+      const Target to = step == kHoldWrapped
+                            ? Target(held, parts.vacated)
+                            : output.after(step == kBody ? parts.body_to : parts.vacated_to);
+      if (step == kVacated && !with.move.rotates) {
+        fill_items(to, constant_at(frame, 0), parts.vacated, grid_rank(), grid_size(),
+                   frame.byte_locks);
+        continue;
+      }
+      const bool restores = step == kVacated && with.move.overlaps;
+      const int64_t first = step == kBody ? parts.body_from : parts.wrapped_from;
+      copy_items(to, restores ? held : input, restores ? 0 : first,
+                 step == kBody ? parts.body : parts.vacated, grid_rank(), grid_size(),
+                 frame.byte_locks);
+    }
+  }
+  if (chain.finish().is_last) close(frame, 0, items);
+}
+
+__global__ void __launch_bounds__(kThreads) fill_kernel(const __grid_constant__ Parameters with) {
+  const Frame& frame = with.frame;
+  const TileChain chain(frame.chain);
+  fill_items(Target(frame, 0, 0), constant_at(frame, 0), with.fill_length, grid_rank(), grid_size(),
+             frame.byte_locks);
+  if (chain.finish().is_last) close(frame, 0, with.fill_length);
+}
+
+constexpr int kSlideRows = 8;
+constexpr int kSlideVectors = kSlideRows * kThreads;
+// Short enough to fit its vectors at any alignment.
+constexpr int64_t kSlideBits = (kSlideVectors * kVectorBytes - 128) * 8;
+
+// The body of a move that overlaps itself. Tiles are drawn from the end that it moves toward. Each
+// is loaded whole, and stored once the earlier tiles that it will overwrite have been loaded too.
+__global__ void __launch_bounds__(kThreads, 4)
+    slide_kernel(const __grid_constant__ Parameters with) {
+  __shared__ uint4 stage[kSlideVectors];
+  __shared__ uint32_t ticket;
+  const Frame& frame = with.frame;
+  const TileChain chain(frame.chain);
+  const int64_t items = open(frame).items;
+  const Parts parts(with.move, items);
+  const Array input = frame.operands[frame.columns[0].input].array;
+  const Target output(frame, frame.columns[0].output, parts.body_to);
+
+  // Bits are counted, and moved as bits or as bytes.
+  const int64_t item_bits = input.is_bits() ? 1 : 8 * input.item_bytes;
+  const int shift = input.is_bits() ? 0 : 3;
+  const int64_t source = input.first_bit + parts.body_from * item_bits;
+  const int64_t distance = (input.data - output.array.data) * 8 + source - output.array.first_bit -
+                           output.first * item_bits;
+  const int64_t bits = distance == 0 ? 0 : output.fitting(parts.body) * item_bits;
+  const auto tiles = static_cast<uint32_t>(divide_up(bits, kSlideBits));
+  const int64_t tiles_apart = (distance < 0 ? -distance : distance) / kSlideBits;
+  Array to = output.array;
+  to.item_bytes = input.is_bits() ? 0 : 1;
+
+  while (true) {
+    if (thread_index() == 0) ticket = chain.draw();
+    __syncthreads();
+    const uint32_t index = ticket;
+    if (index >= tiles) break;
+    const int64_t first = (distance > 0 ? index : tiles - 1 - index) * kSlideBits;
+    const int64_t size = lesser(bits - first, int64_t{kSlideBits});
+    const auto* bytes = reinterpret_cast<const uint8_t*>(input.data);
+    const ByteRange range{bytes + (source + first) / 8,
+                          bytes + divide_up<int64_t>(source + first + size, 8)};
+    const int skew = skew_of(range.begin);
+    uint4 rows[kSlideRows];
+    const int own = warp_index() * kSlideRows * kLanes;
+    load_rows(rows, reinterpret_cast<const uint4*>(range.begin - skew) + own, range,
+              [](int) { return true; });
+#pragma unroll
+    for (int row = 0; row < kSlideRows; ++row) stage[own + row * kLanes + lane_index()] = rows[row];
+    __syncthreads();
+
+    if (thread_index() == 0) chain.publish(index, 0, Order::kInPlace);
+    if (const int64_t other = index - tiles_apart - (thread_index() - kLanes);
+        thread_index() / 2 == kLanes / 2 && other >= 0 && other != index) {
+      chain.await(static_cast<uint32_t>(other));
+      __threadfence();
+    }
+    __syncthreads();
+    Array from = to;
+    from.data = reinterpret_cast<std::byte*>(stage) + skew;
+    from.first_bit = (source + first) % 8;
+    copy_items<int>(Target(to, INT64_MAX).after((output.first * item_bits + first) >> shift), from,
+                    0, static_cast<int>(size >> shift), thread_index(), kThreads, frame.byte_locks);
+  }
+  if (chain.finish().is_last) close(frame, 0, items);
+}
+
+int64_t bytes_of(const Job& job, int64_t items) {
+  const int32_t item_bytes = widest_item(job);
+  return item_bytes == 0 ? items / 8 + 2 : items * item_bytes;
+}
+
+template <class Kernel>
+void launch_over(const Launch& launch, Kernel function, int64_t items, const Parameters& with,
+                 int64_t waves) {
+  const KernelShape kernel = shape_of(function, kThreads);
+  const int64_t blocks =
+      divide_up<int64_t>(bytes_of(launch.job, items), 4 * kThreads * kVectorBytes);
+  launch.device.launch(
+      kernel, lesser<int64_t>(blocks, waves * launch.device.resident_blocks(kernel)), with);
+}
+
+// The most items that a move can vacate.
+int64_t most_vacated(const Job& job, const Move& move) {
+  const bool known = job.accounts[0].known_length != kLengthOnDevice;
+  if (move.rotates && !known && (move.shift > job.bound / 2 || move.shift < -job.bound / 2))
+    return job.bound / 2;
+  return std::abs(distance_of(move, job.bound));
+}
+
+}  // namespace
+
+void copy_columns(const Launch& launch) {
+  launch_over(launch, move_kernel, launch.job.bound, {frame_of(launch), {}, kBody, nullptr, 0},
+              tune("T_WAVES", 8));
+}
+
+void fill(const Launch& launch, int64_t length) {
+  launch_over(launch, fill_kernel, launch.job.operands[0].bound,
+              {frame_of(launch), {}, 0, nullptr, length}, tune("T_WAVES", 8));
+}
+
+void move(const Launch& launch, const Move& move) {
+  const Job& job = launch.job;
+  const int64_t vacated = most_vacated(job, move);
+  if (!move.overlaps) {
+    const auto steps = static_cast<uint8_t>(vacated == 0 ? kBody : kBody | kVacated);
+    return launch_over(launch, move_kernel, job.bound, {frame_of(launch), move, steps, nullptr, 0},
+                       tune("T_WAVES", 8));
+  }
+  Parameters with{frame_of(launch, bytes_of(job, job.bound) * 8 / kSlideBits + 1), move,
+                  kHoldWrapped, nullptr, 0};
+  with.frame.is_last = vacated == 0;
+  if (move.rotates && vacated != 0) {
+    with.held = launch.scratch.work.reserve(bytes_of(job, vacated));
+    launch_over(launch, move_kernel, vacated, with, tune("T_WAVES", 8));
+  }
+  launch_over(launch, slide_kernel, job.bound, with, 1);
+  if (vacated == 0) return;
+  with.frame.is_last = true;
+  with.steps = kVacated;
+  launch_over(launch, move_kernel, vacated, with, tune("T_WAVES", 8));
+}
+
+}  // namespace gpuemit::gpu

@@ -1,0 +1,221 @@
+// Writes one tile's kept places, in the way that suits how many there are.
+//
+// A partly written 32-byte sector costs a read as well as a write. So where many are kept, each
+// sector is skipped, stored whole, or read, blended and stored whole. Where few are, they are
+// stored one by one.
+#pragma once
+
+#include "cuda/bits.cuh"
+#include "cuda/kept_tile.cuh"
+#include "cuda/units.cuh"
+
+#ifndef T_AHEAD
+#define T_AHEAD 1
+#endif
+namespace gpuemit::gpu {
+
+// All ones in each item of a vector that `keep` has a bit for.
+template <class T>
+__device__ uint4 lanes_kept(uint32_t keep) {
+  const auto word = [keep](int index) -> uint32_t {
+    if constexpr (sizeof(T) == 1) {
+      return ((keep >> (4 * index) & 15) * 0x204081 & 0x1010101) * 0xff;
+    } else if constexpr (sizeof(T) == 2) {
+      return ((keep >> (2 * index) & 3) * 0x8001 & 0x10001) * 0xffff;
+    } else {
+      return 0U - (keep >> (4 * index / sizeof(T)) & 1);
+    }
+  };
+  return {word(0), word(1), word(2), word(3)};
+}
+
+__device__ inline uint4 blended(const uint4& mask, const uint4& kept, const uint4& other) {
+  return {(kept.x & mask.x) | (other.x & ~mask.x), (kept.y & mask.y) | (other.y & ~mask.y),
+          (kept.z & mask.z) | (other.z & ~mask.z), (kept.w & mask.w) | (other.w & ~mask.w)};
+}
+
+template <Blended kBlended>
+class TileBlender {
+ public:
+  // `source` is an item or an array. For an array, `source_first` is the tile's first item in it.
+  __device__ TileBlender(const KeptTile& tile, const Target& to, const Array& source,
+                         int64_t source_first, const std::byte* otherwise)
+      : tile_(tile),
+        to_(to),
+        source_(source),
+        source_first_(source_first),
+        otherwise_(otherwise),
+        items_(to.fitting(tile.items)) {}
+
+  __device__ void write(uint32_t* byte_locks) const {
+    if (to_.array.is_bits()) return write_bits(byte_locks);
+    with_unit(unit_of(to_.array, source_), [&](auto zero) {
+      using Unit = decltype(zero);
+      const int units = to_.array.item_bytes / int{sizeof(Unit)};
+      if (units != 1) {
+        write_units<Unit>(units);
+      } else if (!kReplaces && tile_.count * 64 < tile_.items) {
+        write_each_kept<Unit>();
+      } else {
+        write_sectors<Unit>();
+      }
+    });
+  }
+
+ private:
+  static constexpr bool kReplaces = kBlended == Blended::kItemOrOtherwise;
+  static constexpr bool kFromArray =
+      kBlended == Blended::kSamePlace || kBlended == Blended::kNextInLine;
+
+  // Where a kept place's item is.
+  template <class Unit>
+  __device__ const Unit* source_of(int position, int units = 1) const {
+    const auto* all = reinterpret_cast<const Unit*>(source_.data);
+    if (!kFromArray) return all;
+    return all + (source_first_ +
+                  (kBlended == Blended::kSamePlace ? position : tile_.rank_within(position))) *
+                     units;
+  }
+
+  template <class Unit>
+  __device__ void write_unit(int position, int unit, int units) const {
+    const bool kept = (tile_.bits()[position >> 5] >> (position & 31) & 1) != 0;
+    if (!kept && !kReplaces) return;
+    const Unit* from =
+        kept ? source_of<Unit>(position, units) : reinterpret_cast<const Unit*>(otherwise_);
+    reinterpret_cast<Unit*>(to_.address())[position * units + unit] = from[unit];
+  }
+
+  template <class Unit>
+  __device__ void write_units(int units) const {
+    const Divider by_units(units);
+#pragma unroll 2
+    for (int i = thread_index(); i < items_ * units; i += kTileThreads) {
+      const int position = by_units.quotient(i);
+      write_unit<Unit>(position, i - position * units, units);
+    }
+  }
+
+  template <class T>
+  __device__ void write_each_kept() const {
+    tile_.for_each_own_word([&](int word) {
+      for (uint32_t bits = tile_.bits()[word]; bits != 0; bits &= bits - 1) {
+        const int position = word * 32 + __ffs(bits) - 1;
+        reinterpret_cast<T*>(to_.address())[position] = *source_of<T>(position);
+      }
+    });
+  }
+
+  template <class T>
+  __device__ uint4 source_vector(int position, uint32_t keep) const {
+    const T* from = source_of<T>(position);
+    if constexpr (kBlended == Blended::kNextInLine) {
+      T items[kPerVector<T>];
+#pragma unroll
+      for (int i = 0; i < kPerVector<T>; ++i) {
+        items[i] = keep >> i & 1 ? from[__popc(keep & first_bits(i))] : T{};
+      }
+      return vector_of(items);
+    } else {
+      const int skew = skew_of(from);
+      const auto* vector =
+          reinterpret_cast<const uint4*>(reinterpret_cast<const std::byte*>(from) - skew);
+      if (!kFromArray) return *vector;
+      if (keep == 0) return {};
+      return skew == 0 ? __ldcs(vector) : realigned(vector[0], vector[1], skew * 8);
+    }
+  }
+
+  // The edges go item by item, far enough in that the source's vectors are whole too.
+  template <class T>
+  __device__ void write_sectors() const {
+    constexpr int kEach = kPerVector<T>;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(to_.address());
+    const auto head_bytes =
+        static_cast<int>(-reinterpret_cast<uintptr_t>(bytes + kVectorBytes) % 128) + kVectorBytes;
+    const int head = lesser<int>(head_bytes / sizeof(T), items_);
+    const int vectors = greater(items_ - head - kEach, 0) / (2 * kEach) * 2;
+    auto* body = reinterpret_cast<uint4*>(reinterpret_cast<T*>(to_.address()) + head);
+    const bool reads_most =
+        !kReplaces && tile_.count * kEach > tile_.items && tile_.count < tile_.items;
+    const uint4 otherwise = kReplaces ? *reinterpret_cast<const uint4*>(otherwise_) : uint4{};
+
+    for (int first = warp_index() * kTileRows * kLanes; first < vectors;
+         first += kTileRows * kTileThreads) {
+      if (T_AHEAD && reads_most && lane_index() == 0) {
+        prefetch(reinterpret_cast<const uint8_t*>(body + first + kTileRows * kTileThreads),
+                 kTileRows * kRowBytes, {bytes, bytes + items_ * sizeof(T)});
+      }
+      uint4 fresh[kTileRows];
+      uint4 old[kTileRows];
+      uint32_t keep[kTileRows];
+      uint32_t dirty = 0;
+#pragma unroll
+      for (int row = 0; row < kTileRows; ++row) {
+        const int index = first + row * kLanes + lane_index();
+        const int position = head + lesser(index, vectors - 1) * kEach;
+        const uint32_t sector =
+            index < vectors ? tile_.bits_from(head + (index & ~1) * kEach) & first_bits(2 * kEach)
+                            : 0;
+        keep[row] = sector >> (index % 2 * kEach) & first_bits(kEach);
+        if (kReplaces ? index < vectors : sector != 0) dirty |= 1U << row;
+        fresh[row] = source_vector<T>(position, keep[row]);
+        old[row] = !kReplaces && sector != 0 && keep[row] != first_bits(kEach)
+                       ? __ldcs(body + index)
+                       : otherwise;
+      }
+#pragma unroll
+      for (int row = 0; row < kTileRows; ++row) {
+        if (dirty >> row & 1) {
+          __stcs(body + first + row * kLanes + lane_index(),
+                 blended(lanes_kept<T>(keep[row]), fresh[row], old[row]));
+        }
+      }
+    }
+    const int edge = thread_index() < head ? thread_index() : thread_index() + vectors * kEach;
+    if (edge < items_) write_unit<T>(edge, 0, 1);
+  }
+
+  __device__ uint32_t source_bits(int position, int size, uint32_t keep) const {
+    if (!kFromArray) return *source_.data == std::byte{0} ? 0 : kAllLanes;
+    if (kBlended == Blended::kSamePlace) return load_bits(source_, source_first_ + position, size);
+    if (keep == 0) return 0;
+    uint32_t next = load_bits(source_, source_first_ + tile_.rank_within(position), __popc(keep));
+    uint32_t spread = 0;
+    for (; keep != 0; keep &= keep - 1, next >>= 1) spread |= (next & 1) * (keep & -keep);
+    return spread;
+  }
+
+  // A mask goes by whole words where it can.
+  __device__ void write_bits(uint32_t* byte_locks) const {
+    const uint32_t otherwise = kReplaces && *otherwise_ != std::byte{0} ? kAllLanes : 0;
+    int done = 0;
+    if (const int64_t bit = to_.array.first_bit + to_.first;
+        kReplaces && bit % 8 == 0 && skew_of(to_.array.data + bit / 8) % 4 == 0) {
+      auto* words = reinterpret_cast<uint32_t*>(to_.array.data + bit / 8);
+      const uint32_t item = source_bits(0, 0, 0);
+      for (int word = thread_index(); word < items_ / 32; word += kTileThreads) {
+        words[word] = (item & tile_.bits()[word]) | (otherwise & ~tile_.bits()[word]);
+      }
+      done = items_ / 32 * 32;
+    }
+    store_bits(to_.array, to_.first + done, items_ - done, thread_index(), kTileThreads, byte_locks,
+               [&](int64_t offset, int size) {
+                 const int position = done + static_cast<int>(offset);
+                 const uint32_t keep = tile_.bits_from(position) & first_bits(size);
+                 const uint32_t old =
+                     kReplaces ? otherwise : load_bits(to_.array, to_.first + position, size);
+                 return (source_bits(position, size, keep) & keep) |
+                        (old & ~keep & first_bits(size));
+               });
+  }
+
+  const KeptTile& tile_;
+  const Target& to_;
+  const Array& source_;
+  int64_t source_first_;
+  const std::byte* otherwise_;
+  int items_;
+};
+
+}  // namespace gpuemit::gpu
