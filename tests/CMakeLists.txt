@@ -9,13 +9,16 @@ add_library(gpuemit_test_support STATIC
   support/fixture.cpp
   support/handles.cpp
   support/items.cpp
+  support/keeper.cpp
   support/memory.cpp
   support/model.cpp
+  support/move_trial.cpp
   support/placed.cpp
   support/random.cpp
   support/stage.cpp
   support/sweeps.cpp
-  support/trial.cpp)
+  support/trial.cpp
+  support/where_trial.cpp)
 target_include_directories(gpuemit_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpuemit_test_support PUBLIC gpuemit::gpuemit GTest::gtest Threads::Threads)
 target_compile_options(gpuemit_test_support PRIVATE $<$<CONFIG:Release>:-O2>)
@@ -34,8 +37,13 @@ add_executable(gpuemit_tests
   suite/faults.cpp
   suite/handles.cpp
   suite/lengths.cpp
+  suite/move_properties.cpp
+  suite/moves.cpp
+  suite/row_lists.cpp
   suite/threads.cpp
-  suite/views.cpp)
+  suite/views.cpp
+  suite/where.cpp
+  suite/where_properties.cpp)
 target_link_libraries(gpuemit_tests PRIVATE gpuemit_test_support GTest::gtest_main)
 # The long loops are in the support library; optimising assertions only slows the build.
 target_compile_options(gpuemit_tests PRIVATE -O0)
@@ -50,4 +58,16 @@ gtest_discover_tests(gpuemit_tests TEST_FILTER "*/cpu" NO_PRETTY_VALUES DISCOVER
 gtest_discover_tests(gpuemit_tests TEST_FILTER "*/cuda" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
   PROPERTIES LABELS gpu)
 
+# The tests above run the CPU kernels of the machine's best instruction set. These run the others.
+foreach(target AVX2 portable)
+  add_test(NAME cpu_target.${target}
+    COMMAND gpuemit_tests --gtest_filter=*/cpu-Huge.*:Large.* --gtest_brief=1)
+  set_tests_properties(cpu_target.${target} PROPERTIES
+    ENVIRONMENT "GPUEMIT_CPU_TARGET=${target};GPUEMIT_TEST_LIGHT=1"
+    SKIP_REGULAR_EXPRESSION "this machine has no target")
+endforeach()
+
 add_subdirectory(abi)
+if(GPUEMIT_HAS_CUDA)
+  add_subdirectory(device)
+endif()

@@ -2,6 +2,7 @@
 #include <array>
 #include <functional>
 #include <optional>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -130,6 +131,70 @@ TEST_P(OwnStream, AGraphReplaysWithNewDataAndLengths) {
     const Items logged = sequence(GPUEMIT_INT64, model::count(above), 1);
     lengths = lengths + logged + logged;
     expect_same(read_items(log), lengths);
+  }
+}
+
+// The captured calls of the next test, each of which leaves its result in a buffer of its own.
+class Pipeline {
+ public:
+  Pipeline(gpuemit_context context, int64_t capacity) {
+    for (Buffer& buffer : buffers_) buffer = create(context, GPUEMIT_INT32, 4 * capacity);
+    busy_ = nonzero(buffers_[kCounts]);
+  }
+
+  void set_counts(const Items& counts) { refill(buffers_[kCounts], counts); }
+
+  void enqueue() {
+    const auto& [counts, offsets, repeated, owners, slots, ranges, mask, blended, moved, gathered,
+                 filled] = buffers_;
+    // Gone by the time of a replay.
+    const std::vector<int32_t> item{7, 8};
+    must(gpuemit_offsets(counts, 0, offsets, nullptr));
+    must(gpuemit_repeat(counts, counts, repeated, 0, nullptr));
+    must(gpuemit_expand(counts, 1, owners, nullptr, 0, nullptr));
+    must(gpuemit_gather_ranges(owners, offsets, nullptr, 0, ranges, nullptr, 0, nullptr));
+    must(gpuemit_mask(busy_, mask));
+    must(gpuemit_pack_slots(counts, mask, 1, GPUEMIT_ITEM_MAJOR, slots, 0, nullptr));
+    must(gpuemit_fill_where(busy_, item.data(), &item[1], 4, blended));
+    must(gpuemit_unpack(offsets, busy_, blended));
+    must(gpuemit_copy(blended, moved));
+    must(gpuemit_shift(moved, -3, item.data(), 4, moved));
+    must(gpuemit_rotate(moved, 1001, moved));
+    must(gpuemit_gather(moved, owners, 1, gathered));
+    must(gpuemit_scatter(repeated, owners, 1, mask));
+    must(gpuemit_copy_where(moved, busy_, blended));
+    must(gpuemit_fill(item.data(), 4, 100, filled));
+  }
+
+  void expect_same_as(const Pipeline& other) const {
+    for (size_t i = 0; i < buffers_.size(); ++i) {
+      SCOPED_TRACE("buffer " + std::to_string(i));
+      expect_same(read_items(buffers_[i]), read_items(other.buffers_[i]));
+    }
+  }
+
+ private:
+  static constexpr size_t kCounts = 0;
+
+  std::array<Buffer, 11> buffers_;
+  Condition busy_;
+};
+
+TEST_P(OwnStream, AGraphOfEmissionsWritesAndMovesReplaysAsTheCpuRunsThem) {
+  const int64_t capacity = scaled(300000, 20000);
+  const Context cpu = open_context("cpu");
+  Pipeline expected(cpu, capacity);
+  Pipeline captured(context(), capacity);
+  const Graph graph(stream(), [&] { captured.enqueue(); });
+  for (const int64_t length : {int64_t{100}, capacity, int64_t{0}, capacity / 3}) {
+    SCOPED_TRACE(length);
+    const Items counts = random().sample(ints({0, 1, 2, 3}), length);
+    expected.set_counts(counts);
+    expected.enqueue();
+    captured.set_counts(counts);
+    graph.replay();
+    graph.replay();
+    captured.expect_same_as(expected);
   }
 }
 

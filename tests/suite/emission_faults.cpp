@@ -43,12 +43,6 @@ class EmissionFaults : public DeviceTest {
     expect_deferred(returned, GPUEMIT_INVALID_DATA, opening, line);
     EXPECT_EQ(out.items(Spare::kAny, line).length(), 0) << "at line " << line.number;
   }
-
-  void expect_deferred(gpuemit_status returned, gpuemit_status fault, const std::string& opening,
-                       Line line = Line()) {
-    must(returned, line);
-    expect_failure(gpuemit_context_synchronize(context()), fault, opening, line);
-  }
 };
 GPUEMIT_ON_EACH_DEVICE(EmissionFaults);
 

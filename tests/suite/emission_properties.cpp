@@ -104,8 +104,7 @@ TEST_P(EmissionSweep, EveryByteAndBitAlignment) {
 TEST_P(EmissionSweep, EveryKindOfMemory) {
   for (const Emitter emitter : kEmitters) {
     for (const Memory memory : kMemories) {
-      for (const auto place :
-           {&Setting::input_place, &Setting::control_place, &Setting::output_place}) {
+      for (const auto place : kPlacesOfSetting) {
         if (!is_sampled(random(), 5)) continue;
         EmissionTrial trial = draw_any(random(), emitter);
         (trial.setting.*place).memory = memory;
@@ -120,11 +119,7 @@ TEST_P(EmissionSweep, LengthsOnTheDeviceFarBelowTheCapacity) {
   for (const Emitter emitter : kEmitters) {
     for (const int64_t length : {0, 1, 300, 5000}) {
       EmissionTrial trial = draw_emission(random(), emitter, GPUEMIT_INT16, Spread::kUpTo3, length);
-      trial.setting = {.seed = random().bits(),
-                       .shape = GPUEMIT_INT16,
-                       .length = length,
-                       .spare = scaled(200000, 20000),
-                       .hides_lengths = true};
+      trial.setting = mostly_empty(random(), GPUEMIT_INT16, length);
       trial.flags = random().pick(kFlagSets);
       run(context(), trial);
     }

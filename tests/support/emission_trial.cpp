@@ -106,17 +106,12 @@ class Runner {
     return sums;
   }
 
-  int64_t draw_room(int64_t need, int64_t item_bytes) {
-    if (trial_.room == Room::kAmple) return need + random_.below(8 * offsets_for(item_bytes));
-    if (trial_.room == Room::kExact || need == 0) return need;
-    // Of two outputs, either or both may be short.
-    if (random_.chance(0.3)) return need;
-    overflows_ = true;
-    return random_.chance(0.3) ? need - 1 : random_.below(need);
-  }
-
   Output make_output(Items produced, bool appended) {
-    const int64_t room = draw_room(produced.length(), produced.item_bytes());
+    // Of two outputs, either or both may be short.
+    const bool spared = trial_.room == Room::kShort && random_.chance(0.3);
+    const int64_t room = draw_room(random_, spared ? Room::kExact : trial_.room, produced.length(),
+                                   produced.shape());
+    if (room < produced.length()) overflows_ = true;
     const int64_t present = random_.below(appended ? offsets_for(produced.item_bytes()) : room + 1);
     const Items before = random_.items(produced.shape(), present);
     Placed& buffer = stage_.output(before, appended ? room : room - present);

@@ -47,6 +47,12 @@ Placed DeviceTest::holding(const Items& items, int64_t spare, Place place) const
   return {context_, items, spare, place};
 }
 
+void DeviceTest::expect_deferred(gpuemit_status returned, gpuemit_status fault,
+                                 std::string_view opening, Line line) const {
+  must(returned, line);
+  expect_failure(gpuemit_context_synchronize(context_), fault, opening, line);
+}
+
 void DeviceTest::expect_keeps(gpuemit_condition condition, const Mask& mask, Line line) const {
   const testing::ScopedTrace trace(line.file, line.number, "the condition checked here");
   EXPECT_EQ(count_of(condition), model::count(mask));

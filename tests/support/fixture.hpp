@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "support/checks.hpp"
 #include "support/handles.hpp"
@@ -40,6 +41,9 @@ class DeviceTest : public testing::TestWithParam<const char*> {
 
   // Checks a condition through gpuemit_count() and gpuemit_indices().
   void expect_keeps(gpuemit_condition condition, const Mask& mask, Line line = Line()) const;
+  // A call must have returned with no error, and left its fault for the next wait.
+  void expect_deferred(gpuemit_status returned, gpuemit_status fault, std::string_view opening,
+                       Line line = Line()) const;
 
  private:
   Context context_;

@@ -41,6 +41,12 @@ Buffer field(gpuemit_buffer buffer, int64_t byte_offset, gpuemit_type type) {
   return make<Buffer>(gpuemit_buffer_field, buffer, byte_offset, type);
 }
 
+Shape shape_of(gpuemit_buffer buffer) {
+  Shape shape(GPUEMIT_BIT);
+  must(gpuemit_buffer_describe(buffer, &shape.type, &shape.width, nullptr));
+  return shape;
+}
+
 int64_t capacity_of(gpuemit_buffer buffer) {
   int64_t capacity = -1;
   must(gpuemit_buffer_describe(buffer, nullptr, nullptr, &capacity));
@@ -73,8 +79,7 @@ void write_items(gpuemit_buffer buffer, int64_t first, const Items& items, Line 
 }
 
 Items read_items(gpuemit_buffer buffer, Line line) {
-  Shape shape(GPUEMIT_BIT);
-  must(gpuemit_buffer_describe(buffer, &shape.type, &shape.width, nullptr), line);
+  const Shape shape = shape_of(buffer);
   const int64_t length = length_of(buffer, line);
   Bytes packed(shape.is_bits() ? (length + 7) / 8 : length * shape.item_bytes());
   must(gpuemit_buffer_read(buffer, 0, length, packed.data()), line);

@@ -52,6 +52,7 @@ Buffer adopt(gpuemit_context context, void* data, Shape shape, int64_t length, i
 Buffer slice(gpuemit_buffer buffer, int64_t first, int64_t length);
 Buffer field(gpuemit_buffer buffer, int64_t byte_offset, gpuemit_type type);
 
+Shape shape_of(gpuemit_buffer buffer);
 int64_t capacity_of(gpuemit_buffer buffer);
 void* data_of(gpuemit_buffer buffer);
 int64_t length_of(gpuemit_buffer buffer, Line line = Line());

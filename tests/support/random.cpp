@@ -49,7 +49,7 @@ const std::vector<Pattern>& patterns() {
 }
 
 std::ostream& operator<<(std::ostream& out, Pattern pattern) {
-  constexpr std::array kNames{"scattered", "clustered", "periodic"};
+  constexpr std::array kNames{"scattered", "clustered", "periodic", "half sparse"};
   return out << pattern.density << ' ' << kNames.at(pattern.kind);
 }
 
@@ -97,6 +97,11 @@ Mask Random::mask(int64_t length, Pattern pattern) {
       const int64_t run = 1 + below(longest);
       std::fill_n(&kept[i], run, chance(pattern.density));
       i += run;
+    }
+  } else if (pattern.kind == Pattern::kHalfSparse) {
+    const bool dense_first = chance(0.5);
+    for (int64_t i = 0; i < length; ++i) {
+      kept[i] = chance((i < length / 2) == dense_first ? pattern.density : 0.001) ? 1 : 0;
     }
   } else {
     for (uint8_t& keep : kept) keep = chance(pattern.density) ? 1 : 0;

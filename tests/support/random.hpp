@@ -12,7 +12,8 @@ namespace gpuemit::test {
 
 // Where a mask's kept items lie.
 struct Pattern {
-  enum Kind { kScattered, kClustered, kPeriodic };
+  // kHalfSparse has the density in one half, and keeps one in a thousand in the other.
+  enum Kind { kScattered, kClustered, kPeriodic, kHalfSparse };
 
   double density = 0.5;
   Kind kind = kScattered;

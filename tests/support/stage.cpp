@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "support/fixture.hpp"
 #include "support/sweeps.hpp"
 
 namespace gpuemit::test {
@@ -12,6 +13,14 @@ std::ostream& operator<<(std::ostream& out, const Setting& setting) {
              << '+' << setting.spare << (setting.hides_lengths ? " on the device" : "")
              << ", input " << setting.input_place << ", control " << setting.control_place
              << ", output " << setting.output_place;
+}
+
+Setting mostly_empty(Random& random, Shape shape, int64_t length) {
+  return {.seed = random.bits(),
+          .shape = shape,
+          .length = length,
+          .spare = scaled(200000, 20000),
+          .hides_lengths = true};
 }
 
 Setting draw_setting(Random& random, Shape shape, int64_t length) {
@@ -26,19 +35,34 @@ Setting draw_setting(Random& random, Shape shape, int64_t length) {
           .output_place = draw_place(random, offsets)};
 }
 
-void hide_length(gpuemit_buffer buffer, int64_t length, gpuemit_buffer number) {
-  write_items(number, 0, sequence(GPUEMIT_INT64, length, 1));
+void expect_replaced(gpuemit_status status, const std::string& call, Placed& output,
+                     const Items& expected) {
+  const int64_t room = capacity_of(output);
+  if (room < expected.length()) {
+    expect_failure(status, GPUEMIT_OVERFLOW, call + ": output");
+    output.expect(expected.slice(0, room));
+  } else {
+    must(status);
+    output.expect(expected);
+  }
+  EXPECT_EQ(required_of(output), expected.length());
+}
+
+void Stage::set_length(gpuemit_buffer buffer, int64_t length) {
+  if (!setting_.hides_lengths) {
+    must(gpuemit_buffer_set_length(buffer, length));
+    return;
+  }
+  if (number_ == nullptr) number_ = create(context_, GPUEMIT_INT64, 1);
+  write_items(number_, 0, sequence(GPUEMIT_INT64, length, 1));
   // So that a call which trusts the host's last word goes wrong.
   must(gpuemit_buffer_set_length(buffer, length == 0 ? capacity_of(buffer) : 0));
-  must(gpuemit_buffer_load_length(buffer, number));
+  must(gpuemit_buffer_load_length(buffer, number_));
 }
 
 Placed& Stage::place(const Items& items, int64_t spare, Place where) {
   Placed& buffer = buffers_.emplace_back(context_, items, spare, where);
-  if (setting_.hides_lengths) {
-    if (number_ == nullptr) number_ = create(context_, GPUEMIT_INT64, 1);
-    hide_length(buffer, items.length(), number_);
-  }
+  if (setting_.hides_lengths) set_length(buffer, items.length());
   return buffer;
 }
 

@@ -3,9 +3,11 @@
 
 #include <gpuemit.h>
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <iosfwd>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -25,12 +27,18 @@ struct Setting {
   Place output_place{Memory::kSlice};
 };
 
+inline constexpr std::array kPlacesOfSetting{&Setting::input_place, &Setting::control_place,
+                                             &Setting::output_place};
+
 std::ostream& operator<<(std::ostream& out, const Setting& setting);
 
+// Created buffers, whose lengths the host does not know, with far more capacity than items.
+Setting mostly_empty(Random& random, Shape shape, int64_t length);
 Setting draw_setting(Random& random, Shape shape, int64_t length);
 
-// Leaves a buffer's length known to the device alone. `number` is room for one INT64.
-void hide_length(gpuemit_buffer buffer, int64_t length, gpuemit_buffer number);
+// The output must hold the expected items, or as many as fit and then the call has overflowed.
+void expect_replaced(gpuemit_status status, const std::string& call, Placed& output,
+                     const Items& expected);
 
 class Stage {
  public:
@@ -44,6 +52,9 @@ class Stage {
   Placed& output(const Items& items, int64_t spare) {
     return place(items, spare, setting_.output_place);
   }
+
+  // On the device alone, if the setting hides lengths.
+  void set_length(gpuemit_buffer buffer, int64_t length);
 
   // What came of a call: its own status if it waited, and if not, that of the next wait.
   gpuemit_status outcome(gpuemit_status status, bool asked_count = false);

@@ -51,6 +51,12 @@ Place at_byte(Random& random, int64_t byte, Shape shape) {
   return {shape.item_bytes() == 1 ? Memory::kSlice : Memory::kDevice, byte};
 }
 
+int64_t draw_room(Random& random, Room room, int64_t need, Shape shape) {
+  if (room == Room::kAmple) return need + random.below(2 * offsets_for(shape.item_bytes()));
+  if (room == Room::kExact || need == 0) return need;
+  return random.chance(0.3) ? need - 1 : random.below(need);
+}
+
 int64_t draw_base(Random& random) {
   constexpr std::array<int64_t, 10> kBases{0, 0, 0, 1, 1, -1, -128, 1000, INT64_MIN + 1, INT64_MAX};
   return random.pick(kBases);

@@ -37,6 +37,9 @@ Place draw_place(Random& random, int64_t offsets);
 // Puts records or BITs that many bytes past a 16-byte boundary, and BITs at any bit of that byte.
 Place at_byte(Random& random, int64_t byte, Shape shape);
 
+// Against a need of 0, nothing is short.
+int64_t draw_room(Random& random, Room room, int64_t need, Shape shape);
+
 // A number for the first item, most often 0 or 1. The one before it is an `int64_t` too.
 int64_t draw_base(Random& random);
 // An integer type that holds both values.

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <sstream>
 #include <string>
@@ -16,7 +15,6 @@ namespace {
 
 std::string describe(const Trial& trial) {
   constexpr std::array kOperations{"compact", "partition", "indices", "append"};
-  constexpr std::array kSources{"mask", "other column", "own value", "own field", "two terms"};
   constexpr std::array kInPlace{"none", "all", "every other"};
   constexpr size_t kShapesShown = 12;
   std::ostringstream out;
@@ -26,11 +24,10 @@ std::string describe(const Trial& trial) {
     out << ' ' << trial.shapes[i];
   }
   out << ", length " << trial.length << '+' << trial.spare << ", kept " << trial.pattern << " by "
-      << kSources.at(static_cast<size_t>(trial.source)) << " (" << facts(trial.mask_type).name
-      << "), flags " << trial.flags << ", in place "
-      << kInPlace.at(static_cast<size_t>(trial.in_place)) << ", room " << trial.room << ", input "
-      << trial.input_place << ", mask " << trial.mask_place << ", output " << trial.output_place
-      << (trial.asks_count ? ", with" : ", no") << " count";
+      << trial.source << " (" << facts(trial.mask_type).name << "), flags " << trial.flags
+      << ", in place " << kInPlace.at(static_cast<size_t>(trial.in_place)) << ", room "
+      << trial.room << ", input " << trial.input_place << ", mask " << trial.mask_place
+      << ", output " << trial.output_place << (trial.asks_count ? ", with" : ", no") << " count";
   return out.str();
 }
 
@@ -91,38 +88,15 @@ class Runner {
                        [](const Output& output) { return output.produced.length() > output.room; });
   }
 
-  [[nodiscard]] gpuemit_type own_field_type() const {
-    return trial_.shapes[0].item_bytes() >= 4 ? GPUEMIT_INT32 : GPUEMIT_UINT8;
-  }
-
-  [[nodiscard]] int64_t own_field_offset() const {
-    return trial_.shapes[0].item_bytes() - facts(own_field_type()).bytes;
-  }
-
   Placed* place_input(const Items& items, Place place, bool written) {
     place.guarded = written;
     return &buffers_.emplace_back(context_, items, trial_.spare, place);
   }
 
-  Items make_items(Shape shape) {
-    if (inputs_.empty() && trial_.source == Source::kOwnValue) {
-      return random_.above_one_where(mask_, shape.type);
-    }
-    Items items = random_.items(shape, trial_.length);
-    if (inputs_.empty() && trial_.source == Source::kOwnField) {
-      const Items keys = random_.above_one_where(mask_, own_field_type());
-      const int64_t offset = own_field_offset();
-      for (int64_t i = 0; i < trial_.length; ++i) {
-        std::memcpy(items.at(i) + offset, keys.at(i), keys.item_bytes());
-      }
-    }
-    return items;
-  }
-
   void add_column(Shape shape) {
     const bool in_place = trial_.in_place == InPlace::kAll ||
                           (trial_.in_place == InPlace::kEveryOther && inputs_.size() % 2 == 0);
-    Items items = make_items(shape);
+    Items items = own_items(random_, inputs_.empty() ? trial_.source : Source::kMask, shape, mask_);
     Placed* buffer = place_input(items, trial_.input_place, in_place);
     const Input& column = inputs_.emplace_back(Input{buffer, std::move(items), in_place});
     add_output(model::compact(column.items, mask_), in_place);
@@ -153,37 +127,13 @@ class Runner {
     outputs_.push_back({buffer, std::move(before), std::move(produced), room, false});
   }
 
-  Condition mask_term(const Mask& mask) {
-    const Items column = random_.nonzero_where(mask, trial_.mask_type);
-    return nonzero(*place_input(column, trial_.mask_place, false));
-  }
-
-  Condition comparison_term(const Mask& mask, gpuemit_type type) {
-    const Items column = random_.above_one_where(mask, type);
-    return compare_int(*place_input(column, trial_.mask_place, false), GPUEMIT_GT, 1);
-  }
-
   void make_condition() {
-    switch (trial_.source) {
-      case Source::kMask:
-        condition_ = mask_term(mask_);
-        break;
-      case Source::kOtherColumn:
-        condition_ = comparison_term(mask_, trial_.mask_type);
-        break;
-      case Source::kOwnValue:
-        condition_ = compare_int(*inputs_[0].buffer, GPUEMIT_GT, 1);
-        break;
-      case Source::kOwnField:
-        field_ = field(*inputs_[0].buffer, own_field_offset(), own_field_type());
-        condition_ = compare_int(field_, GPUEMIT_GT, 1);
-        break;
-      case Source::kTwoTerms:
-        const Mask noise = random_.mask(trial_.length);
-        const Condition wider = mask_term(model::either(mask_, noise));
-        const Mask excess = model::both(noise, model::negated(mask_));
-        condition_ = both(wider, negated(comparison_term(excess, GPUEMIT_INT16)));
-    }
+    const auto place = [this](const Items& column) -> gpuemit_buffer {
+      return *place_input(column, trial_.mask_place, false);
+    };
+    gpuemit_buffer own = nullptr;
+    if (!inputs_.empty()) own = *inputs_[0].buffer;
+    condition_ = Keeper(random_, trial_.source, trial_.mask_type, mask_, own, place);
   }
 
   // Gives the status, and the name of the function that it called.
@@ -278,8 +228,7 @@ class Runner {
   std::deque<Placed> buffers_;
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
-  Buffer field_;
-  Condition condition_;
+  Keeper condition_;
 };
 
 }  // namespace

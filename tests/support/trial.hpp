@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/items.hpp"
+#include "support/keeper.hpp"
 #include "support/placed.hpp"
 #include "support/random.hpp"
 #include "support/sweeps.hpp"
@@ -15,14 +16,6 @@ namespace gpuemit::test {
 
 // Compaction and append use their column calls when there are several shapes.
 enum class Operation { kCompact, kPartition, kIndices, kAppend };
-
-enum class Source {
-  kMask,         // A non-zero mask of `mask_type`.
-  kOtherColumn,  // A comparison on a column of `mask_type`, which is not BIT.
-  kOwnValue,     // A comparison on the first input, a scalar other than BIT.
-  kOwnField,     // A comparison on the last bytes of the first input's items, which are not BITs.
-  kTwoTerms,     // A mask of `mask_type`, and a comparison on another column.
-};
 
 enum class InPlace { kNone, kAll, kEveryOther };
 
@@ -33,7 +26,7 @@ struct Trial {
   int64_t length = 0;
   int64_t spare = 0;  // The inputs' capacity past their length.
   Pattern pattern{};
-  Source source = Source::kMask;
+  Source source = Source::kMask;  // The own column is the first input.
   gpuemit_type mask_type = GPUEMIT_UINT8;
   int32_t flags = 0;
   InPlace in_place = InPlace::kNone;

@@ -1,0 +1,147 @@
+// Seeded sweeps of the conditional writes over sizes, lengths, alignments, densities and aliasing.
+#include <algorithm>
+#include <vector>
+
+#include "support/fixture.hpp"
+#include "support/where_trial.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+WhereTrial draw_any(Random& random, Writer writer) {
+  const Shape shape = random.pick(item_shapes());
+  return draw_where(random, writer, shape, random.below(edge_lengths(shape).back() / 2));
+}
+
+GPUEMIT_SUITE(WhereSweep);
+
+TEST_P(WhereSweep, EveryCallAtEveryEdgeLength) {
+  for (const Writer writer : kWriters) {
+    for (const int64_t length : edge_lengths(GPUEMIT_INT64)) {
+      if (!is_sampled(random(), 8)) continue;
+      const gpuemit_type type = random().pick(kTypes);
+      run(context(), draw_where(random(), writer, type, length));
+    }
+  }
+}
+
+TEST_P(WhereSweep, EveryItemSizeInEveryCall) {
+  for (const Writer writer : kWriters) {
+    for (const Shape shape : item_shapes()) {
+      if (!is_sampled(random(), 2)) continue;
+      WhereTrial trial = draw_where(random(), writer, shape, edge_lengths(shape).back());
+      trial.pattern = {0.5, Pattern::kClustered};
+      run(context(), trial);
+    }
+  }
+}
+
+TEST_P(WhereSweep, EveryCallAtEveryDensity) {
+  std::vector<Pattern> all = patterns();
+  all.insert(all.end(), {{0.25}, {0.99}, {0.9999}, {1, Pattern::kHalfSparse}});
+  for (const Writer writer : kWriters) {
+    for (const Pattern pattern : all) {
+      for (const Shape shape :
+           {Shape(GPUEMIT_UINT8), Shape(GPUEMIT_INT32), random().pick(item_shapes())}) {
+        if (!is_sampled(random(), 8)) continue;
+        WhereTrial trial = draw_where(random(), writer, shape, edge_lengths(shape).back() / 2);
+        trial.pattern = pattern;
+        run(context(), trial);
+      }
+    }
+  }
+}
+
+TEST_P(WhereSweep, EveryPairOfByteAlignments) {
+  for (const Writer writer : {Writer::kFill, Writer::kCopy, Writer::kUnpack}) {
+    for (int64_t pair = 0; pair < 256; ++pair) {
+      if (!is_sampled(random(), 24)) continue;
+      const Shape shape = records(random().pick(std::array{1, 1, 1, 2, 4, 8}));
+      const bool both = writer == Writer::kFill && random().chance(0.3);
+      WhereTrial trial =
+          draw_where(random(), both ? Writer::kFillBoth : writer, shape, random().below(20000));
+      trial.source = Source::kMask;
+      trial.mask_type = GPUEMIT_UINT8;
+      trial.setting.output_place = at_byte(random(), pair % 16, shape);
+      trial.setting.control_place = at_byte(random(), pair / 16, trial.mask_type);
+      trial.setting.input_place = at_byte(random(), (pair / 16 + pair) % 16, shape);
+      run(context(), trial);
+    }
+  }
+}
+
+TEST_P(WhereSweep, BitsAtEveryOffset) {
+  for (const Writer writer : kWriters) {
+    for (int64_t bit = 0; bit < 32; ++bit) {
+      if (!is_sampled(random(), 8)) continue;
+      const int64_t length = random().below(bit % 2 == 0 ? 70 : 70000);
+      WhereTrial trial = draw_where(random(), writer, GPUEMIT_BIT, length);
+      trial.setting.output_place = {Memory::kSlice, bit + 32 * random().below(4)};
+      run(context(), trial);
+    }
+  }
+}
+
+TEST_P(WhereSweep, TheConditionMayReadTheOutput) {
+  for (const Writer writer : kWriters) {
+    for (const Shape shape : {Shape(GPUEMIT_BIT), Shape(GPUEMIT_UINT8), Shape(GPUEMIT_FLOAT32),
+                              Shape(GPUEMIT_INT64), records(3), records(129)}) {
+      for (const Source source : own_sources(shape)) {
+        if (!is_sampled(random(), 3)) continue;
+        WhereTrial trial = draw_where(random(), writer, shape, edge_lengths(shape).back());
+        trial.pattern = {random().pick(std::array{0.05, 0.5, 0.95})};
+        trial.source = source;
+        run(context(), trial);
+      }
+    }
+  }
+}
+
+TEST_P(WhereSweep, ShortOutputsAndTooFewItemsToUnpack) {
+  for (const Writer writer : {Writer::kMask, Writer::kFillBoth, Writer::kUnpack}) {
+    for (int64_t round = 0; round < scaled(30, 5); ++round) {
+      WhereTrial trial = draw_any(random(), writer);
+      trial.room = Room::kShort;
+      run(context(), trial);
+    }
+  }
+}
+
+TEST_P(WhereSweep, EveryKindOfMemory) {
+  for (const Writer writer : kWriters) {
+    for (const Memory memory : kMemories) {
+      for (const auto place : kPlacesOfSetting) {
+        if (!is_sampled(random(), 5)) continue;
+        WhereTrial trial = draw_any(random(), writer);
+        (trial.setting.*place).memory = memory;
+        if (random().chance(0.2)) trial.room = Room::kShort;
+        run(context(), trial);
+      }
+    }
+  }
+}
+
+TEST_P(WhereSweep, LengthsOnTheDeviceFarBelowTheCapacity) {
+  for (const Writer writer : kWriters) {
+    for (const int64_t length : {0, 1, 300, 20000}) {
+      run(context(), {.setting = mostly_empty(random(), GPUEMIT_INT16, length), .writer = writer});
+    }
+  }
+}
+
+TEST_P(WhereSweep, MoreTilesThanRunAtOnce) {
+  const auto run_large = [&](Writer writer, gpuemit_type type, Pattern pattern, Source source) {
+    const int64_t length = scaled(40000000, 400000) / std::max(facts(type).bytes, 4) + 1;
+    run(context(), {.setting = {.seed = random().bits(), .shape = type, .length = length},
+                    .writer = writer,
+                    .pattern = pattern,
+                    .source = source});
+  };
+  run_large(Writer::kCopy, GPUEMIT_INT32, {0.9, Pattern::kHalfSparse}, Source::kMask);
+  run_large(Writer::kUnpack, GPUEMIT_INT64, {0.5, Pattern::kClustered}, Source::kOwnValue);
+  run_large(Writer::kFill, GPUEMIT_INT64, {0.5, Pattern::kPeriodic}, Source::kOwnChanges);
+  run_large(Writer::kMask, GPUEMIT_BIT, {0.5, Pattern::kClustered}, Source::kOwnChanges);
+}
+
+}  // namespace
+}  // namespace gpuemit::test
