@@ -14,12 +14,36 @@ function(add_example_test name)
   endif()
 endfunction()
 
-foreach(name compact lines)
+foreach(name bfs compact lines pack string_column)
   add_executable(example_${name} c/${name}.c)
   target_link_libraries(example_${name} PRIVATE gpuemit::gpuemit)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
 endforeach()
+target_sources(example_bfs PRIVATE c/edge_list.c)
 
+add_example_test(bfs bash ${CMAKE_CURRENT_SOURCE_DIR}/c/test_bfs.sh $<TARGET_FILE:example_bfs>)
 add_example_test(compact example_compact)
 add_example_test(lines
   bash ${CMAKE_CURRENT_SOURCE_DIR}/c/test_lines.sh $<TARGET_FILE:example_lines>)
+set(prints bash ${CMAKE_CURRENT_SOURCE_DIR}/prints.sh)
+add_example_test(pack ${prints} $<TARGET_FILE:example_pack> "rain: 0 1 0 0 3 0 0.25 0")
+add_example_test(string_column
+  ${prints} $<TARGET_FILE:example_string_column> [["Lima"]] null [["Nairobi"]] [["Accra"]])
+
+if(GPUEMIT_HAS_CUDA)
+  set(factors_prints "^453565 factors in all. 123456 = 2 2 2 2 2 2 3 643\n")
+  set(rare_prints "^100 found: 6647 16647 .* 996647\n")
+  foreach(name factors rare)
+    add_executable(example_${name} cuda/${name}.cu)
+    target_link_libraries(example_${name} PRIVATE gpuemit::gpuemit)
+    target_compile_options(example_${name} PRIVATE --extended-lambda)
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+    if(GPUEMIT_TESTS)
+      add_test(NAME example.${name}.gpu COMMAND example_${name})
+      set_tests_properties(example.${name}.gpu PROPERTIES
+        LABELS gpu
+        PASS_REGULAR_EXPRESSION "${${name}_prints}"
+        SKIP_REGULAR_EXPRESSION GPUEMIT_UNAVAILABLE)
+    endif()
+  endforeach()
+endif()
