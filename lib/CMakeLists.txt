@@ -10,6 +10,7 @@ add_library(gpuemit SHARED
   api/devices.cpp
   api/emission.cpp
   api/guard.cpp
+  api/kernels.cpp
   api/library.cpp
   api/moves.cpp
   core/buffer.cpp
@@ -24,6 +25,8 @@ add_library(gpuemit SHARED
   core/emission.cpp
   core/faults.cpp
   core/handles.cpp
+  core/kernel.cpp
+  core/kernel_names.cpp
   core/moves.cpp)
 add_library(gpuemit::gpuemit ALIAS gpuemit)
 
@@ -47,3 +50,4 @@ set_source_files_properties(api/library.cpp PROPERTIES
 
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(jit)

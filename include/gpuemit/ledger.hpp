@@ -40,6 +40,7 @@ enum class Cause : uint8_t {
   kOutOfRange,
   kSumTooLarge,
   kPastMostPerItem,
+  kOutOfBounds,  // In a run-time kernel. In place of an argument it has the array's account.
 };
 
 // What went wrong, and with which argument; 0 is nothing.

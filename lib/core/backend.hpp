@@ -6,6 +6,7 @@
 
 #include "core/generation.hpp"
 #include "core/job.hpp"
+#include "core/program.hpp"
 
 namespace gpuemit::core {
 
@@ -50,6 +51,9 @@ class Backend {
   // Writes a state that no pending work uses, at once and outside any capture.
   virtual void publish_state(BufferState* state, const BufferState& value) = 0;
 
+  // The program must end before the back end does. It may end while its work is pending.
+  virtual std::shared_ptr<Program> compile(const KernelText& text) = 0;
+
   // These bracket each operation. If the job waits, its report is filled in after finish().
   virtual void begin(Job& job) = 0;
   virtual void finish(Job& job) = 0;
@@ -70,6 +74,7 @@ class Backend {
   virtual void copy_columns(const Job& job) = 0;
   // Has the generation's kernel launched, which opens and closes the accounts itself.
   virtual void generate(const Job& job, const Generation& generation) = 0;
+  virtual void run_kernel(const Job& job, const KernelRun& run) = 0;
   virtual void emit(const Job& job, const Emission& emission) = 0;
   virtual void blend(const Job& job, const Blend& blend) = 0;
   // Operand 0 gets `length` copies of the job's constant. Total 0 is `length`.

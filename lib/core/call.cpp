@@ -156,7 +156,7 @@ void Call::begin(bool waits) {
     const Length& length = participants_[i].buffer->length();
     Account& account = job_.accounts[i];
     if (length.settled) account.known_length = length.bound;
-    if (account.role == Role::kRead) continue;
+    if (account.role == Role::kRead || account.role == Role::kUpdate) continue;
     smallest.at(account.total) = lesser(smallest.at(account.total), account.capacity);
   }
   for (Account& account : job_.accounts) account.holds = smallest.at(account.total);
@@ -201,6 +201,10 @@ std::string Call::detail_of(Fault fault) const {
     if (cause_of(fault) == Cause::kOverflow && now.fault == fault &&
         now.required > account.capacity) {
       return text(" (", now.required, " items required, capacity ", account.capacity, ")");
+    }
+    if (cause_of(fault) == Cause::kOutOfBounds && of_this_call && (fault >> 8 & 0xff) == i) {
+      return text(" (", participants_[i].label.str(), ", which has ", now.length, " items of ",
+                  participants_[i].buffer->shape(), ")");
     }
     if (cause_of(fault) == Cause::kUnequalLengths && of_this_call && account.side_by_side &&
         now.length != job_.report[1].length) {

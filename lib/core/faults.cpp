@@ -16,7 +16,7 @@ struct Meaning {
 };
 
 // In the order of Cause.
-constexpr std::array<Meaning, 8> kMeanings{{
+constexpr std::array<Meaning, 9> kMeanings{{
     {GPUEMIT_OVERFLOW, "is too small"},
     {GPUEMIT_INVALID_ARGUMENT, "its length does not match the inputs that run beside it"},
     {GPUEMIT_INVALID_DATA, "a value to be stored in it does not fit its integer type"},
@@ -25,6 +25,7 @@ constexpr std::array<Meaning, 8> kMeanings{{
     {GPUEMIT_INVALID_DATA, "holds a value that is out of range"},
     {GPUEMIT_INVALID_DATA, "the sum is past the limit of 2^48 items"},
     {GPUEMIT_INVALID_DATA, "an item has more outputs than the stated most"},
+    {GPUEMIT_INVALID_DATA, "indexes an array out of bounds"},
 }};
 
 }  // namespace
@@ -44,8 +45,8 @@ Cause cause_of(Fault fault) { return static_cast<Cause>(fault & 0xff); }
 Error error_of(Fault fault, const Stamps& stamps, const std::string& detail) {
   const Meaning& meaning = kMeanings.at(static_cast<size_t>(cause_of(fault)) - 1);
   const auto argument = static_cast<Argument>(fault >> 8 & 0xff);
-  return {meaning.status, text(name_of(argument), ": ", meaning.words, detail),
-          stamps.call_of(fault)};
+  const char* subject = cause_of(fault) == Cause::kOutOfBounds ? "body" : name_of(argument);
+  return {meaning.status, text(subject, ": ", meaning.words, detail), stamps.call_of(fault)};
 }
 
 }  // namespace gpuemit::core

@@ -13,6 +13,7 @@ target_sources(gpuemit PRIVATE
   emit.cpp
   fill.cpp
   integers.cpp
+  kernel.cpp
   list_by_row.cpp
   memory.cpp
   move.cpp

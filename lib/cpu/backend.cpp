@@ -5,6 +5,7 @@
 #include "core/scalar_jobs.hpp"
 #include "cpu/columns.hpp"
 #include "cpu/cpu.hpp"
+#include "cpu/kernel.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/operations.hpp"
 #include "cpu/target_variable.hpp"
@@ -111,6 +112,13 @@ class CpuBackend final : public core::Backend {
 
   void copy_columns(const Job& job) override {
     account_for(job, [&](int64_t rows) { return cpu::copy_columns(team_, job, rows); });
+  }
+
+  std::shared_ptr<core::Program> compile(const core::KernelText& text) override {
+    return cpu::compile(text);
+  }
+  void run_kernel(const Job& job, const core::KernelRun& run) override {
+    account_for(job, [&](int64_t rows) { return cpu::run_kernel(team_, job, run, rows); });
   }
 
   void emit(const Job& job, const core::Emission& emission) override {

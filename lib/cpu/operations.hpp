@@ -11,7 +11,7 @@ namespace gpuemit::cpu {
 
 // What an operation hands to close_accounts().
 struct Outcome {
-  std::array<int64_t, 2> totals{};
+  std::array<int64_t, size_t{2} * core::kMostTotals> totals{};
   core::Flaw flaw = 0;
 };
 

@@ -13,6 +13,7 @@ target_sources(gpuemit PRIVATE
   generate.cu
   host_link.cpp
   indexed.cu
+  kernel.cpp
   lengths.cu
   list_by_row.cu
   move.cu

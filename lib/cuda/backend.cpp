@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "cuda/gpu.hpp"
+#include "cuda/kernel.hpp"
 #include "cuda/operations.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/state_pool.hpp"
@@ -145,6 +146,13 @@ class CudaBackend final : public Backend {
 
   void generate(const Job& job, const Generation& generation) override {
     gpu::generate(launch(job), generation);
+  }
+
+  std::shared_ptr<Program> compile(const KernelText& text) override {
+    return gpu::compile(device_, text);
+  }
+  void run_kernel(const Job& job, const KernelRun& run) override {
+    gpu::run_kernel(launch(job), run);
   }
 
   void emit(const Job& job, const Emission& emission) override { gpu::emit(launch(job), emission); }

@@ -39,6 +39,9 @@ class Device {
   // Safe while work is pending. During a capture they are put off until the next wait.
   void release(std::byte* data) noexcept { dispose({cudaFree, data}); }
   void release_pinned(std::byte* data) noexcept { dispose({cudaFreeHost, data}); }
+  void release_library(cudaLibrary_t library) noexcept {
+    dispose({[](void* it) { return cudaLibraryUnload(static_cast<cudaLibrary_t>(it)); }, library});
+  }
   // Outside the stream's order and any capture; returns when the bytes are there.
   void write_now(void* to, const void* from, int64_t bytes);
 

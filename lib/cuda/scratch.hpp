@@ -3,8 +3,10 @@
 
 #include <list>
 #include <memory>
+#include <set>
 
 #include "core/job.hpp"
+#include "core/program.hpp"
 #include "cuda/device.hpp"
 
 namespace gpuemit::gpu {
@@ -24,6 +26,7 @@ struct Scratch {
   Arena mask;
   Arena work;
   core::Job masked_job;
+  std::set<std::shared_ptr<core::Program>> programs;  // Those that a graph launches.
 };
 
 // A graph replays at any time and beside other work, so each has scratch of its own while it lives.

@@ -1,0 +1,27 @@
+file(GLOB embedded_headers CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/include/gpuemit/*.cuh ${PROJECT_SOURCE_DIR}/include/gpuemit/*.hpp
+  prelude/*.cuh prelude/*.hpp)
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} "-DHEADERS=${embedded_headers}" -DOUTPUT=embedded.cpp
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS embed.cmake ${embedded_headers}
+  VERBATIM)
+
+# A target of its own, so that tests can compile for a GPU where there is none.
+add_library(gpuemit_jit OBJECT
+  cache.cpp
+  disk_cache.cpp
+  files.cpp
+  inputs.cpp
+  shared_object.cpp
+  source.cpp
+  system_compiler.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+set_target_properties(gpuemit_jit PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(gpuemit_jit PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(gpuemit_jit PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+if(GPUEMIT_HAS_CUDA)
+  target_sources(gpuemit_jit PRIVATE nvrtc.cpp)
+  target_include_directories(gpuemit_jit SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+target_link_libraries(gpuemit PRIVATE $<BUILD_INTERFACE:gpuemit_jit>)

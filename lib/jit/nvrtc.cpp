@@ -1,0 +1,176 @@
+// Kernels for a GPU, by NVRTC. It is loaded on first use, so that all else works without it.
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "core/error.hpp"
+#include "jit/compiler.hpp"
+#include "jit/files.hpp"
+
+namespace gpuemit::jit {
+namespace {
+
+using core::text;
+
+// The host's threads may have as little as 1 MiB, which a long body overflows.
+constexpr size_t kStackBytes = size_t{256} << 20;
+
+[[noreturn]] void fail_to_load() {
+  throw core::Error(
+      GPUEMIT_UNAVAILABLE,
+      text("kernel: a GPU needs NVRTC 13, which cannot be loaded: ", dlerror(),
+           ". It comes with the CUDA Toolkit, and alone as the package cuda-nvrtc. Put its folder "
+           "on the library path, or set GPUEMIT_NVRTC to the path of libnvrtc.so.13"));
+}
+
+// It is never unloaded.
+struct Library {
+  static void* open() {
+    const char* chosen = secure_getenv("GPUEMIT_NVRTC");
+    void* opened =
+        dlopen(chosen != nullptr && *chosen != '\0' ? chosen : "libnvrtc.so.13", RTLD_LAZY);
+    if (opened == nullptr) fail_to_load();
+    return opened;
+  }
+
+  void* find(const char* name) const {
+    void* function = dlsym(handle, name);
+    if (function == nullptr) fail_to_load();
+    return function;
+  }
+
+  void* handle = open();
+#define GPUEMIT_FUNCTION(name) \
+  decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))  // NOLINT
+  GPUEMIT_FUNCTION(nvrtcCompileProgram);
+  GPUEMIT_FUNCTION(nvrtcCreateProgram);
+  GPUEMIT_FUNCTION(nvrtcDestroyProgram);
+  GPUEMIT_FUNCTION(nvrtcGetCUBIN);
+  GPUEMIT_FUNCTION(nvrtcGetCUBINSize);
+  GPUEMIT_FUNCTION(nvrtcGetErrorString);
+  GPUEMIT_FUNCTION(nvrtcGetNumSupportedArchs);
+  GPUEMIT_FUNCTION(nvrtcGetPTX);
+  GPUEMIT_FUNCTION(nvrtcGetPTXSize);
+  GPUEMIT_FUNCTION(nvrtcGetProgramLog);
+  GPUEMIT_FUNCTION(nvrtcGetProgramLogSize);
+  GPUEMIT_FUNCTION(nvrtcGetSupportedArchs);
+  GPUEMIT_FUNCTION(nvrtcVersion);
+#undef GPUEMIT_FUNCTION
+};
+
+void check(const Library& library, nvrtcResult result) {
+  if (result == NVRTC_SUCCESS) return;
+  throw core::Error(
+      result == NVRTC_ERROR_OUT_OF_MEMORY ? GPUEMIT_OUT_OF_MEMORY : GPUEMIT_UNAVAILABLE,
+      text("kernel: NVRTC failed: ", library.nvrtcGetErrorString(result)));
+}
+
+// NVRTC does not tell its patch level, so the size of its file stands in for that.
+std::string version_of(const Library& library) {
+  int major = 0;
+  int minor = 0;
+  check(library, library.nvrtcVersion(&major, &minor));
+  Dl_info found{};
+  dladdr(reinterpret_cast<void*>(library.nvrtcVersion), &found);
+  std::error_code ignored;
+  return text("NVRTC ", major, ".", minor, " ",
+              std::filesystem::file_size(found.dli_fname, ignored));
+}
+
+// The newest architecture that NVRTC knows and the GPU can run.
+int architecture_for(const Library& library, int capability) {
+  int count = 0;
+  check(library, library.nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(count);
+  check(library, library.nvrtcGetSupportedArchs(known.data()));
+  const auto newer = std::ranges::upper_bound(known, capability);
+  if (newer == known.begin()) check(library, NVRTC_ERROR_INVALID_OPTION);
+  return *std::prev(newer);
+}
+
+template <class Work>
+void run_on_large_stack(Work work) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  const auto start = [](void* argument) -> void* {
+    (*static_cast<Work*>(argument))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  const int error = pthread_create(&thread, &attributes, start, &work);
+  pthread_attr_destroy(&attributes);
+  errno = error;
+  if (error != 0) fail_with_errno("start a thread for NVRTC");
+  pthread_join(thread, nullptr);
+}
+
+struct Settings {
+  Library library;
+  bool is_ptx;  // For a GPU newer than NVRTC, whose driver then does the rest.
+  std::vector<std::string> options;
+};
+
+std::string compile(const Settings& settings, const Source& source) {
+  const Library& library = settings.library;
+  std::vector<const char*> names{"float.h", "math.h", "stdint.h", "string.h"};
+  std::vector<const char*> texts(names.size(), "");  // The prelude has what these would.
+  for (const File& file : source.headers()) {
+    names.push_back(file.name);
+    texts.push_back(file.text);
+  }
+  std::vector<const char*> options;
+  for (const std::string& option : settings.options) options.push_back(option.c_str());
+
+  nvrtcProgram program = nullptr;
+  check(library,
+        library.nvrtcCreateProgram(&program, source.main.c_str(), kMainFile,
+                                   static_cast<int>(names.size()), texts.data(), names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(library.nvrtcDestroyProgram)> owner(
+      &program, library.nvrtcDestroyProgram);
+  const auto fetch = [&](auto get_size, auto get) {
+    size_t size = 0;
+    check(library, get_size(program, &size));
+    std::string bytes(size, '\0');
+    check(library, get(program, bytes.data()));
+    return bytes;
+  };
+
+  nvrtcResult result = NVRTC_SUCCESS;
+  run_on_large_stack([&] {
+    result = library.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  });
+  if (result != NVRTC_SUCCESS) {
+    throw core::Error(
+        result == NVRTC_ERROR_COMPILATION ? GPUEMIT_COMPILE_ERROR : GPUEMIT_UNAVAILABLE,
+        text("kernel: NVRTC cannot compile it:\n",
+             fetch(library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog)));
+  }
+  return settings.is_ptx ? fetch(library.nvrtcGetPTXSize, library.nvrtcGetPTX)
+                         : fetch(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN);
+}
+
+}  // namespace
+
+Compiler nvrtc(int capability) {
+  const Library library;
+  const int architecture = architecture_for(library, capability);
+  const bool is_ptx = architecture != capability;
+  const Settings settings{library,
+                          is_ptx,
+                          {text("--gpu-architecture=", is_ptx ? "compute_" : "sm_", architecture),
+                           "--std=c++20", "--device-as-default-execution-space", "--fmad=false",
+                           "--minimal", "--no-cache", "--no-source-include", "--disable-warnings"}};
+  std::string identity = version_of(library);
+  for (const std::string& option : settings.options) identity += " " + option;
+  return {identity, [settings](const Source& source) { return compile(settings, source); }};
+}
+
+}  // namespace gpuemit::jit

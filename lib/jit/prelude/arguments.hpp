@@ -1,0 +1,37 @@
+// What the library and a compiled kernel tell each other. Both are built from this text.
+#pragma once
+
+#include "gpuemit/ledger.hpp"
+
+namespace gpuemit::jit {
+
+// One array or scalar.
+struct Input {
+  void* data;
+  uint64_t value;  // A scalar's bytes; or an array's length, or its capacity if `state` is set.
+  const detail::BufferState* state;
+  uint32_t first_bit;
+  detail::Flaw out_of_bounds;
+};
+
+// Where a tile on the CPU gathers one output.
+struct Collector {
+  void* items;
+  int64_t room;
+  int64_t wanted;  // Items past this many are only counted.
+  int64_t count;
+  int64_t* starts;  // Unless null, gets the count before each of the tile's items.
+  // Makes more room. If it cannot, it lowers `wanted`.
+  void (*grow)(Collector* collector) noexcept;
+  void* owner;
+};
+
+// A kernel for the CPU. It runs `count` items from `first`, and returns the least flaw among them.
+using CpuEntry = detail::Flaw(const Input* inputs, Collector* outputs, int64_t first,
+                              int64_t count);
+
+// The block of a GPU's kernel that has no outputs, or that counts them before it writes them.
+constexpr int kPlainWarps = 8;
+constexpr int kPlainThreads = 32 * kPlainWarps;
+
+}  // namespace gpuemit::jit

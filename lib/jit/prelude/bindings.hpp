@@ -1,0 +1,172 @@
+// The types that bound names have in a body. The device's own header comes first.
+#pragma once
+
+#include "jit/prelude/arguments.hpp"
+
+namespace gpuemit::jit {
+
+template <class T>
+GPUEMIT_INLINE T scalar(const Input& input) {
+  T value;
+  memcpy(&value, &input.value, sizeof value);
+  return value;
+}
+
+// Whether an array's accesses are within it, which is assumed unless GPUEMIT_CHECK is set.
+struct Bounds {
+  GPUEMIT_INLINE bool allow(int64_t index, int64_t size) const {
+    if (!kChecksBounds || (index >= 0 && index < size)) return true;
+    flaws.record(flaw);
+    return false;
+  }
+
+  Flaws flaws;
+  detail::Flaw flaw;
+};
+
+// What an access out of bounds gets instead.
+template <class T, int kWidth>
+GPUEMIT_DEVICE T spare_item[kWidth] = {};
+
+// One item of a wide array.
+template <class T, int kWidth>
+struct Row {
+  GPUEMIT_INLINE T& operator[](int64_t index) const {
+    if constexpr (kChecksBounds) {
+      if (!bounds.allow(index, kWidth)) return *spare_item<T, kWidth>;
+    }
+    return scalars[index];
+  }
+  GPUEMIT_INLINE operator T*() const { return scalars; }  // NOLINT(google-explicit-constructor)
+  // Assigning a row would change no scalar.
+  Row& operator=(const Row&) = delete;
+
+  T* scalars;
+  Bounds bounds;
+};
+
+class ArrayBase {
+ public:
+  GPUEMIT_INLINE ArrayBase(const Input& input, Flaws flaws) : input_(input), flaws_(flaws) {}
+
+  GPUEMIT_INLINE int64_t size() const {
+    return static_cast<int64_t>(input_.state == nullptr
+                                    ? input_.value
+                                    : detail::lesser(input_.state->counter, input_.value));
+  }
+
+ protected:
+  GPUEMIT_INLINE Bounds bounds() const { return {flaws_, input_.out_of_bounds}; }
+
+  const Input& input_;
+  Flaws flaws_;
+};
+
+template <class T, int kWidth>
+class Array : public ArrayBase {
+ public:
+  using ArrayBase::ArrayBase;
+
+  GPUEMIT_INLINE decltype(auto) operator[](int64_t index) const {
+    if constexpr (kWidth == 1) {
+      return *item(index);
+    } else {
+      return Row<T, kWidth>{item(index), bounds()};
+    }
+  }
+
+ private:
+  GPUEMIT_INLINE T* item(int64_t index) const {
+    if constexpr (kChecksBounds) {
+      if (!bounds().allow(index, size())) return spare_item<T, kWidth>;
+    }
+    return static_cast<T*>(input_.data) + index * kWidth;
+  }
+};
+
+class Bits : public ArrayBase {
+ public:
+  using ArrayBase::ArrayBase;
+
+  GPUEMIT_INLINE bool operator[](int64_t index) const {
+    if (!bounds().allow(index, size())) return false;
+    const uint64_t bit = index + input_.first_bit;
+    return (static_cast<const uint8_t*>(input_.data)[bit / 8] >> bit % 8 & 1) != 0;
+  }
+};
+
+template <class T, int kWidth>
+struct Item {
+  T scalars[kWidth];
+};
+
+// Describes the kPosition-th output. A kMostPerItem of 0 is no bound.
+template <int kPosition, class T, int kWidth, int64_t kMostPerItem>
+struct Shape {
+  using Scalar = T;
+  using Item = jit::Item<T, kWidth>;
+  static constexpr int kIndex = kPosition;
+  static constexpr int kScalars = kWidth;
+  static constexpr int64_t kMost = kMostPerItem;
+
+  GPUEMIT_INLINE static bool is_past_most(int64_t count) { return kMost != 0 && count > kMost; }
+};
+
+constexpr detail::Flaw kPastMost =
+    detail::flaw_of(detail::Argument::kOutput, detail::Cause::kPastMostPerItem);
+
+// Turns each form of emit() into one item for the device's emitter.
+template <class Shape, class Emitter>
+class Output {
+  using T = typename Shape::Scalar;
+
+ public:
+  GPUEMIT_INLINE explicit Output(Emitter& emitter) : emitter_(emitter) {}
+
+  template <class... Scalars>
+  GPUEMIT_INLINE void emit(const Scalars&... scalars) const {
+    require_width<sizeof...(Scalars)>();
+    emitter_.emit(typename Shape::Item{{static_cast<T>(scalars)...}});
+  }
+  template <int kWidth>
+  GPUEMIT_INLINE void emit(const T (&scalars)[kWidth]) const {
+    convert<kWidth>(scalars);
+  }
+  template <class From, int kWidth>
+  GPUEMIT_INLINE void emit(const Row<From, kWidth>& row) const {
+    convert<kWidth>(row.scalars);
+  }
+
+ private:
+  template <int kWidth>
+  GPUEMIT_INLINE static void require_width() {
+    static_assert(kWidth == Shape::kScalars,
+                  "emit() takes as many scalars as the output's width, or an array of its type");
+  }
+
+  template <int kWidth, class From>
+  GPUEMIT_INLINE void convert(const From* scalars) const {
+    require_width<kWidth>();
+    typename Shape::Item item;
+    for (int k = 0; k < kWidth; ++k) item.scalars[k] = static_cast<T>(scalars[k]);
+    emitter_.emit(item);
+  }
+
+  Emitter& emitter_;
+};
+
+template <class Shape, class Emitter>
+GPUEMIT_INLINE Output<Shape, Emitter> output(Emitter& emitter) {
+  return Output<Shape, Emitter>(emitter);
+}
+
+// One Part for each output, under its shape.
+template <template <class> class Part, class... Shapes>
+struct EachOutput : Part<Shapes>... {
+  template <class Shape>
+  GPUEMIT_INLINE Part<Shape>& of() {
+    return *this;
+  }
+};
+
+}  // namespace gpuemit::jit

@@ -1,0 +1,113 @@
+// The start of every kernel for the CPU.
+#pragma once
+
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "jit/prelude/arguments.hpp"
+
+#define GPUEMIT_DEVICE
+#define GPUEMIT_INLINE __attribute__((always_inline)) inline
+
+namespace gpuemit::jit {
+
+struct Flaws {
+  void record(detail::Flaw flaw) const { *least = detail::earlier(*least, flaw); }
+
+  detail::Flaw* least;
+};
+
+constexpr bool kAddsReals = false;
+
+template <class T>
+uint64_t bits_of(T value) {
+  uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  return bits;
+}
+
+template <class T>
+T load(T* place) {
+  T value;
+  __atomic_load(place, &value, __ATOMIC_RELAXED);
+  return value;
+}
+
+template <class T>
+T compare_exchange(T* place, T expected, T desired) {
+  __atomic_compare_exchange(place, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+}
+
+template <class T>
+T fetch_add(T* place, T value) {
+  return __atomic_fetch_add(place, value, __ATOMIC_RELAXED);
+}
+
+}  // namespace gpuemit::jit
+
+#include "jit/prelude/bindings.hpp"
+#include "jit/prelude/functions.hpp"
+
+namespace gpuemit::jit {
+
+// Works on a copy of its collector, which no store can alias, and so stays in registers.
+template <class Shape>
+class CpuEmitter {
+ public:
+  explicit CpuEmitter(Collector* all) : shared_(all[Shape::kIndex]), own_(shared_) {}
+
+  GPUEMIT_INLINE void emit(const typename Shape::Item& item) {
+    if (__builtin_expect(own_.count < own_.room, 1) || grow()) {
+      static_cast<typename Shape::Item*>(own_.items)[own_.count] = item;
+    }
+    ++own_.count;
+  }
+
+  GPUEMIT_INLINE void begin_item(int64_t rank) {
+    before_ = own_.count;
+    if (own_.starts != nullptr) own_.starts[rank] = before_;
+  }
+  GPUEMIT_INLINE bool is_past_most() const { return Shape::is_past_most(own_.count - before_); }
+  GPUEMIT_INLINE void end_tile() const { shared_.count = own_.count; }
+
+ private:
+  GPUEMIT_INLINE bool grow() {
+    if (own_.count >= own_.wanted) return false;
+    shared_.count = own_.count;
+    shared_.grow(&shared_);
+    own_ = shared_;
+    return own_.count < own_.room;
+  }
+
+  Collector& shared_;
+  Collector own_;
+  int64_t before_ = 0;
+};
+
+template <class Body, class... Shapes>
+detail::Flaw run_tile(const Input* inputs, Collector* outputs, int64_t first, int64_t count) {
+  Input own_inputs[Body::kInputs + 1];
+  memcpy(own_inputs, inputs, Body::kInputs * sizeof(Input));
+  detail::Flaw flaw = 0;
+  const Body body{own_inputs, {&flaw}};
+  EachOutput<CpuEmitter, Shapes...> emitters{CpuEmitter<Shapes>(outputs)...};
+  for (int64_t rank = 0; rank < count; ++rank) {
+    (emitters.template of<Shapes>().begin_item(rank), ...);
+    body(first + rank, emitters.template of<Shapes>()...);
+    if ((emitters.template of<Shapes>().is_past_most() || ...)) body.flaws.record(kPastMost);
+  }
+  (emitters.template of<Shapes>().end_tile(), ...);
+  return flaw;
+}
+
+}  // namespace gpuemit::jit
+
+#define GPUEMIT_ENTRY(...)                                                                \
+  extern "C" __attribute__((visibility("default"))) gpuemit::detail::Flaw gpuemit_entry(  \
+      const gpuemit::jit::Input* inputs, gpuemit::jit::Collector* outputs, int64_t first, \
+      int64_t count) {                                                                    \
+    return gpuemit::jit::run_tile<__VA_ARGS__>(inputs, outputs, first, count);            \
+  }

@@ -1,0 +1,93 @@
+// The start of every kernel for a GPU.
+#pragma once
+
+#include "gpuemit/generator.cuh"
+#include "jit/prelude/limits.cuh"
+
+#define GPUEMIT_DEVICE __device__
+#define GPUEMIT_INLINE __device__ __forceinline__
+
+namespace gpuemit::jit {
+
+struct Flaws {
+  __device__ void record(detail::Flaw flaw) const { detail::TileChain(*chain).record(flaw); }
+
+  const detail::ChainMemory* chain;
+};
+
+constexpr bool kAddsReals = true;
+
+template <class To, class From>
+__device__ To same_bits(From value) {
+  To result;
+  memcpy(&result, &value, sizeof result);
+  return result;
+}
+
+template <class T>
+__device__ auto bits_of(T value) {
+  if constexpr (sizeof(T) == 4) {
+    return same_bits<unsigned>(value);
+  } else {
+    return same_bits<unsigned long long>(value);
+  }
+}
+
+template <class T>
+__device__ auto* word_at(T* place) {
+  return reinterpret_cast<decltype(bits_of(T{}))*>(place);
+}
+
+template <class T>
+__device__ T load(T* place) {
+  return *static_cast<volatile T*>(place);
+}
+
+template <class T>
+__device__ T compare_exchange(T* place, T expected, T desired) {
+  return same_bits<T>(atomicCAS(word_at(place), bits_of(expected), bits_of(desired)));
+}
+
+template <class T>
+__device__ T fetch_add(T* place, T value) {
+  return same_bits<T>(atomicAdd(word_at(place), bits_of(value)));
+}
+__device__ inline float fetch_add(float* place, float value) { return atomicAdd(place, value); }
+__device__ inline double fetch_add(double* place, double value) { return atomicAdd(place, value); }
+
+}  // namespace gpuemit::jit
+
+#include "jit/prelude/bindings.hpp"
+#include "jit/prelude/functions.hpp"
+#include "jit/prelude/plain_kernels.cuh"
+
+namespace gpuemit::jit {
+
+// The kernel of ordered emit, which holds an item's outputs while it finds their place.
+template <class... Shapes>
+struct HoldingKernel {
+  template <class Shape>
+  using Held = detail::Output<Shape::kIndex, typename Shape::Item, Shape::kMost>;
+  using Plan = detail::PlanOf<Held<Shapes>...>;
+  static constexpr int kThreads = Plan::kValue.threads();
+  static constexpr int kBlocks = Plan::kValue.blocks;
+
+  template <class Body>
+  __device__ static void run(const detail::GeneratorFrame& frame, const Body& body) {
+    detail::run_generator<Plan, Held<Shapes>...>(frame, body);
+  }
+};
+
+template <class Body>
+struct Inputs {
+  Input all[detail::greater(Body::kInputs, 1)];
+};
+
+}  // namespace gpuemit::jit
+
+#define GPUEMIT_ENTRY(Body, ...)                                                            \
+  extern "C" __global__ void __launch_bounds__(__VA_ARGS__::kThreads, __VA_ARGS__::kBlocks) \
+      gpuemit_entry(const __grid_constant__ gpuemit::detail::GeneratorFrame frame,          \
+                    const __grid_constant__ gpuemit::jit::Inputs<Body> inputs) {            \
+    __VA_ARGS__::run(frame, Body{inputs.all, {&frame.chain}});                              \
+  }

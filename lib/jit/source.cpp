@@ -1,0 +1,135 @@
+#include "jit/source.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "jit/prelude/arguments.hpp"
+
+namespace gpuemit::jit {
+namespace {
+
+using core::BoundAs;
+using core::Declaration;
+using core::KernelText;
+using core::text;
+
+const char* c_type_of(gpuemit_type type) {
+  static constexpr std::array kNames{"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
+                                     "uint32_t", "int64_t", "uint64_t", "float",    "double"};
+  return kNames.at(type - GPUEMIT_INT8);
+}
+
+std::string type_of_input(const Declaration& input) {
+  if (input.type == GPUEMIT_BIT) return "gpuemit::jit::Bits";
+  if (input.bound_as == BoundAs::kScalar) return c_type_of(input.type);
+  return text("gpuemit::jit::Array<", input.bound_as == BoundAs::kArray ? "const " : "",
+              c_type_of(input.type), ", ", input.width, ">");
+}
+
+// The lists that the declarations turn into. Each entry but a type begins with a comma.
+struct Lists {
+  explicit Lists(const KernelText& kernel) {
+    for (const Declaration& declaration : kernel.declarations) {
+      if (declaration.bound_as == BoundAs::kOutput) {
+        add_output(declaration);
+      } else {
+        add_input(declaration);
+      }
+    }
+  }
+
+  void add_input(const Declaration& input) {
+    const std::string type = text("gpuemit_input_", inputs);
+    types += text("using ", type, " = ", type_of_input(input), ";\n");
+    parameters += text(", const ", type, " ", input.name);
+    arguments += input.bound_as == BoundAs::kScalar
+                     ? text(", gpuemit::jit::scalar<", type, ">(inputs[", inputs, "])")
+                     : text(", ", type, "(inputs[", inputs, "], flaws)");
+    ++inputs;
+  }
+
+  void add_output(const Declaration& output) {
+    const std::string type = text("gpuemit_output_", outputs);
+    types += text("using ", type, " = gpuemit::jit::Shape<", outputs, ", ", c_type_of(output.type),
+                  ", ", output.width, ", ", output.most_per_item, ">;\n");
+    parameters += text(", const auto ", output.name);
+    arguments += text(", gpuemit::jit::output<", type, ">(emitter_", outputs, ")");
+    emitters += text(", auto& emitter_", outputs);
+    shapes += text(", ", type);
+    ++outputs;
+  }
+
+  std::string types;
+  std::string parameters;
+  std::string arguments;
+  std::string emitters;
+  std::string shapes;
+  int inputs = 0;
+  int outputs = 0;
+};
+
+// The user's text comes last, where its macros and its mistakes can disturb nothing else.
+Source assemble(const KernelText& kernel, const Lists& lists, const char* prelude,
+                const std::string& entry_arguments) {
+  const std::string signature =
+      text("GPUEMIT_INLINE void gpuemit_body(const gpuemit_index i", lists.parameters, ")");
+  // clang-format off
+  const std::string main = text(
+      "namespace gpuemit::jit { constexpr bool kChecksBounds = ", int{kernel.checks_bounds}, "; }\n"
+      "#include \"jit/prelude/", prelude, "\"\n"
+      "using gpuemit_index = int64_t;\n",
+      lists.types,
+      "namespace gpuemit_language::user { ", signature, "; }\n"
+      "struct gpuemit_caller {\n"
+      "  static constexpr int kInputs = ", lists.inputs, ";\n"
+      "  GPUEMIT_INLINE void operator()(int64_t i", lists.emitters, ") const {\n"
+      "    gpuemit_language::user::gpuemit_body(i", lists.arguments, ");\n"
+      "  }\n"
+      "  const gpuemit::jit::Input* inputs;\n"
+      "  gpuemit::jit::Flaws flaws;\n"
+      "};\n"
+      "GPUEMIT_ENTRY(gpuemit_caller", entry_arguments, ")\n"
+      "namespace gpuemit_language::user {\n"
+      "#include \"definitions\"\n",
+      signature, " {\n"
+      "#include \"body\"\n"
+      "}}\n");
+  // clang-format on
+  return {main, kernel.definitions + "\n", kernel.body + "\n"};
+}
+
+}  // namespace
+
+std::vector<File> Source::headers() const {
+  std::vector<File> all(kEmbeddedFiles.begin(), kEmbeddedFiles.end());
+  all.push_back({"definitions", definitions.c_str()});
+  all.push_back({"body", body.c_str()});
+  return all;
+}
+
+Source source_for_cpu(const KernelText& kernel) {
+  const Lists lists(kernel);
+  return assemble(kernel, lists, "cpu.hpp", lists.shapes);
+}
+
+Source source_for_gpu(const KernelText& kernel) {
+  const Lists lists(kernel);
+  const std::string runner = lists.outputs == 0
+                                 ? "KernelWithoutOutputs"
+                                 : text(kernel.holds_outputs() ? "HoldingKernel" : "CountingKernel",
+                                        "<", lists.shapes.substr(1), ">");
+  return assemble(kernel, lists, "gpu.cuh", ", gpuemit::jit::" + runner);
+}
+
+Blocks blocks_for_gpu(const KernelText& kernel) {
+  constexpr Blocks kPlain{kPlainThreads, kPlainThreads};
+  if (!kernel.holds_outputs() || kernel.output_bytes() == 0) return kPlain;
+  const bool single = std::ranges::all_of(
+      kernel.declarations, [](const Declaration& each) { return each.most_per_item <= 1; });
+  const detail::GeneratorPlan plan =
+      detail::plan_for(static_cast<int>(kernel.output_bytes()), single);
+  return {plan.threads(), plan.tile_items(), plan.shared_bytes(), plan.scratch_bytes()};
+}
+
+}  // namespace gpuemit::jit

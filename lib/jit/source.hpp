@@ -1,0 +1,39 @@
+// Wraps a kernel's text in what makes it a program for one kind of device.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/program.hpp"
+#include "gpuemit/generator_plan.hpp"
+#include "jit/embedded.hpp"
+
+namespace gpuemit::jit {
+
+constexpr const char* kMainFile = "kernel";
+constexpr const char* kEntry = "gpuemit_entry";
+
+// The user's two texts are files of their own, so that messages have their own line numbers.
+struct Source {
+  // All that `main` may include.
+  [[nodiscard]] std::vector<File> headers() const;
+
+  std::string main;
+  std::string definitions;
+  std::string body;
+};
+
+Source source_for_cpu(const core::KernelText& kernel);
+Source source_for_gpu(const core::KernelText& kernel);
+
+// How the GPU's kernel is launched.
+struct Blocks {
+  int threads;
+  int tile_items;
+  int shared_bytes = 0;
+  int scratch_bytes = 0;
+};
+
+Blocks blocks_for_gpu(const core::KernelText& kernel);
+
+}  // namespace gpuemit::jit

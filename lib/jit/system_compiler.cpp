@@ -1,0 +1,123 @@
+// Kernels for the CPU, by the system's C++ compiler.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+#include <vector>
+
+#include "core/error.hpp"
+#include "jit/compiler.hpp"
+#include "jit/files.hpp"
+
+namespace gpuemit::jit {
+namespace {
+
+using core::text;
+
+// clang-format off
+constexpr std::array kOptions{
+    "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions",
+    "-fno-math-errno", "-ffp-contract=off", "-fwrapv",
+    "-w", "-Wno-narrowing",  // Braces convert as they do in C.
+    "-Wl,-z,defs",           // A function with no definition is the compiler's error.
+    "-x", "c++"};
+// clang-format on
+
+[[noreturn]] void fail_to_use(const std::string& program, const std::string& cause) {
+  throw core::Error(GPUEMIT_UNAVAILABLE,
+                    text("kernel: the CPU needs a C++20 compiler, and \"", program, "\" ", cause,
+                         ". Install g++ or clang++, or set GPUEMIT_CXX to the path of one"));
+}
+
+// The child has none of the host's blocked or ignored signals, and none of its input or output.
+pid_t start(std::vector<std::string> arguments, const std::string& log) {
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, pointers[0], &files, &attributes, pointers.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) {
+    fail_to_use(arguments[0], "cannot be started: " + std::generic_category().message(error));
+  }
+  return child;
+}
+
+struct Finished {
+  bool failed;
+  std::string log;
+};
+
+// A host that ignores SIGCHLD, or reaps every child, takes the exit status. The wait still lasts
+// until the child has ended, and then only its files tell how.
+Finished run(std::vector<std::string> arguments, const WorkFolder& folder) {
+  const pid_t child = start(std::move(arguments), folder.path("log"));
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  return {status != 0, folder.read("log").value_or("")};
+}
+
+std::string without(std::string whole, const std::string& part) {
+  for (size_t at = 0; (at = whole.find(part, at)) != std::string::npos;) {
+    whole.erase(at, part.size());
+  }
+  return whole;
+}
+
+std::string compile(const std::string& program, const Source& source) {
+  const WorkFolder folder;
+  folder.write(kMainFile, source.main);
+  for (const File& file : source.headers()) folder.write(file.name, file.text);
+  std::vector<std::string> arguments{program};
+  arguments.insert(arguments.end(), kOptions.begin(), kOptions.end());
+  arguments.insert(arguments.end(), {"-iquote", folder.path(""), folder.path(kMainFile), "-o",
+                                     folder.path("binary")});
+  const Finished finished = run(std::move(arguments), folder);
+  std::optional<std::string> binary = folder.read("binary");
+  if (finished.failed || !binary) {
+    throw core::Error(GPUEMIT_COMPILE_ERROR, text("kernel: ", program, " cannot compile it:\n",
+                                                  without(finished.log, folder.path(""))));
+  }
+  return std::move(*binary);
+}
+
+}  // namespace
+
+Compiler system_compiler() {
+  const char* chosen = secure_getenv("GPUEMIT_CXX");
+  const std::string program = chosen != nullptr && *chosen != '\0' ? chosen : "c++";
+  const Finished version = run({program, "--version"}, WorkFolder());
+  if (version.failed || version.log.empty()) fail_to_use(program, "does not tell its version");
+  utsname system{};
+  uname(&system);
+  std::string identity = text(program, "\n", version.log, system.machine);
+  for (const char* option : kOptions) identity += text(" ", option);
+  return {identity, [program](const Source& source) { return compile(program, source); }};
+}
+
+}  // namespace gpuemit::jit
