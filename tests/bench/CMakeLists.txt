@@ -10,6 +10,8 @@ if(GPUEMIT_HAS_CUDA)
     gpu/cub_emission.cu
     gpu/cub_select.cu
     gpu/data.cu
+    gpu/device_code.cpp
+    gpu/device_kernels.cu
     gpu/emission.cpp
     gpu/gpu_case.cpp
     gpu/in_place.cpp
@@ -21,8 +23,10 @@ if(GPUEMIT_HAS_CUDA)
     gpu/repeat.cpp
     gpu/select.cpp
     gpu/small.cpp
-    gpu/where.cpp)
+    gpu/where.cpp
+    gpu/wide.cpp)
   target_compile_definitions(gpuemit_bench PRIVATE GPUEMIT_BENCH_CUDA)
+  target_compile_options(gpuemit_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
   target_link_libraries(gpuemit_bench PRIVATE CUDA::cudart_static)
 endif()
 
@@ -31,5 +35,6 @@ set(quickly --shrink 8 --repeats 1 --no-peers)
 add_test(NAME bench.cpu COMMAND gpuemit_bench cpu ${quickly})
 if(GPUEMIT_HAS_CUDA)
   add_test(NAME bench.gpu COMMAND gpuemit_bench gpu ${quickly})
-  set_tests_properties(bench.gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  add_test(NAME bench.wide COMMAND gpuemit_bench wide ${quickly})
+  set_tests_properties(bench.gpu bench.wide PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 endif()

@@ -19,6 +19,15 @@ void emit_others(Harness& harness);
 void emit_ranges(Harness& harness);
 void write_where(Harness& harness);
 void move_arrays(Harness& harness);
+void device_emit(Harness& harness);
+void device_choosing(Harness& harness);
+void device_tiles(Harness& harness);
+
+void wide_sizes(Harness& harness);
+void wide_patterns(Harness& harness);
+void wide_slices(Harness& harness);
+void wide_records(Harness& harness);
+void wide_conditions(Harness& harness);
 
 void cpu_sizes(Harness& harness);
 void cpu_fractions(Harness& harness);

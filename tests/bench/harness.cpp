@@ -44,7 +44,7 @@ double speed_up(const Measurement& measurement, const PeerTime& peer) {
 }
 
 void print_row(const std::string& name, const Measurement& measurement) {
-  std::printf("%-40s %9.1f %5.0f%%", name.c_str(), measurement.micros, 100 * share(measurement));
+  std::printf("%-48s %9.1f %5.0f%%", name.c_str(), measurement.micros, 100 * share(measurement));
   for (const PeerTime& peer : measurement.peers) {
     std::printf(" | %s %8.1f %5.2fx", peer.name.c_str(), peer.micros, speed_up(measurement, peer));
   }
@@ -73,7 +73,7 @@ void Harness::run_case(const std::string& name, const std::function<Measurement(
   const std::string full_name = group_ + "/" + name;
   if (!wanted(full_name)) return;
   if (!pending_title_.empty()) {
-    std::printf("\n%s\n%-40s %9s %6s%s\n", std::exchange(pending_title_, "").c_str(), "case", "us",
+    std::printf("\n%s\n%-48s %9s %6s%s\n", std::exchange(pending_title_, "").c_str(), "case", "us",
                 "share", options_.time_peers ? " | peer, us, speed-up" : "");
   }
   ++cases_run_;
@@ -83,7 +83,7 @@ void Harness::run_case(const std::string& name, const std::function<Measurement(
     if (csv_.is_open()) write_csv(rows_.back());
     if (!rows_.back().measurement.agrees) ++failures_;
   } catch (const std::exception& error) {
-    std::printf("%-40s FAILED: %s\n", full_name.c_str(), error.what());
+    std::printf("%-48s FAILED: %s\n", full_name.c_str(), error.what());
     ++failures_;
   }
   std::fflush(stdout);

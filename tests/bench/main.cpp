@@ -22,7 +22,7 @@ enum ExitStatus { kAgreed = 0, kFailed = 1, kMisused = 2, kNoGpu = 77 };
 
 struct Group {
   const char* name;
-  std::string_view device;
+  std::string_view family;
   void (*cases)(Harness&);
   const char* title;
 };
@@ -43,6 +43,14 @@ constexpr Group kGroups[] = {
     {"ranges", "gpu", emit_ranges, "All or half of 2^25 strings, joined, with their offsets"},
     {"where", "gpu", write_where, "Conditional writes of 2^28 items"},
     {"moves", "gpu", move_arrays, "Moves of 1 GiB, between byte alignments or in place"},
+    {"emit", "gpu", device_emit, "Ordered emit, with a generator that repeats by 32-bit counts"},
+    {"choosing", "gpu", device_choosing, "Six ways for a kernel to keep some of 2^28 items"},
+    {"tiles", "gpu", device_tiles, "The greatest of each three neighbours in 1 GiB of bytes"},
+    {"wide-sizes", "wide", wide_sizes, "Compaction of 2^10 to 2^32 items"},
+    {"wide-patterns", "wide", wide_patterns, "Clustered, periodic and half sparse, 2^28 items"},
+    {"wide-slices", "wide", wide_slices, "Input, mask and output at unaligned addresses"},
+    {"wide-records", "wide", wide_records, "1 GiB of 3- to 64-byte items"},
+    {"wide-conditions", "wide", wide_conditions, "4-byte masks, and changes beside CUB's Unique"},
 #endif
     {"cpu-sizes", "cpu", cpu_sizes, "One thread, 2^26 items, half kept"},
     {"cpu-fractions", "cpu", cpu_fractions, "One thread, 2^26 items, few or most kept"},
@@ -67,8 +75,8 @@ the time that a case's least traffic takes at the device's copy rate, over the t
 Exit status: 0 if all agree, 1 if one differs or fails, 2 for bad arguments, 77 if a GPU group was
 named and there is no GPU.
 
-Groups ("gpu" and "cpu" name all of a device's; the default is all that can run):)");
-  for (const Group& group : kGroups) std::printf("  %-14s %s\n", group.name, group.title);
+Groups ("gpu", "wide" and "cpu" name families; the default is "cpu", and "gpu" if there is one):)");
+  for (const Group& group : kGroups) std::printf("  %-15s %s\n", group.name, group.title);
 }
 
 int parse_number(const std::string& option, std::string_view text, int least, int most) {
@@ -82,7 +90,7 @@ int parse_number(const std::string& option, std::string_view text, int least, in
 }
 
 bool is_named(const Group& group, const std::string& name) {
-  return name == group.name || name == group.device;
+  return name == group.name || name == group.family;
 }
 
 // Gives nothing for --help.
@@ -119,7 +127,8 @@ std::vector<Group> choose_groups(const Options& options, bool has_gpu) {
   std::vector<Group> chosen;
   for (const Group& group : kGroups) {
     const auto named = [&](const std::string& name) { return is_named(group, name); };
-    const bool by_default = options.groups.empty() && (has_gpu || group.device == "cpu");
+    const bool usual = group.family == "cpu" || (has_gpu && group.family == "gpu");
+    const bool by_default = options.groups.empty() && usual;
     if (by_default || std::ranges::any_of(options.groups, named)) chosen.push_back(group);
   }
   return chosen;
@@ -137,7 +146,7 @@ ExitStatus run(const Options& options) {
   check(gpuemit_cuda_device_count(&gpus));
   const std::vector<Group> groups = choose_groups(options, gpus > 0);
   const bool needs_gpu =
-      std::ranges::any_of(groups, [](const Group& group) { return group.device == "gpu"; });
+      std::ranges::any_of(groups, [](const Group& group) { return group.family != "cpu"; });
   if (needs_gpu && gpus == 0) {
     std::fputs("gpuemit_bench: there is no usable GPU\n", stderr);
     return kNoGpu;
