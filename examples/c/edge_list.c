@@ -36,23 +36,33 @@ static void fail_at(const char* path, int64_t line, const char* word, const char
   exit(EXIT_FAILURE);
 }
 
+/* A word and an id, such as "NaN 7", are a broken edge. */
+static bool is_title(const char* const words[3]) {
+  int64_t id;
+  if (strchr("0123456789+-", *words[0]) != NULL) return false;
+  return words[1] == NULL || words[2] != NULL || !parse_id(words[1], &id);
+}
+
 static void read_line(char* text, const char* path, int64_t line, id_list* list) {
+  const char* end = text + strcspn(text, "\r");
+  if (end[strspn(end, "\r\n")] != '\0') fail(path, "ends its lines with CR; use LF or CRLF");
   text[strcspn(text, "#%")] = '\0';
-  const char* first = strtok(text, kSeparators);
-  if (first == NULL) return;
-  if (list->length == 0 && strchr("0123456789+-", *first) == NULL) {
+  const char* words[3] = {strtok(text, kSeparators)};
+  if (words[0] == NULL) return;
+  words[1] = strtok(NULL, kSeparators);
+  words[2] = strtok(NULL, kSeparators);
+  if (list->length == 0 && is_title(words)) {
     fprintf(stderr, "%s:%" PRId64 ": skipped as a title\n", path, line);
     return;
   }
-  const char* words[] = {first, strtok(NULL, kSeparators)};
-  if (words[1] == NULL) fail_at(path, line, first, "is alone; an edge needs two ids");
+  if (words[1] == NULL) fail_at(path, line, words[0], "is alone; an edge needs two ids");
   for (int i = 0; i < 2; ++i) {
     int64_t id;
     if (!parse_id(words[i], &id)) fail_at(path, line, words[i], "is not a 64-bit integer id");
     push(list, id);
   }
-  const char* third = strtok(NULL, kSeparators);
-  if (third != NULL) fail_at(path, line, third, "is a third value; keep two ids on each line");
+  if (words[2] != NULL)
+    fail_at(path, line, words[2], "is a third value; keep two ids on each line");
 }
 
 static id_list read_ids(const char* path) {

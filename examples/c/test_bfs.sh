@@ -54,4 +54,6 @@ printf '1 2 0.5\n' | refuses 'edges:1: "0.5" is a third value' edges 1
 printf '1 2\nfrom to\n' | refuses 'edges:2: "from" is not a 64-bit integer' edges 1
 printf '1.5 2\n' | refuses 'edges:1: "1.5" is not a 64-bit integer' edges 1
 printf '1 9223372036854775808\n' | refuses 'is not a 64-bit integer' edges 1
+printf 'NaN 2\n1 2\n' | refuses 'edges:1: "NaN" is not a 64-bit integer' edges 1
+tr '\n' '\r' <diamond | refuses 'ends its lines with CR' edges 70
 iconv -t UTF-16 diamond | refuses 'save it as UTF-8' edges 70
