@@ -1,0 +1,76 @@
+package gpuemit;
+
+import static gpuemit.Calls.produce;
+
+import java.util.List;
+
+/** No output or one for each item. Each call returns how many items it kept or added. */
+public final class Compaction {
+  private Compaction() {}
+
+  /** Copies the items that a condition keeps. The output may be the input. */
+  public static long compact(Buffer input, Condition keep, Buffer output, Option... options) {
+    return produce(options,
+        (flags, count) -> Native.gpuemit_compact(input, keep, output, flags, count), output);
+  }
+
+  /** Compacts several columns under one condition. Each output may be its own input. */
+  public static long compact(
+      List<Buffer> inputs, Condition keep, List<Buffer> outputs, Option... options) {
+    Buffer[] from = inputs.toArray(Buffer[] ::new);
+    Buffer[] to = outputsFor(from, outputs);
+    return produce(options,
+        (flags, count)
+            -> Native.gpuemit_compact_columns(from.length, from, keep, to, flags, count),
+        to);
+  }
+
+  /** Sends each item to one of two outputs. */
+  public static long partition(
+      Buffer input, Condition keep, Buffer kept, Buffer rejected, Option... options) {
+    return produce(options,
+        (flags, count)
+            -> Native.gpuemit_partition(input, keep, kept, rejected, flags, count),
+        kept, rejected);
+  }
+
+  /** Lists the positions of the items that a condition keeps, in a buffer of any integers. */
+  public static long indices(Condition keep, Buffer output, Option... options) {
+    return indices(keep, 0, output, options);
+  }
+
+  /** Lists the kept positions, counting from {@code base}. */
+  public static long indices(Condition keep, long base, Buffer output, Option... options) {
+    return produce(options,
+        (flags, count) -> Native.gpuemit_indices(keep, base, output, flags, count), output);
+  }
+
+  /**
+   * Lists the kept positions within each row at the start of that row's slots. {@code slots} is as
+   * long as the condition, and {@code counts} gets one number for each row.
+   */
+  public static long indicesByRow(
+      Condition keep, long rowLength, Buffer slots, Buffer counts, Option... options) {
+    return produce(options,
+        count -> Native.gpuemit_indices_by_row(keep, rowLength, 0, slots, counts, count), counts);
+  }
+
+  /** Adds all of a buffer's items after another's or, on overflow, none. */
+  public static long append(Buffer input, Buffer output, Option... options) {
+    return produce(options, count -> Native.gpuemit_append(input, output, count), output);
+  }
+
+  /** Appends several equally long columns. If one output overflows, none grows. */
+  public static long append(List<Buffer> inputs, List<Buffer> outputs, Option... options) {
+    Buffer[] from = inputs.toArray(Buffer[] ::new);
+    Buffer[] to = outputsFor(from, outputs);
+    return produce(
+        options, count -> Native.gpuemit_append_columns(from.length, from, to, count), to);
+  }
+
+  private static Buffer[] outputsFor(Buffer[] inputs, List<Buffer> list) {
+    Buffer[] outputs = list.toArray(Buffer[] ::new);
+    Calls.require(outputs.length == inputs.length, "outputs: there must be one for each input");
+    return outputs;
+  }
+}

@@ -1,0 +1,185 @@
+package gpuemit;
+
+import static gpuemit.Calls.check;
+import static gpuemit.Calls.query;
+
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * A device, with a stream of work and everything made on it. Closing it ends all of that.
+ *
+ * <p>Calls on one context are serialised. Separate contexts run side by side.
+ */
+public final class Context extends Resource {
+  /** Opens the device that {@code GPUEMIT_DEVICE} names, else the first GPU, else the CPU. */
+  public Context() {
+    this("auto");
+  }
+
+  /** Opens "cpu", "cuda", "cuda:N" or "auto". "cuda" never falls back to the CPU. */
+  public Context(String device) {
+    super(made
+        -> Native.gpuemit_context_create(device, made),
+        NativeJNI::gpuemit_context_destroy, null);
+  }
+
+  /** Returns the native library's version, as in "1.0.0". */
+  public static String libraryVersion() {
+    int number = Native.gpuemit_version();
+    return number / 10000 + "." + number / 100 % 100 + "." + number % 100;
+  }
+
+  /** Counts the CUDA devices: 0 where there is no driver. */
+  public static int cudaDeviceCount() {
+    return (int) query(Native::gpuemit_cuda_device_count);
+  }
+
+  /** Returns "cpu" or "cuda:N". */
+  public String device() {
+    String[] name = {null};
+    check(Native.gpuemit_context_device(this, name));
+    return name[0];
+  }
+
+  /** Sets the most host threads that a call uses. 0, the default, is one for each core. */
+  public void setThreads(int threads) {
+    check(Native.gpuemit_context_set_option(this, Setting.OPTION_THREADS, threads));
+  }
+
+  /** Returns the {@code cudaStream_t} that work goes to; 0 on the CPU. */
+  public long stream() {
+    return query(stream -> Native.gpuemit_context_stream(this, stream));
+  }
+
+  /** Sends later work to another library's {@code cudaStream_t}, after the work so far. */
+  public void setStream(long cudaStream) {
+    check(Native.gpuemit_context_set_stream(this, cudaStream));
+  }
+
+  /** Waits for all work, clears the faults of every buffer, and throws the first of them. */
+  public void synchronize() {
+    check(Native.gpuemit_context_synchronize(this));
+  }
+
+  /** Makes an empty buffer of scalars on the device. */
+  public Buffer allocate(ScalarType type, long capacity) {
+    return allocate(type, 1, capacity);
+  }
+
+  /** Makes an empty buffer of {@code width} scalars an item. Records are {@code UINT8}. */
+  public Buffer allocate(ScalarType type, long width, long capacity) {
+    return new Buffer(this, new Shape(type, width), null, this,
+        made -> Native.gpuemit_buffer_create(this, type, width, capacity, made));
+  }
+
+  /** Copies an array into a new buffer of {@code INT8}. */
+  public Buffer copyOf(byte[] items) {
+    return copyOf(ByteBuffer.wrap(items));
+  }
+
+  /** Copies an array into a new buffer of {@code INT16}. */
+  public Buffer copyOf(short[] items) {
+    return copyOf(ShortBuffer.wrap(items));
+  }
+
+  /** Copies an array into a new buffer of {@code INT32}. */
+  public Buffer copyOf(int[] items) {
+    return copyOf(IntBuffer.wrap(items));
+  }
+
+  /** Copies an array into a new buffer of {@code INT64}. */
+  public Buffer copyOf(long[] items) {
+    return copyOf(LongBuffer.wrap(items));
+  }
+
+  /** Copies an array into a new buffer of {@code FLOAT32}. */
+  public Buffer copyOf(float[] items) {
+    return copyOf(FloatBuffer.wrap(items));
+  }
+
+  /** Copies an array into a new buffer of {@code FLOAT64}. */
+  public Buffer copyOf(double[] items) {
+    return copyOf(DoubleBuffer.wrap(items));
+  }
+
+  /** Copies an array into a new buffer of {@code UINT8}, with 1 for true. */
+  public Buffer copyOf(boolean[] items) {
+    byte[] bytes = new byte[items.length];
+    for (int i = 0; i < bytes.length; i++) bytes[i] = (byte) (items[i] ? 1 : 0);
+    return copyOf(ByteBuffer.wrap(bytes), ScalarType.UINT8, 1);
+  }
+
+  /** Copies the first {@code length} bits into a new buffer of {@code BIT}. */
+  public Buffer copyOf(BitSet bits, int length) {
+    byte[] bytes = Arrays.copyOf(bits.toByteArray(), (int) ((length + 7L) / 8));
+    return filled(new Shape(ScalarType.BIT, 1), length, ByteBuffer.wrap(bytes));
+  }
+
+  /** Copies an NIO buffer, from its position to its limit, into a new buffer of the same type. */
+  public Buffer copyOf(java.nio.Buffer items) {
+    return copyOf(items, Nio.of(items).type, 1);
+  }
+
+  /** Copies an NIO buffer as items of a given shape. A {@code ByteBuffer} may hold any. */
+  public Buffer copyOf(java.nio.Buffer items, ScalarType type, long width) {
+    Shape shape = new Shape(type, width);
+    return filled(shape, shape.itemsIn(items), items);
+  }
+
+  /**
+   * Uses a direct NIO buffer's own memory, from its position to its limit, with no copy. The result
+   * starts full, and keeps that memory alive. Its byte order must be the native one.
+   */
+  public Buffer register(java.nio.Buffer direct, RegisterOption... options) {
+    return register(direct, Nio.of(direct).type, 1, options);
+  }
+
+  /** Registers a direct NIO buffer as items of a given shape. A {@code ByteBuffer} may hold any. */
+  public Buffer register(
+      java.nio.Buffer direct, ScalarType type, long width, RegisterOption... options) {
+    Calls.require(direct.isDirect(), "only a direct NIO buffer can be registered; use copyOf");
+    Shape shape = new Shape(type, width);
+    int flags =
+        RegisterOption.flags(options) | (direct.isReadOnly() ? NativeConstants.READ_ONLY : 0);
+    return adopt(Nio.addressOf(direct), shape, shape.itemsIn(direct), flags, direct);
+  }
+
+  /**
+   * Uses another library's host or device memory, which must outlive the result. Nothing can check
+   * the address or the length.
+   */
+  public Buffer registerAddress(
+      long address, ScalarType type, long width, long length, RegisterOption... options) {
+    return adopt(address, new Shape(type, width), length, RegisterOption.flags(options), null);
+  }
+
+  /** Makes a kernel from statements to run for each {@code i}. */
+  public Kernel kernel(String body) {
+    return kernel(null, body);
+  }
+
+  /** Makes a kernel whose body uses the given functions, types and constants. */
+  public Kernel kernel(String definitions, String body) {
+    return new Kernel(this, definitions, body);
+  }
+
+  private Buffer filled(Shape shape, long length, java.nio.Buffer items) {
+    Buffer buffer = allocate(shape.type(), shape.width(), length);
+    buffer.write(0, length, items);
+    return buffer;
+  }
+
+  private Buffer adopt(long address, Shape shape, long length, int flags, Object memory) {
+    return new Buffer(this, shape, memory, this,
+        made
+        -> Native.gpuemit_buffer_register(
+            this, address, shape.type(), shape.width(), length, length, flags, made));
+  }
+}

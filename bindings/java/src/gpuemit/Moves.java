@@ -1,0 +1,61 @@
+package gpuemit;
+
+import static gpuemit.Calls.check;
+
+/** Whole arrays, at any alignment. Outputs are replaced unless the call says otherwise. */
+public final class Moves {
+  private Moves() {}
+
+  /** Makes {@code length} copies of a number. */
+  public static void fill(Number item, long length, Buffer output) {
+    fill(output.shape.encode(item), length, output);
+  }
+
+  /** Makes {@code length} copies of an item of several scalars. */
+  public static void fill(java.nio.Buffer item, long length, Buffer output) {
+    fill(output.shape.encode(item), length, output);
+  }
+
+  /** Copies all items. The output may overlap the input in any way. */
+  public static void copy(Buffer input, Buffer output) {
+    check(Native.gpuemit_copy(input, output), output);
+  }
+
+  /** Sets {@code output[i]} to {@code input[i + shift]}, or to zero. It works in place. */
+  public static void shift(Buffer input, long shift, Buffer output) {
+    check(Native.gpuemit_shift(input, shift, null, 0, output), output);
+  }
+
+  /** Shifts, with a number for the places that have no item. */
+  public static void shift(Buffer input, long shift, Number boundary, Buffer output) {
+    shift(input, shift, output.shape.encode(boundary), output);
+  }
+
+  /** Shifts, with an item of several scalars for the places that have none. */
+  public static void shift(Buffer input, long shift, java.nio.Buffer boundary, Buffer output) {
+    shift(input, shift, output.shape.encode(boundary), output);
+  }
+
+  /** Sets {@code output[i]} to {@code input[(i + shift) mod n]}. It works in place. */
+  public static void rotate(Buffer input, long shift, Buffer output) {
+    check(Native.gpuemit_rotate(input, shift, output), output);
+  }
+
+  /** Sets {@code output[i]} to {@code input[indices[i]]}. */
+  public static void gather(Buffer input, Buffer indices, Buffer output) {
+    check(Native.gpuemit_gather(input, indices, 0, output), output);
+  }
+
+  /** Sets {@code output[indices[i]]} to {@code input[i]}. The output keeps its length. */
+  public static void scatter(Buffer input, Buffer indices, Buffer output) {
+    check(Native.gpuemit_scatter(input, indices, 0, output));
+  }
+
+  private static void fill(byte[] item, long length, Buffer output) {
+    check(Native.gpuemit_fill(item, item.length, length, output), output);
+  }
+
+  private static void shift(Buffer input, long shift, byte[] boundary, Buffer output) {
+    check(Native.gpuemit_shift(input, shift, boundary, boundary.length, output), output);
+  }
+}

@@ -1,0 +1,44 @@
+package gpuemit;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Loads the native libraries that the jar carries. */
+final class NativeLibraries {
+  private static final String PLATFORM =
+      System.getProperty("os.name") + "-" + System.getProperty("os.arch");
+
+  private NativeLibraries() {}
+
+  static void load() {
+    try (InputStream index = open("index")) {
+      String[] names = new String(index.readAllBytes(), StandardCharsets.UTF_8).split("\n");
+      Path folder = Files.createTempDirectory("gpuemit").toAbsolutePath();
+      try {
+        for (String name : names) {
+          try (InputStream library = open(name)) {
+            Files.copy(library, folder.resolve(name));
+          }
+        }
+        // It finds the others beside itself.
+        System.load(folder.resolve("libgpuemit_java.so").toString());
+      } finally {
+        for (String name : names) Files.deleteIfExists(folder.resolve(name));
+        Files.delete(folder);
+      }
+    } catch (IOException cause) {
+      throw new UncheckedIOException("gpuemit cannot unpack itself into java.io.tmpdir", cause);
+    }
+  }
+
+  private static InputStream open(String name) {
+    InputStream file = NativeLibraries.class.getResourceAsStream(PLATFORM + "/" + name);
+    if (file == null)
+      throw new UnsatisfiedLinkError("this gpuemit jar is not for " + PLATFORM);
+    return file;
+  }
+}

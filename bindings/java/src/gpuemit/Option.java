@@ -1,0 +1,17 @@
+package gpuemit;
+
+/** How an operation fills its output. By default it replaces it, in input order, and waits. */
+public enum Option {
+  /** Add after the output's present items. On overflow, add none. */
+  APPEND(NativeConstants.APPEND),
+  /** Allow any order. Columns stay aligned with each other. */
+  UNORDERED(NativeConstants.UNORDERED),
+  /** Return -1 in place of the count. Faults stay on the outputs until a later call waits. */
+  NO_WAIT(0);
+
+  final int flag;
+
+  Option(int flag) {
+    this.flag = flag;
+  }
+}

@@ -1,0 +1,72 @@
+package gpuemit;
+
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.ReadOnlyBufferException;
+import java.util.Objects;
+
+/** Copies between buffers and NIO buffers. Arrays can move, so they go through direct memory. */
+final class Transfers {
+  private static final int STAGE_BYTES = 1 << 20;
+  private static final ThreadLocal<ByteBuffer> STAGE = ThreadLocal.withInitial(
+      () -> ByteBuffer.allocateDirect(STAGE_BYTES).order(ByteOrder.nativeOrder()));
+
+  private Transfers() {}
+
+  static void write(Buffer buffer, long first, long length, java.nio.Buffer source) {
+    Objects.checkFromIndexSize(0, length, buffer.shape.itemsIn(source));
+    if (source.isDirect()) {
+      long address = Nio.addressOf(source);
+      Calls.check(Native.gpuemit_buffer_write(buffer, first, length, address), buffer);
+      Reference.reachabilityFence(source);
+      return;
+    }
+    // Refused here, before the first piece is written.
+    if (first + length > buffer.capacity()) {
+      throw new OutputOverflowException(
+          "the buffer is too small for " + (first + length) + " items", first + length);
+    }
+    inPieces(buffer.shape, length, source, (done, items, piece, stage) -> {
+      Nio.of(source).copy.accept(piece, stage);
+      write(buffer, first + done, items, stage.flip());
+    });
+  }
+
+  static void read(Buffer buffer, long first, long length, java.nio.Buffer target) {
+    Objects.checkFromIndexSize(0, length, buffer.shape.itemsIn(target));
+    if (target.isReadOnly())
+      throw new ReadOnlyBufferException();
+    if (target.isDirect()) {
+      long address = Nio.addressOf(target);
+      Calls.check(Native.gpuemit_buffer_read(buffer, first, length, address), buffer);
+      Reference.reachabilityFence(target);
+      return;
+    }
+    inPieces(buffer.shape, length, target, (done, items, piece, stage) -> {
+      Nio kind = Nio.of(target);
+      // The last byte's other bits must stay as they are.
+      if (buffer.type() == ScalarType.BIT)
+        kind.copy.accept(piece.duplicate(), stage.duplicate());
+      read(buffer, first + done, items, stage);
+      kind.copy.accept(stage, piece);
+    });
+  }
+
+  private interface Step {
+    void run(long done, long items, java.nio.Buffer piece, java.nio.Buffer stage);
+  }
+
+  private static void inPieces(Shape shape, long length, java.nio.Buffer host, Step step) {
+    Nio kind = Nio.of(host);
+    java.nio.Buffer stage = kind.view.apply(STAGE.get().clear());
+    long done = 0;
+    do {
+      long items = Math.min(length - done, STAGE_BYTES * 8L / shape.bits());
+      int start = host.position() + (int) (shape.bytesFor(done) / kind.bytes());
+      int scalars = (int) (shape.bytesFor(items) / kind.bytes());
+      step.run(done, items, host.slice(start, scalars), stage.clear().limit(scalars));
+      done += items;
+    } while (done < length);
+  }
+}

@@ -1,0 +1,144 @@
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import gpuemit.Buffer;
+import gpuemit.Compaction;
+import gpuemit.Comparison;
+import gpuemit.Moves;
+import gpuemit.OutputOverflowException;
+import gpuemit.RegisterOption;
+import gpuemit.ScalarType;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ReadOnlyBufferException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class BufferTest extends OnDevice {
+  @Test
+  void arraysOfEveryTypeComeBack() {
+    assertArrayEquals(new byte[] {1, -2}, context.copyOf(new byte[] {1, -2}).toByteArray());
+    assertArrayEquals(new short[] {1, -2}, context.copyOf(new short[] {1, -2}).toShortArray());
+    assertArrayEquals(new long[] {1L << 40}, context.copyOf(new long[] {1L << 40}).toLongArray());
+    assertArrayEquals(new float[] {-0f}, context.copyOf(new float[] {-0f}).toFloatArray());
+    assertArrayEquals(new double[] {0.1}, context.copyOf(new double[] {0.1}).toDoubleArray());
+    assertArrayEquals(new short[] {'a'}, context.copyOf(CharBuffer.wrap("a")).toShortArray());
+    assertHolds(ints());
+  }
+
+  @Test
+  void largeArraysOfWideItemsGoInPieces() {
+    int[] scalars = new Random(1).ints(3 * 250_001).toArray();
+    Buffer triples = context.copyOf(IntBuffer.wrap(scalars), ScalarType.INT32, 3);
+    assertEquals(250_001, triples.length());
+    assertEquals(3, triples.width());
+    assertHolds(triples, scalars);
+  }
+
+  @Test
+  void bitsArePackedAndTheirNeighboursStay() {
+    BitSet bits = BitSet.valueOf(new long[] {0b10_0000_0101});
+    bits.set(9_000_000);
+    Buffer buffer = context.copyOf(bits, 9_000_003);
+    assertEquals(bits, buffer.toBitSet());
+    byte[] target = {-1};
+    buffer.read(0, 3, ByteBuffer.wrap(target));
+    assertEquals((byte) 0b1111_1101, target[0]);
+  }
+
+  @Test
+  void booleansAreAMask() {
+    Buffer indices = room(5);
+    boolean[] mask = {true, false, false, true, true};
+    Compaction.indices(context.copyOf(mask).nonzero(), indices);
+    assertHolds(indices, 0, 3, 4);
+  }
+
+  @Test
+  void anNioBufferStartsAtItsPosition() {
+    IntBuffer direct = direct(12).asIntBuffer().put(new int[] {1, 2, 300}).position(1);
+    IntBuffer heap = IntBuffer.wrap(new int[] {1, 2, 300}).position(1);
+    for (Buffer values :
+        List.of(context.register(direct), context.copyOf(direct), context.copyOf(heap))) {
+      assertEquals(2, values.length());
+      assertHolds(values.filter(values.compare(Comparison.GT, 100)), 300);
+    }
+    assertEquals(1, direct.position());
+    assertEquals(1, heap.position());
+  }
+
+  @Test
+  void registeredMemoryIsShared() {
+    IntBuffer memory = direct(12).asIntBuffer();
+    Buffer values = context.register(memory, RegisterOption.PIN);
+    memory.put(0, new int[] {0, 7, 8});
+    assertEquals(2, Compaction.compact(values, values.nonzero(), values));
+    assertEquals(7, memory.get(0));
+    assertHolds(context.registerAddress(values.address(), ScalarType.INT32, 1, 2), 7, 8);
+  }
+
+  @Test
+  void whatWouldBeMisreadIsRefused() {
+    ByteBuffer big = ByteBuffer.allocateDirect(8);
+    assertRefused("big-endian", () -> context.register(big.asIntBuffer()));
+    assertRefused("big-endian", () -> context.register(big, ScalarType.UINT8, 8));
+    assertRefused("big-endian", () -> context.copyOf(big, ScalarType.INT32, 1));
+    assertRefused("direct", () -> context.register(IntBuffer.allocate(1)));
+    assertRefused("whole number", () -> context.register(direct(7), ScalarType.INT32, 1));
+    assertRefused("INT32", () -> ints(1).toFloatArray());
+    assertThrows(IndexOutOfBoundsException.class, () -> ints(1, 2).read(0, 2, direct(4)));
+  }
+
+  @Test
+  void aReadOnlyNioBufferIsNeverWritten() {
+    IntBuffer memory = direct(4).asIntBuffer().asReadOnlyBuffer();
+    assertRefused("read-only", () -> Moves.copy(ints(1), context.register(memory)));
+    assertThrows(ReadOnlyBufferException.class, () -> ints(1).read(0, memory));
+  }
+
+  @Test
+  void writesExtendTheLengthUpToTheCapacity() {
+    Buffer buffer = room(3);
+    buffer.write(0, IntBuffer.wrap(new int[] {1, 2}));
+    buffer.write(1, direct(8).asIntBuffer().put(0, new int[] {5, 6}));
+    for (IntBuffer more : List.of(IntBuffer.allocate(2), direct(8).asIntBuffer())) {
+      assertEquals(
+          4, assertThrows(OutputOverflowException.class, () -> buffer.write(2, more)).required());
+    }
+    assertHolds(buffer, 1, 5, 6);
+  }
+
+  @Test
+  void lengthsMoveBetweenBuffers() {
+    Buffer buffer = ints(1, 2, 3, 4);
+    Buffer length = room(1);
+    buffer.slice(1, 2).storeLength(length);
+    buffer.loadLength(length);
+    assertHolds(buffer, 1, 2);
+    buffer.setLength(3);
+    assertHolds(buffer, 1, 2, 3);
+  }
+
+  @Test
+  void conditionsCompareExactlyAndCombine() {
+    Buffer reals = context.copyOf(new float[] {0.1f, 0.1f, Float.NaN, 2});
+    assertEquals(3, reals.compare(Comparison.GT, 0.1).count());
+    assertEquals(3, reals.compare(Comparison.EQ, reals).count());
+    assertEquals(2, reals.finite().and(reals.changes()).count());
+    assertEquals(2, reals.finite().negate().or(reals.compare(Comparison.GE, 2)).count());
+    Buffer huge = context.copyOf(LongBuffer.wrap(new long[] {-1, 1}), ScalarType.UINT64, 1);
+    assertEquals(1, huge.compareUnsigned(Comparison.GT, Long.MIN_VALUE).count());
+    assertEquals(2, context.copyOf(new byte[] {1, 2, -3}).among((byte) -3, (byte) 1).count());
+  }
+
+  @Test
+  void recordsAreFilteredByAField() {
+    Buffer records = context.copyOf(IntBuffer.wrap(new int[] {1, 0, 2, 9}), ScalarType.INT32, 2);
+    assertHolds(records.filter(records.field(4, ScalarType.INT32).nonzero()), 2, 9);
+  }
+}

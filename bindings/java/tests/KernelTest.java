@@ -1,0 +1,43 @@
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import gpuemit.Buffer;
+import gpuemit.GpuEmitException;
+import gpuemit.Kernel;
+import gpuemit.Option;
+import gpuemit.OutputOverflowException;
+import gpuemit.Status;
+import org.junit.jupiter.api.Test;
+
+class KernelTest extends OnDevice {
+  @Test
+  void emitsWithOffsetsAndWritesArrays() {
+    Buffer values = ints(1, 5, 7);
+    Buffer seen = ints(0, 0, 0);
+    Buffer hits = room(1);
+    Buffer offsets = room(4);
+    String body = "seen[i] += 1; if (x[i] > least) hits.emit(twice(x[i]));";
+    Kernel kernel = context.kernel("int twice(int v) { return 2 * v; }", body);
+    kernel.bindInput("x", values).bindWritable("seen", seen).bindScalar("least", 1.5);
+    kernel.bindOutput("hits", hits, 1).bindOffsets("hits", offsets).compile();
+
+    hits.reserve(assertThrows(OutputOverflowException.class, () -> kernel.run(3)).required());
+    assertEquals(2, kernel.run(values));
+    assertHolds(hits, 10, 14);
+    assertHolds(offsets, 0, 0, 1, 2);
+    assertHolds(seen, 2, 2, 2);
+
+    hits.reserve(3);
+    kernel.bindAppendedOutput("hits", hits, 1).bindScalar("least", 6.0).run(3, Option.NO_WAIT);
+    assertHolds(hits, 10, 14, 14);
+  }
+
+  @Test
+  void aCompileErrorCarriesTheCompilersMessage() {
+    Kernel kernel = context.kernel("out.emit(unheard_of);").bindOutput("out", room(1), 1);
+    var failure = assertThrows(GpuEmitException.class, kernel::compile);
+    assertEquals(Status.COMPILE_ERROR, failure.status());
+    assertTrue(failure.getMessage().contains("unheard_of"));
+  }
+}
