@@ -82,9 +82,13 @@ gpuemit_status emit_to(gpuemit_buffer output, const gpuemit_buffer* length_of, i
   using Only = Output<0, T, kMostPerItem>;
   const OutputRequest wanted{output,       options.offsets, options.base,
                              kMostPerItem, sizeof(T),       options.flags & GPUEMIT_APPEND};
-  const GeneratorRequest request{
-      kernel_of<PlanOf<Only>, Only>(generator), length_of,    items, &wanted, 1,
-      options.flags & ~GPUEMIT_APPEND,          options.count};
+  const GeneratorRequest request{kernel_of<PlanWith<kPrefetches<Generator>, Only>, Only>(generator),
+                                 length_of,
+                                 items,
+                                 &wanted,
+                                 1,
+                                 options.flags & ~GPUEMIT_APPEND,
+                                 options.count};
   return gpuemit_launch_generator(kLayoutVersion, &request);
 }
 
@@ -127,6 +131,19 @@ template <class T, int kMostPerItem, class Generator>
 gpuemit_status emit_over(gpuemit_buffer items, const Generator& generator, gpuemit_buffer output,
                          const EmitOptions& options = {}) {
   return detail::emit_to<T, kMostPerItem>(output, &items, 0, generator, options);
+}
+
+/**
+ * Names arrays of which a generator reads element `i`, so that they are fetched into the cache a
+ * tile ahead. It changes the speed alone, on compute capability 9.0 and later.
+ * @param generator The generator.
+ * @param arrays From 1 to 32 arrays in device memory, each with an element for every item.
+ * @return A generator for gpuemit::emit() or gpuemit::emit_over().
+ */
+template <class Generator, class... Elements>
+auto with_prefetch(const Generator& generator, const Elements*... arrays) {
+  return detail::Prefetching<Generator, sizeof...(Elements)>{{{arrays, sizeof(Elements)}...},
+                                                             generator};
 }
 
 }  // namespace v1

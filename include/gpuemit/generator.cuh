@@ -8,16 +8,57 @@ namespace gpuemit {
 inline namespace v1 {
 namespace detail {
 
-template <class... Outputs>
-struct PlanOf {
+template <bool kPrefetched, class... Outputs>
+struct PlanWith {
   static_assert(sizeof...(Outputs) >= 1 && sizeof...(Outputs) <= kMostTotals);
   static_assert(((Outputs::kMost >= 1) && ...), "the most per item must be at least 1");
   static_assert(((Outputs::kMost * int64_t{sizeof(typename Outputs::Item)}) + ...) <=
                     kMostBytesPerItem,
                 "one item may emit at most 1 MiB");
   static constexpr GeneratorPlan kValue =
-      plan_for((Outputs::kBytesPerItem + ...), ((Outputs::kMost == 1) && ...));
+      plan_for((Outputs::kBytesPerItem + ...), ((Outputs::kMost == 1) && ...), kPrefetched);
 };
+
+template <class... Outputs>
+using PlanOf = PlanWith<false, Outputs...>;
+
+struct ItemArray {
+  const void* data;
+  int item_bytes;
+};
+
+// A generator, with arrays of which it reads element i.
+template <class Generator, int kArrays>
+struct Prefetching {
+  static_assert(kArrays >= 1 && kArrays <= kLanes);
+
+  template <class... Emitters>
+  __device__ void operator()(int64_t item, Emitters&... emitters) const {
+    generator(item, emitters...);
+  }
+
+  ItemArray arrays[kArrays];
+  Generator generator;
+};
+
+template <class Generator>
+constexpr bool kPrefetches = false;
+template <class Generator, int kArrays>
+constexpr bool kPrefetches<Prefetching<Generator, kArrays>> = true;
+
+template <class Generator>
+__device__ void prefetch_items(const Generator& /*generator*/, int64_t /*first*/, int /*items*/) {}
+
+template <class Generator, int kArrays>
+__device__ void prefetch_items(const Prefetching<Generator, kArrays>& with, int64_t first,
+                               int items) {
+  const int lane = lane_index();
+  if (lane >= kArrays) return;
+  const ItemArray array = with.arrays[lane];
+  const uint8_t* begin = static_cast<const uint8_t*>(array.data) + first * array.item_bytes;
+  const int bytes = items * array.item_bytes;
+  prefetch(begin, bytes, {begin, begin + bytes});
+}
 
 // One warp's part of each tile, for run_one_tile_late().
 template <class Plan, class Generator, class... Outputs>
@@ -35,7 +76,12 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
         items_(items),
         starts_(starts) {}
 
-  __device__ void prefetch(uint32_t /*tile*/) const {}
+  // Only whole parts, which keeps the arithmetic short.
+  __device__ void prefetch(uint32_t tile) const {
+    const int64_t first = first_of(tile);
+    if (first + kRows * kLanes <= items_) prefetch_items(generator_, first, kRows * kLanes);
+  }
+
   __device__ void load(uint32_t tile) { loaded_ = tile; }
 
   // The generator runs here and not in load(), so the chain's reads are in flight beside its own.
@@ -50,11 +96,7 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
   }
 
   __device__ void store(const uint64_t* offsets) const {
-    const int64_t first = first_of(staged_);
-    (Part<Outputs>::store(frame_.outputs[Outputs::kIndex],
-                          starts_[Outputs::kIndex] + offsets[Outputs::kIndex], first,
-                          items_from(first)),
-     ...);
+    (store_output<Outputs>(starts_[Outputs::kIndex] + offsets[Outputs::kIndex]), ...);
   }
 
   // The last output that an item of this thread gave too many, or -1.
@@ -73,19 +115,28 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
     return static_cast<int>(greater<int64_t>(lesser<int64_t>(items_ - first, kRows * kLanes), 0));
   }
 
+  template <class Shape>
+  __device__ void store_output(int64_t position) const {
+    const OutputTarget& target = frame_.outputs[Shape::kIndex];
+    Part<Shape>::store(target, position);
+    if (target.offsets.bytes == 0) return;
+    const int64_t first = first_of(staged_);
+    Part<Shape>::store_offsets(target.offsets, position, first, items_from(first));
+  }
+
   __device__ void generate() {
     (Part<Outputs>::begin_tile(), ...);
     const int lane = lane_index();
     const int64_t first = first_of(loaded_);
-    const int items = items_from(first);
     const auto run_row = [&](int row) {
       run(first + lane + row * kLanes, row, Part<Outputs>::emitter(row, lane)...);
     };
     // With no test between the rows, their loads can overlap.
-    if (kRows > 1 && items == kRows * kLanes) {
+    if (kRows > 1 && first + kRows * kLanes <= items_) {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) run_row(row);
     } else {
+      const int items = items_from(first);
 #pragma unroll 1
       for (int row = 0; row < kRows && row * kLanes + lane < items; ++row) run_row(row);
     }

@@ -20,9 +20,7 @@ struct Output {
 
 template <int kBytes>
 __device__ auto widest_unit() {
-  if constexpr (kBytes % 8 == 0) {
-    return uint64_t{};
-  } else if constexpr (kBytes % 4 == 0) {
+  if constexpr (kBytes % 4 == 0) {
     return uint32_t{};
   } else if constexpr (kBytes % 2 == 0) {
     return uint16_t{};
@@ -80,10 +78,8 @@ class Emitter {
       memcpy(&raw, &value, sizeof raw);
 #pragma unroll RawItem < T> ::kUnroll
       for (int i = 0; i < RawItem<T>::kUnits; ++i) slots_.unit(count_, i) = raw.units[i];
-    } else {
-      past_most_ = true;
     }
-    ++count_;
+    count_ = lesser(count_ + 1, kMost + 1);
   }
 
  private:
@@ -91,8 +87,7 @@ class Emitter {
   friend class WarpOutput;
 
   ItemSlots slots_;
-  uint32_t count_ = 0;
-  bool past_most_ = false;
+  int count_ = 0;
 };
 
 // A lane's count for each row, in fields wide enough for the warp's sum, so that rows share a scan.
@@ -107,9 +102,13 @@ class RowCounts {
   }
 
   __device__ uint32_t sum() const {
+    static_assert(kWords <= kLanes, "the fields must hold the sum of the words");
+    uint32_t fields = 0;
+#pragma unroll
+    for (const uint32_t word : words_) fields += word;
     uint32_t sum = 0;
 #pragma unroll
-    for (int row = 0; row < kRows; ++row) sum += field(words_[row / kPerWord], row);
+    for (int row = 0; row < lesser(kRows, kPerWord); ++row) sum += field(fields, row);
     return sum;
   }
 
@@ -156,97 +155,158 @@ __device__ inline void store_offset(const OffsetsTarget& target, int64_t item, i
   }
 }
 
+// A warp copies aligned words to global memory, a 128-byte line with each store. For the short runs
+// that one warp stages, that takes far fewer instructions than realigning vectors.
+__device__ inline void move_words(uint32_t* to, const uint32_t* from, int count, int lane) {
+  constexpr int kBatch = 4;
+  int i = lane - static_cast<int>(reinterpret_cast<uintptr_t>(to) / 4 % kLanes);
+  if (i >= 0 && i < count) __stcs(to + i, from[i]);
+  i += kLanes;
+  to += i;
+  from += i;
+  int left = count - i;
+#pragma unroll 1
+  for (; left > (kBatch - 1) * kLanes; left -= kBatch * kLanes) {
+    uint32_t words[kBatch];
+#pragma unroll
+    for (int k = 0; k < kBatch; ++k) words[k] = from[k * kLanes];
+#pragma unroll
+    for (int k = 0; k < kBatch; ++k) __stcs(to + k * kLanes, words[k]);
+    to += kBatch * kLanes;
+    from += kBatch * kLanes;
+  }
+#pragma unroll
+  for (int k = 0; k < kBatch - 1; ++k) {
+    if (k * kLanes < left) __stcs(to + k * kLanes, from[k * kLanes]);
+  }
+}
+
 template <class Plan, class Shape>
 class WarpOutput {
   using T = typename Shape::Item;
   using Raw = RawItem<T>;
   using Unit = typename Raw::Unit;
   static constexpr int kRows = Plan::kValue.rows;
-  static constexpr bool kInRegisters = Plan::kValue.slots == Slots::kRegisters;
-  static constexpr int kRowUnits = kLanes * Shape::kMost * Raw::kUnits;
+  static constexpr int kSlotRows = Plan::kValue.slot_rows();
+  static constexpr bool kHeld = Plan::kValue.holds_in_registers();
+  static constexpr int kUnits = Shape::kMost * Raw::kUnits;  // Of one item's slots.
+  static constexpr int kPerWord = 4 / sizeof(Unit);
+  static constexpr int kHeldWords = kHeld ? divide_up(kUnits, kPerWord) : 1;
 
  public:
   // Takes its part of the warp's memory.
   __device__ explicit WarpOutput(uint8_t*& memory) : stage_(reinterpret_cast<Unit*>(memory)) {
-    memory += kRows * kRowUnits * sizeof(Unit) * (kInRegisters ? 1 : 2);
+    memory += (kRows + kSlotRows) * kLanes * Shape::kBytesPerItem;
   }
 
   __device__ void begin_tile() {
     loaded_ = {};
 #pragma unroll
-    for (auto& slots : registers_) slots = {};
+    for (auto& row : held_) row = {};
   }
 
   __device__ auto emitter(int row, int lane) const {
-    if constexpr (kInRegisters) {
+    if constexpr (kHeld && Shape::kMost == 1) {
       return Emitter<T, Shape::kMost, RegisterSlots<T>>({});
     } else {
-      return Emitter<T, Shape::kMost, MemorySlots<T>>(memory_slots(row, lane));
+      return Emitter<T, Shape::kMost, MemorySlots<T>>(memory_slots(kHeld ? 0 : row, lane));
     }
   }
 
   // Returns whether the item emitted too many, and then it counts as empty.
   template <class Used>
-  __device__ bool keep(int row, const Used& emitter) {
-    loaded_.set(row, emitter.past_most_ ? 0 : emitter.count_);
-    if constexpr (kInRegisters) {
-      // Indexing by a `row` that is not constant would move the slots to local memory.
-#pragma unroll
-      for (int other = 0; other < kRows; ++other) {
-#pragma unroll
-        for (int i = 0; i < Raw::kUnits; ++i) {
-          registers_[other].raw.units[i] |= other == row ? emitter.slots_.raw.units[i] : 0;
-        }
-      }
-    }
-    return emitter.past_most_;
+  __device__ bool keep(int row, Used& emitter) {
+    const bool past_most = emitter.count_ > Shape::kMost;
+    loaded_.set(row, past_most ? 0 : emitter.count_);
+    if constexpr (kHeld) hold(row, emitter.slots_);
+    return past_most;
   }
 
-  __device__ uint32_t count() const { return warp_sum(loaded_.sum()); }
+  __device__ uint32_t count() { return loaded_count_ = warp_sum(loaded_.sum()); }
 
   __device__ void stage() {
     staged_ = loaded_;
+    staged_count_ = loaded_count_;
+    if (staged_count_ == 0) return;
     const int lane = lane_index();
     staged_.scan([&](int row, uint32_t before, uint32_t count) {
-      if constexpr (kInRegisters) {
-        pack(registers_[row], before, count);
+      Unit* to = stage_ + before * Raw::kUnits;
+      if constexpr (kHeld) {
+        pack_held(held_[row], to, count * Raw::kUnits);
       } else {
-        pack(memory_slots(row, lane), before, count);
+        pack_slots(memory_slots(row, lane), to, count * Raw::kUnits);
       }
     });
   }
 
-  // The staged outputs go to `position`. They are those of `items` items from `first_item`.
-  __device__ void store(const OutputTarget& target, int64_t position, int64_t first_item,
-                        int items) const {
-    const int lane = lane_index();
-    const int64_t stored = lesser<int64_t>(warp_sum(staged_.sum()), target.capacity - position);
-    if (stored > 0) {
-      move_bytes<2, int>(target.data + position * sizeof(T), stage_,
-                         static_cast<int>(stored * sizeof(T)), lane, kLanes);
+  // The staged outputs go to `position`.
+  __device__ void store(const OutputTarget& target, int64_t position) const {
+    const int64_t room = target.capacity - position;
+    if (room <= 0 || staged_count_ == 0) return;
+    const int stored = static_cast<int>(lesser<int64_t>(staged_count_, room));
+    uint8_t* to = target.data + position * sizeof(T);
+    if constexpr (sizeof(Unit) == 4) {
+      if (skew_of(target.data) % 4 == 0) {
+        move_words(reinterpret_cast<uint32_t*>(to), stage_, stored * Raw::kUnits, lane_index());
+        return;
+      }
     }
-    if (target.offsets.bytes == 0) return;
+    move_bytes<1, int>(to, stage_, stored * static_cast<int>(sizeof(T)), lane_index(), kLanes);
+  }
+
+  // The staged outputs are those of `items` items from `first_item`.
+  __device__ void store_offsets(const OffsetsTarget& target, int64_t position, int64_t first_item,
+                                int items) const {
+    const int lane = lane_index();
     staged_.scan([&](int row, uint32_t before, uint32_t /*count*/) {
       const int item = row * kLanes + lane;
-      if (item < items) store_offset(target.offsets, first_item + item, position + before);
+      if (item < items) store_offset(target, first_item + item, position + before);
     });
   }
 
  private:
+  struct Held {
+    uint32_t words[kHeldWords];
+  };
+
+  __device__ static int shift_of(int unit) { return unit % kPerWord * 8 * sizeof(Unit); }
+
   __device__ MemorySlots<T> memory_slots(int row, int lane) const {
-    return {stage_ + (kRows + row) * kRowUnits + lane};
+    return {stage_ + (kRows + row) * kLanes * kUnits + lane};
+  }
+
+  template <class ItemSlots>
+  __device__ void hold(int row, ItemSlots& slots) {
+    Held fresh = {};
+#pragma unroll
+    for (int i = 0; i < kUnits; ++i) {
+      fresh.words[i / kPerWord] |= uint32_t{slots.unit(0, i)} << shift_of(i);
+    }
+    // Indexing by a `row` that is not constant would move them all to local memory.
+#pragma unroll
+    for (int other = 0; other < kRows; ++other) {
+#pragma unroll
+      for (int i = 0; i < kHeldWords; ++i) {
+        held_[other].words[i] |= other == row ? fresh.words[i] : 0;
+      }
+    }
+  }
+
+  __device__ static void pack_held(const Held& held, Unit* to, int units) {
+#pragma unroll
+    for (int i = 0; i < kUnits; ++i) {
+      // Tests of bits are set up several at a time, where comparisons take one each.
+      if (kUnits <= 4 ? i < units : first_bits(units - i / 32 * 32) >> i % 32 & 1) {
+        to[i] = static_cast<Unit>(held.words[i / kPerWord] >> shift_of(i));
+      }
+    }
   }
 
   // A batch is read before any of it is written, so that the reads overlap.
-  template <class ItemSlots>
-  __device__ void pack(ItemSlots slots, uint32_t before, uint32_t count) const {
-    constexpr int kMostUnits = Shape::kMost * Raw::kUnits;
-    constexpr int kBatch = kInRegisters ? kMostUnits : lesser(kMostUnits, 8);
-    const int units = count * Raw::kUnits;
-    Unit* to = stage_ + before * Raw::kUnits;
-#pragma unroll kMostUnits <= 32 ? 32 : 1
-    for (int first = 0; first < kMostUnits; first += kBatch) {
-      if (kMostUnits > 32 && first >= units) break;
+  __device__ static void pack_slots(MemorySlots<T> slots, Unit* to, int units) {
+    constexpr int kBatch = 4;
+#pragma unroll 1
+    for (int first = 0; first < units; first += kBatch) {
       Unit batch[kBatch];
 #pragma unroll
       for (int i = 0; i < kBatch; ++i) batch[i] = first + i < units ? slots.unit(0, first + i) : 0;
@@ -260,7 +320,9 @@ class WarpOutput {
   Unit* stage_;  // The packed outputs, and after them any slots.
   RowCounts<kRows, Shape::kMost> loaded_;
   RowCounts<kRows, Shape::kMost> staged_;
-  RegisterSlots<T> registers_[kInRegisters ? kRows : 1];
+  uint32_t loaded_count_ = 0;
+  uint32_t staged_count_ = 0;
+  Held held_[kHeld ? kRows : 1];
 };
 
 }  // namespace detail

@@ -11,13 +11,22 @@ constexpr int64_t kMostBytesPerItem = 1 << 20;  // Over all outputs.
 
 // Where an item's outputs wait until the warp has counted them. They are then packed in shared
 // memory, or in scratch if the slots are.
-enum class Slots : uint8_t { kRegisters, kShared, kScratch };
+enum class Slots : uint8_t {
+  kRegisters,  // For at most one of each output.
+  kRelayed,    // Registers cannot be indexed, so each row passes through shared memory to them.
+  kShared,
+  kScratch,
+};
 
 struct GeneratorPlan {
   GPUEMIT_ANYWHERE constexpr int threads() const { return 32 * warps; }
   GPUEMIT_ANYWHERE constexpr int tile_items() const { return threads() * rows; }
+  GPUEMIT_ANYWHERE constexpr bool holds_in_registers() const { return slots <= Slots::kRelayed; }
+  GPUEMIT_ANYWHERE constexpr int slot_rows() const {
+    return slots == Slots::kRegisters ? 0 : slots == Slots::kRelayed ? 1 : rows;
+  }
   GPUEMIT_ANYWHERE constexpr int warp_bytes() const {
-    return 32 * rows * bytes_per_item * (slots == Slots::kRegisters ? 1 : 2);
+    return 32 * (rows + slot_rows()) * bytes_per_item;
   }
   GPUEMIT_ANYWHERE constexpr int shared_bytes() const {
     return slots == Slots::kScratch ? 0 : warps * warp_bytes();
@@ -34,16 +43,20 @@ struct GeneratorPlan {
 };
 
 // `bytes_per_item` sums most * size over the outputs, and `single` is whether every most is 1.
-GPUEMIT_ANYWHERE constexpr GeneratorPlan plan_for(int bytes_per_item, bool single) {
-  // With the chain's own shared memory, this fits the 64 KiB of compute capability 7.5.
-  constexpr int kSharedBytes = 60 * 1024;
-  const int rows = kSharedBytes / (2 * 32 * bytes_per_item);
-  if (single && bytes_per_item <= 24) {
-    return {Slots::kRegisters, bytes_per_item, 16, lesser(96 / bytes_per_item, 8), 2};
-  }
-  if (rows < 4) return {Slots::kScratch, bytes_per_item, 4, 1, 2};
-  const int warps = lesser(rows, 16);
-  return {Slots::kShared, bytes_per_item, warps, lesser(rows / warps, 8), 2};
+GPUEMIT_ANYWHERE constexpr GeneratorPlan plan_for(int bytes_per_item, bool single,
+                                                  bool prefetched = false) {
+  // Each tile costs a warp some hundreds of instructions, so it takes as many rows as its registers
+  // can hold. But loads that were not prefetched need many warps to hide behind, and so fewer
+  // registers each. Every plan fits the 64 KiB of shared memory of compute capability 7.5.
+  const int words = divide_up(bytes_per_item, 4);
+  const Slots held = single ? Slots::kRegisters : Slots::kRelayed;
+  if (words <= 6) return {held, bytes_per_item, 8, lesser(24 / words, 16), 4};
+  if (words <= 16 && prefetched) return {held, bytes_per_item, 4, lesser(96 / words, 8), 3};
+  if (words <= 16) return {held, bytes_per_item, 8, greater(24 / words, 2), 4};
+  if (words <= 32) return {held, bytes_per_item, 4, 2, 4};
+  const int warps = 60 * 1024 / (2 * 32 * bytes_per_item);
+  if (warps >= 4) return {Slots::kShared, bytes_per_item, warps, 1, 2};
+  return {Slots::kScratch, bytes_per_item, 4, 1, 2};
 }
 
 }  // namespace detail

@@ -8,6 +8,7 @@ add_executable(gpuemit_device_tests
   append_kernels.cu
   emit.cpp
   emit_kernels.cu
+  layouts.cu
   tile.cpp
   tile_kernels.cu)
 target_link_libraries(gpuemit_device_tests PRIVATE gpuemit_test_support GTest::gtest_main)

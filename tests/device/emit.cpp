@@ -6,6 +6,7 @@
 #include "device/emit_kernels.hpp"
 #include "support/cuda.hpp"
 #include "support/fixture.hpp"
+#include "support/graph.hpp"
 
 namespace gpuemit::test {
 namespace {
@@ -254,27 +255,20 @@ TEST_P(Emit, AGraphFollowsTheLengthOnTheDevice) {
   const Scene scene = scene_of(counts_up_to(16, 5000));
   Placed out = output(scene.shape(), scene.expected().length());
   must(gpuemit_buffer_set_length(scene.counts(), 10));
-  void* own = nullptr;
-  must(gpuemit_context_stream(context(), &own));
-  auto* stream = static_cast<cudaStream_t>(own);
-
-  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  int64_t count = 0;
-  expect_error(scene.emit({.output = out, .count = &count}), GPUEMIT_INVALID_ARGUMENT,
-               "gpuemit::emit: context: the call would wait");
-  EXPECT_EQ(scene.emit({.over = scene.counts(), .output = out}), GPUEMIT_OK);
-  cudaGraph_t graph = nullptr;
-  must(cudaStreamEndCapture(stream, &graph));
-  cudaGraphExec_t replay = nullptr;
-  must(cudaGraphInstantiate(&replay, graph));
-
+  const Stream stream;
+  must(gpuemit_context_set_stream(context(), stream.get()));
+  const Graph graph(stream, [&] {
+    int64_t count = 0;
+    expect_error(scene.emit({.output = out, .count = &count}), GPUEMIT_INVALID_ARGUMENT,
+                 "gpuemit::emit: context: the call would wait");
+    must(scene.emit({.over = scene.counts(), .output = out}));
+  });
   for (const int64_t items : {5000, 0, 777}) {
     must(gpuemit_buffer_set_length(scene.counts(), items));
-    must(cudaGraphLaunch(replay, stream));
+    graph.replay();
     out.expect(scene.expected(items));
   }
-  must(cudaGraphExecDestroy(replay));
-  must(cudaGraphDestroy(graph));
+  must(gpuemit_context_set_stream(context(), nullptr));
 }
 
 TEST_P(Emit, SeveralOutputsShareOneOrder) {

@@ -30,10 +30,11 @@ struct FollowScript {
 
 template <class T, int kMost, detail::Slots kSlots>
 Generator generator() {
-  constexpr detail::GeneratorPlan kPlan = detail::PlanOf<detail::Output<0, T, kMost>>::kValue;
+  constexpr detail::GeneratorPlan kPlan =
+      detail::PlanWith<true, detail::Output<0, T, kMost>>::kValue;
   static_assert(kPlan.slots == kSlots);
   return {sizeof(T), kMost, kPlan.tile_items(), [](const Script& script, const EmitCall& call) {
-            return emit_as<T, kMost>(call, FollowScript<T>{script});
+            return emit_as<T, kMost>(call, with_prefetch(FollowScript<T>{script}, script.counts));
           }};
 }
 
@@ -78,9 +79,9 @@ gpuemit_status emit_to_each(const std::vector<EmitCall>& calls,
 const std::vector<Generator>& generators() {
   using detail::Slots;
   static const std::vector<Generator> all{
-      generator<Record<int32_t>, 16, Slots::kShared>(),
-      generator<Record<int16_t>, 3, Slots::kShared>(),
-      generator<Record<uint8_t, 3>, 7, Slots::kShared>(),
+      generator<Record<int32_t>, 16, Slots::kRelayed>(),
+      generator<Record<int16_t>, 3, Slots::kRelayed>(),
+      generator<Record<uint8_t, 3>, 7, Slots::kRelayed>(),
       generator<Record<double, 3>, 9, Slots::kShared>(),
       generator<Record<uint8_t>, 1, Slots::kRegisters>(),
       generator<Record<float, 3>, 1, Slots::kRegisters>(),

@@ -8,7 +8,10 @@ namespace {
 
 constexpr int64_t kShards = 4096;
 
-Measurement measure_repeat(const Options& options, const Counts& shape, bool with_offsets) {
+enum class Form { kTuned, kTunedWithOffsets, kPlainLoop };
+
+Measurement measure_repeat(const Options& options, const Counts& shape, Form form) {
+  const bool with_offsets = form == Form::kTunedWithOffsets;
   CountsCase gpu(options, shape);
   const Array input = gpu.random_array(kWordBytes, gpu.items);
   const Array output = gpu.array(kWordBytes, gpu.total);
@@ -17,8 +20,8 @@ Measurement measure_repeat(const Options& options, const Counts& shape, bool wit
 
   Measurement result = gpu.measure(
       [&] {
-        repeat_by_emit(input.words(), gpu.segments.counts, gpu.items, static_cast<int>(shape.most),
-                       output.buffer, offsets.buffer);
+        repeat_by_emit({input.words(), gpu.segments.counts, gpu.items, shape.most,
+                        form != Form::kPlainLoop, output.buffer, offsets.buffer});
       },
       cub_repeat(gpu, gpu.segments, input.data, kWordBytes, expected),
       ((with_offsets ? 2 : 1) * gpu.items + gpu.total) * kWordBytes);
@@ -95,15 +98,16 @@ Measurement measure_dilation(const Options& options, int64_t length, int from, i
 }  // namespace
 
 void device_emit(Harness& harness) {
-  const auto run = [&](const char* name, const Counts& shape, bool with_offsets = false) {
-    harness.run_case(name, [&] { return measure_repeat(harness.options(), shape, with_offsets); });
+  const auto run = [&](const char* name, const Counts& shape, Form form = Form::kTuned) {
+    harness.run_case(name, [&] { return measure_repeat(harness.options(), shape, form); });
   };
   const int64_t items = harness.items(25);
   run("4B/0..16", up_to(16, items));
-  run("4B/0..16/offsets", up_to(16, items), true);
+  run("4B/0..16/offsets", up_to(16, items), Form::kTunedWithOffsets);
+  run("4B/0..16/plain-loop", up_to(16, items), Form::kPlainLoop);
   run("4B/16..16", {Spread::kUniform, items / 2, 16, 16});
   run("4B/0..3", up_to(3, 4 * items));
-  run("4B/0..1", up_to(1, 4 * items));
+  run("4B/0..3/plain-loop", up_to(3, 4 * items), Form::kPlainLoop);
 }
 
 void device_choosing(Harness& harness) {

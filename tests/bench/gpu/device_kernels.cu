@@ -15,14 +15,26 @@ uint32_t blocks_for(int64_t items, int64_t each) { return detail::divide_up(item
 __device__ bool is_wanted(uint32_t item) { return item < threshold(sizeof item); }
 
 template <int kMost>
-void repeat_at_most(const uint32_t* input, const uint32_t* counts, int64_t items,
-                    gpuemit_buffer output, gpuemit_buffer offsets) {
+void repeat_at_most(const Repetition& work) {
+  const uint32_t* input = work.input;
+  const uint32_t* counts = work.counts;
+  const auto plain = [=] __device__(int64_t i, auto& out) {
+    for (uint32_t k = 0; k < counts[i]; ++k) out.emit(input[i]);
+  };
+  //! [tuned]
   const auto repeat = [=] __device__(int64_t i, auto& out) {
     const uint32_t item = input[i];
-    const uint32_t count = counts[i];
-    for (uint32_t k = 0; k < count; ++k) out.emit(item);
+    const int count = counts[i];
+#pragma unroll
+    for (int k = 0; k < kMost; ++k) {
+      if (k < count) out.emit(item);
+    }
   };
-  check(emit<uint32_t, kMost>(items, repeat, output, {.offsets = offsets}));
+  const auto tuned = gpuemit::with_prefetch(repeat, input, counts);
+  //! [tuned]
+  const EmitOptions options{.offsets = work.offsets};
+  check(work.tuned ? emit<uint32_t, kMost>(work.items, tuned, work.output, options)
+                   : emit<uint32_t, kMost>(work.items, plain, work.output, options));
 }
 
 // Every strategy reads alike: a thread loads all of its items, and then visits each.
@@ -83,19 +95,15 @@ __global__ void dilate_bytes(Dilation work) {
 
 }  // namespace
 
-void repeat_by_emit(const uint32_t* input, const uint32_t* counts, int64_t items, int most,
-                    gpuemit_buffer output, gpuemit_buffer offsets) {
-  const auto run = most == 1   ? repeat_at_most<1>
-                   : most == 3 ? repeat_at_most<3>
-                               : repeat_at_most<16>;
-  run(input, counts, items, output, offsets);
+void repeat_by_emit(const Repetition& work) {
+  (work.most == 3 ? repeat_at_most<3> : repeat_at_most<16>)(work);
 }
 
 void filter_by_emit(const Filter& filter, gpuemit_buffer output) {
   const auto keep = [input = filter.input] __device__(int64_t i, auto& out) {
     if (is_wanted(input[i])) out.emit(input[i]);
   };
-  check(emit<uint32_t, 1>(filter.items, keep, output));
+  check(emit<uint32_t, 1>(filter.items, with_prefetch(keep, filter.input), output));
 }
 
 void filter_by_atomics(const Filter& filter, uint32_t* tail, uint32_t* output) {

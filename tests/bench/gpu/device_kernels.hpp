@@ -6,9 +6,18 @@
 
 namespace gpuemit::bench {
 
-// Item i is emitted `counts[i]` times. `most` is 1, 3 or 16, and `offsets` may be null.
-void repeat_by_emit(const uint32_t* input, const uint32_t* counts, int64_t items, int most,
-                    gpuemit_buffer output, gpuemit_buffer offsets);
+// Item i is emitted `counts[i]` times.
+struct Repetition {
+  const uint32_t* input;
+  const uint32_t* counts;
+  int64_t items;
+  int64_t most;  // 3 or 16.
+  bool tuned;    // The generator's loop is unrolled, and its arrays are prefetched.
+  gpuemit_buffer output;
+  gpuemit_buffer offsets;  // May be null.
+};
+
+void repeat_by_emit(const Repetition& work);
 
 // Keeps the items below their threshold.
 struct Filter {
