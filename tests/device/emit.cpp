@@ -152,7 +152,7 @@ TEST_P(Emit, CountsItemsPast32Bits) {
   const int64_t step = scaled(int64_t{1} << 31, 1 << 15);
   Placed out = output(GPUEMIT_INT64, 5);
   must(emit_multiples(step, {.items = 2 * step + 1, .output = out}));
-  out.expect(numbers(GPUEMIT_INT64, {0, Exact(step), Exact(2 * step)}));
+  out.expect(numbers(GPUEMIT_INT64, {0, static_cast<Exact>(step), static_cast<Exact>(2 * step)}));
 }
 
 TEST_P(Emit, AppendsAndContinuesTheOffsets) {

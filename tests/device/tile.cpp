@@ -40,7 +40,7 @@ GPUEMIT_ON_DEVICES(Tiles, "cuda");
 TEST_P(Tiles, MoveBytesAtEveryPairOfAlignments) {
   for (int from = 0; from < 16; ++from) {
     for (int64_t to = 0; to < 16; to += scaled(1, 5)) {
-      check(shift_bytes, GPUEMIT_UINT8, 3 * kTileItems + random().below(40), from, to);
+      check(shift_bytes, GPUEMIT_UINT8, int64_t{3} * kTileItems + random().below(40), from, to);
     }
   }
 }
