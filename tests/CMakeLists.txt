@@ -68,6 +68,7 @@ foreach(target AVX2 portable)
 endforeach()
 
 add_subdirectory(abi)
+add_subdirectory(jit)
 if(GPUEMIT_HAS_CUDA)
   add_subdirectory(device)
 endif()

@@ -151,7 +151,7 @@ std::string compile(const Settings& settings, const Source& source) {
     throw core::Error(
         result == NVRTC_ERROR_COMPILATION ? GPUEMIT_COMPILE_ERROR : GPUEMIT_UNAVAILABLE,
         text("kernel: NVRTC cannot compile it:\n",
-             fetch(library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog)));
+             without_wrapping(fetch(library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog))));
   }
   return settings.is_ptx ? fetch(library.nvrtcGetPTXSize, library.nvrtcGetPTX)
                          : fetch(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN);

@@ -96,7 +96,8 @@ Source assemble(const KernelText& kernel, const Lists& lists, const char* prelud
       "#include \"body\"\n"
       "}}\n");
   // clang-format on
-  return {main, kernel.definitions + "\n", kernel.body + "\n"};
+  // A backslash may take the first line end, and a file must have one.
+  return {main, kernel.definitions + "\n\n", kernel.body + "\n\n"};
 }
 
 }  // namespace
@@ -120,6 +121,21 @@ Source source_for_gpu(const KernelText& kernel) {
                                  : text(kernel.holds_outputs() ? "HoldingKernel" : "CountingKernel",
                                         "<", lists.shapes.substr(1), ">");
   return assemble(kernel, lists, "gpu.cuh", ", gpuemit::jit::" + runner);
+}
+
+std::string without_wrapping(std::string_view log) {
+  static constexpr std::array kTraces{"instantiation of", "required from", "detected during",
+                                      "In file included from"};
+  std::string kept;
+  while (!log.empty()) {
+    const std::string_view line = log.substr(0, log.find('\n'));
+    log.remove_prefix(std::min(line.size() + 1, log.size()));
+    const auto is_in_line = [&](const char* words) { return line.find(words) != line.npos; };
+    const bool is_users = line.starts_with("body") || line.starts_with("definitions") ||
+                          line.ends_with(" of body") || line.ends_with(" of definitions");
+    if (is_users || std::ranges::none_of(kTraces, is_in_line)) kept += text(line, "\n");
+  }
+  return kept;
 }
 
 Blocks blocks_for_gpu(const KernelText& kernel) {

@@ -26,6 +26,9 @@ struct Source {
 Source source_for_cpu(const core::KernelText& kernel);
 Source source_for_gpu(const core::KernelText& kernel);
 
+// A compiler's messages, less their long traces through the library's own templates.
+std::string without_wrapping(std::string_view log);
+
 // How the GPU's kernel is launched.
 struct Blocks {
   int threads;

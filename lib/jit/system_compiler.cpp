@@ -100,8 +100,9 @@ std::string compile(const std::string& program, const Source& source) {
   const Finished finished = run(std::move(arguments), folder);
   std::optional<std::string> binary = folder.read("binary");
   if (finished.failed || !binary) {
-    throw core::Error(GPUEMIT_COMPILE_ERROR, text("kernel: ", program, " cannot compile it:\n",
-                                                  without(finished.log, folder.path(""))));
+    throw core::Error(GPUEMIT_COMPILE_ERROR,
+                      text("kernel: ", program, " cannot compile it:\n",
+                           without_wrapping(without(finished.log, folder.path("")))));
   }
   return std::move(*binary);
 }

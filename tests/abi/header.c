@@ -49,6 +49,7 @@ PIN_SIZE(gpuemit_option, 4);
 PIN_SIZE(gpuemit_context, sizeof(void*));
 PIN_SIZE(gpuemit_buffer, sizeof(void*));
 PIN_SIZE(gpuemit_condition, sizeof(void*));
+PIN_SIZE(gpuemit_kernel, sizeof(void*));
 
 /* The argument is the version that the library must report, as major.minor.patch. */
 int main(int argc, char** argv) {

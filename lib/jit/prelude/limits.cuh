@@ -3,7 +3,7 @@
 
 #define NULL nullptr
 #define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
 #define HUGE_VAL __builtin_huge_val()
 #define M_E 2.718281828459045
 #define M_LN2 0.6931471805599453

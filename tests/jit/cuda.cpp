@@ -1,0 +1,69 @@
+// Kernels in graphs, and NVRTC, which needs no GPU.
+#include "core/error.hpp"
+#include "jit/compiler.hpp"
+#include "jit/kernel.hpp"
+#include "jit/samples.hpp"
+#include "support/graph.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+using core::BoundAs;
+
+class KernelGraphs : public DeviceTest {};
+GPUEMIT_ON_DEVICES(KernelGraphs, "cuda");
+
+TEST_P(KernelGraphs, AGraphKeepsItsKernelAndFollowsLengths) {
+  const Stream stream;
+  const Buffer x = create(context(), GPUEMIT_INT32, 10000);
+  const Buffer out = create(context(), GPUEMIT_INT32, 10000);
+  must(gpuemit_context_set_stream(context(), stream.get()));
+  const Graph graph(stream, [&] {
+    Kernel kernel(context(), "out.emit(x[i] + x.size());");
+    kernel.reads("x", x).emits("out", out, 1);
+    int64_t count = 0;
+    expect_refusal(gpuemit_kernel_run(kernel, 1, 0, &count), "gpuemit_kernel_run: context");
+    must(gpuemit_kernel_run_over(kernel, x, 0, nullptr));
+  });
+  for (const int64_t length : {10000, 3, 0, 4097}) {
+    must(gpuemit_buffer_set_length(x, 0));
+    write_items(x, 0, sequence(GPUEMIT_INT32, 0, length));
+    graph.replay();
+    expect_same(read_items(out), sequence(GPUEMIT_INT32, length, length));
+  }
+  must(gpuemit_context_set_stream(context(), nullptr));
+}
+
+core::KernelText tour(int64_t most, bool checks_bounds) {
+  return {kTourDefinitions,
+          kTourBody,
+          {{"x", BoundAs::kArray, GPUEMIT_FLOAT32, 2},
+           {"big", BoundAs::kScalar, GPUEMIT_UINT64},
+           {"out", BoundAs::kOutput, GPUEMIT_INT32, 2, most},
+           {"wrong", BoundAs::kOutput, GPUEMIT_INT32, 1, 20}},
+          checks_bounds};
+}
+
+std::string compiled(int capability, const core::KernelText& text) {
+  return jit::nvrtc(capability).compile(jit::source_for_gpu(text));
+}
+
+constexpr const char* kElf = "\177ELF";
+
+TEST(Nvrtc, CompilesEachKindOfKernel) {
+  EXPECT_TRUE(compiled(90, tour(5, false)).starts_with(kElf));
+  EXPECT_TRUE(compiled(75, tour(0, true)).starts_with(kElf));
+}
+
+TEST(Nvrtc, MakesPtxForAGpuThatItDoesNotKnow) {
+  const core::KernelText atomics{"",
+                                 kAtomicsBody,
+                                 {{"ints", BoundAs::kWritableArray, GPUEMIT_INT32},
+                                  {"longs", BoundAs::kWritableArray, GPUEMIT_UINT64},
+                                  {"reals", BoundAs::kWritableArray, GPUEMIT_FLOAT64}},
+                                 true};
+  EXPECT_NE(compiled(990, atomics).find(".entry gpuemit_entry"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace gpuemit::test

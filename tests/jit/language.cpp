@@ -1,0 +1,115 @@
+// The kernel language, its compile errors and its bounds checks.
+#include <pthread.h>
+
+#include "jit/kernel.hpp"
+#include "jit/samples.hpp"
+#include "support/subnormals.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+GPUEMIT_SUITE(KernelLanguage);
+
+TEST_P(KernelLanguage, MeansTheSameOnEveryDevice) {
+  const Placed x =
+      input({{GPUEMIT_FLOAT32, 2}, numbers(GPUEMIT_FLOAT32, {1 + 0x1p-12, 0x1p-149}).bytes()});
+  Placed out = output({GPUEMIT_INT32, 2}, 9);
+  Placed wrong = output(GPUEMIT_INT32, 20);
+  Kernel kernel(context(), kTourBody, kTourDefinitions);
+  kernel.reads("x", x).scalar("big", GPUEMIT_UINT64, UINT64_MAX);
+  kernel.emits("out", out, 5).emits("wrong", wrong, 20);
+  {
+    const FlushedSubnormals flushed;
+    kernel.run(1);
+    EXPECT_TRUE(flushed.in_force());
+  }
+  wrong.expect(ints({}));
+  out.expect({{GPUEMIT_INT32, 2}, ints({1, 2, 3, 4, 5, 6, 7, 7, 1, 0}).bytes()});
+}
+
+TEST_P(KernelLanguage, AtomicsLoseNoUpdate) {
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_THREADS, 4));
+  const int64_t items = scaled(20000, 2000);
+  const Exact n = items;
+  Placed small = input(ints({0, 0, 0, 255, 0, 0}));
+  Placed longs = input(numbers(GPUEMIT_UINT64, {0, 0, 0}));
+  Placed reals = input(numbers(GPUEMIT_FLOAT64, {1, 0}));
+  Kernel kernel(context(), kAtomicsBody);
+  EXPECT_EQ(kernel.writes("ints", small).writes("longs", longs).writes("reals", reals).run(items),
+            0);
+  small.expect(ints({-2 * n, 6 - n, n - 1, 240, 9, 1}));
+  longs.expect(numbers(GPUEMIT_UINT64, {UINT64_MAX, 1, 0x1p40}));
+  reals.expect(numbers(GPUEMIT_FLOAT64, {1 + n / 2, (1 - n) / 4}));
+}
+
+TEST_P(KernelLanguage, ErrorsHaveTheUsersLineNumbers) {
+  const Placed x = input(ints({1}));
+  Kernel kernel(context(), "int a = 1;\r\n\r\nx[i] = a;\r\nmissing = \"%s %n $(true)\";",
+                "\nint f(void) { return absent; }");
+  const gpuemit_status status = gpuemit_kernel_run(kernel.reads("x", x), 1, 0, nullptr);
+  for (const char* part :
+       {on_gpu() ? "definitions(2)" : "definitions:2:", on_gpu() ? "body(3)" : "body:3:",
+        on_gpu() ? "body(4)" : "body:4:", "missing", "%s %n $(true)"}) {
+    expect_message(status, GPUEMIT_COMPILE_ERROR, part);
+  }
+}
+
+TEST_P(KernelLanguage, EmitTakesTheOutputsWidth) {
+  const Placed out = output({GPUEMIT_INT32, 3}, 1);
+  Kernel kernel(context(), "out.emit({1, 2});");
+  expect_message(gpuemit_kernel_compile(kernel.emits("out", out, 1), 0), GPUEMIT_COMPILE_ERROR,
+                 "as many scalars as the output's width");
+}
+
+TEST_P(KernelLanguage, CheckedKernelsNameTheArrayAndTouchNothing) {
+  const Variable check("GPUEMIT_CHECK", "1");
+  const Placed wide = input(Items({GPUEMIT_INT32, 2}, 3));
+  const Placed bits = input(Items(GPUEMIT_BIT, 3));
+  Placed marks = holding(ints({0, 0, 0}), 5, {Memory::kDevice});
+  Placed out = output(GPUEMIT_INT32, 1);
+  Kernel kernel(context(), "out.emit(wide[row][column] + bits[bit]); marks[mark] = 0;");
+  kernel.reads("wide", wide).reads("bits", bits).writes("marks", marks).emits("out", out, 1);
+  for (const char* name : {"row", "column", "bit", "mark"}) kernel.scalar(name, GPUEMIT_INT64, 1);
+  EXPECT_EQ(kernel.run(1), 1);
+
+  const auto expect_stray = [&](const char* index, int64_t value, const std::string& array) {
+    int64_t count = 0;
+    expect_failure(gpuemit_kernel_run(kernel.scalar(index, GPUEMIT_INT64, value), 1, 0, &count),
+                   GPUEMIT_INVALID_DATA,
+                   "gpuemit_kernel_run: body: indexes an array out of bounds (" + array);
+    out.expect(ints({}), Spare::kAny);
+    marks.expect(ints({0, 0, 0}));
+    kernel.scalar(index, GPUEMIT_INT64, 1);
+  };
+  expect_stray("row", kMostItems, "wide, which has 3 items of INT32 x 2)");
+  expect_stray("column", 2, "wide");
+  expect_stray("bit", 3, "bits");
+  expect_stray("mark", 3, "marks");
+  expect_stray("mark", -1, "marks");
+}
+
+TEST_P(KernelLanguage, ALongExpressionCompilesFromASmallStack) {
+  constexpr int kTerms = 5000;
+  std::string body = "sum[0] = i";
+  for (int k = 0; k < kTerms; ++k) body += " + 1";
+  Placed sum = input(ints({0}));
+  Kernel kernel(context(), body + ";");
+  kernel.writes("sum", sum);
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{256} << 10);
+  const auto compile = [](void* handle) -> void* {
+    EXPECT_EQ(gpuemit_kernel_compile(static_cast<gpuemit_kernel>(handle), 0), GPUEMIT_OK);
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, compile, gpuemit_kernel{kernel}), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  kernel.run(1);
+  sum.expect(ints({kTerms}));
+}
+
+}  // namespace
+}  // namespace gpuemit::test
