@@ -1,6 +1,7 @@
 #include "cuda/kernel.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "jit/cache.hpp"
 #include "jit/inputs.hpp"
@@ -34,6 +35,16 @@ class GpuProgram final : public core::Program {
                                                         shape_.shared_bytes),
           "sizing a launch");
     resident_blocks_ = each * attribute_of(device_, cudaDevAttrMultiProcessorCount);
+  }
+
+  // Only the device's own memory is prefetched.
+  void mark_prefetched(const core::Job& job, const core::KernelRun& run,
+                       jit::Inputs& inputs) const {
+    for (uint32_t bits = shape_.prefetched; bits != 0; bits &= bits - 1) {
+      const int k = std::countr_zero(bits);
+      const core::Operand& operand = job.operands[run.inputs[k].operand];
+      if (!operand.on_host) inputs[k].prefetched_bytes = operand.array.item_bytes;
+    }
   }
 
   // Good for one launch, with these inputs.
@@ -80,9 +91,11 @@ std::shared_ptr<core::Program> compile(Device& device, const core::KernelText& t
 
 void run_kernel(const Launch& launch, const core::KernelRun& run) {
   if (launch.device.capturing()) launch.scratch.programs.insert(run.program->shared_from_this());
-  const jit::Inputs inputs = jit::inputs_of(launch.job, run);
+  auto& program = static_cast<GpuProgram&>(*run.program);
+  jit::Inputs inputs = jit::inputs_of(launch.job, run);
+  program.mark_prefetched(launch.job, run, inputs);
   core::Generation generation = run.generation;
-  generation.kernel = static_cast<GpuProgram*>(run.program)->with(inputs);
+  generation.kernel = program.with(inputs);
   generate(launch, generation);
 }
 

@@ -7,12 +7,15 @@ namespace gpuemit::jit {
 Inputs inputs_of(const core::Job& job, const core::KernelRun& run) {
   Inputs inputs{};
   std::ranges::transform(run.inputs, inputs.begin(), [&](const core::KernelInput& input) -> Input {
-    if (input.operand == core::kNoOperand) return {nullptr, input.scalar, nullptr, 0, 0};
+    if (input.operand == core::kNoOperand) return {nullptr, input.scalar, nullptr, 0, 0, 0};
     const core::Array& array = job.operands[input.operand].array;
     const core::Account& account = job.accounts[input.operand];
     const bool is_known = account.known_length != core::kLengthOnDevice;
-    return {array.data, static_cast<uint64_t>(is_known ? account.known_length : account.capacity),
-            is_known ? nullptr : account.state, array.first_bit,
+    return {array.data,
+            static_cast<uint64_t>(is_known ? account.known_length : account.capacity),
+            is_known ? nullptr : account.state,
+            array.first_bit,
+            0,
             flaw_of(static_cast<core::Argument>(input.operand), core::Cause::kOutOfBounds)};
   });
   return inputs;

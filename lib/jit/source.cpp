@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "core/error.hpp"
 #include "jit/prelude/arguments.hpp"
@@ -69,6 +70,32 @@ struct Lists {
   int outputs = 0;
 };
 
+bool reads_own_item(const std::string& body, const std::string& name) {
+  const std::string use = name + "[i]";
+  for (size_t at = body.find(use); at != std::string::npos; at = body.find(use, at + 1)) {
+    if (at == 0 || (std::isalnum(static_cast<uint8_t>(body[at - 1])) == 0 && body[at - 1] != '_')) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// A bit for each narrow array that the body's text reads as name[i]. A wrong guess costs only
+// speed.
+uint32_t inputs_to_prefetch(const KernelText& kernel) {
+  constexpr int64_t kWidestBytes = 64;
+  uint32_t prefetched = 0;
+  uint32_t bit = 1;
+  for (const Declaration& each : kernel.declarations) {
+    if (each.bound_as == BoundAs::kOutput) continue;
+    if (each.bound_as != BoundAs::kScalar && each.item_bytes() <= kWidestBytes &&
+        reads_own_item(kernel.body, each.name))
+      prefetched |= bit;
+    bit <<= 1;
+  }
+  return prefetched;
+}
+
 // The user's text comes last, where its macros and its mistakes can disturb nothing else.
 Source assemble(const KernelText& kernel, const Lists& lists, const char* prelude,
                 const std::string& entry_arguments) {
@@ -116,10 +143,12 @@ Source source_for_cpu(const KernelText& kernel) {
 
 Source source_for_gpu(const KernelText& kernel) {
   const Lists lists(kernel);
-  const std::string runner = lists.outputs == 0
-                                 ? "KernelWithoutOutputs"
-                                 : text(kernel.holds_outputs() ? "HoldingKernel" : "CountingKernel",
-                                        "<", lists.shapes.substr(1), ">");
+  std::string runner = "KernelWithoutOutputs";
+  if (!kernel.holds_outputs()) {
+    runner = text("CountingKernel<", lists.shapes.substr(1), ">");
+  } else if (lists.outputs > 0) {
+    runner = text("HoldingKernel<", int{inputs_to_prefetch(kernel) != 0}, lists.shapes, ">");
+  }
   return assemble(kernel, lists, "gpu.cuh", ", gpuemit::jit::" + runner);
 }
 
@@ -143,9 +172,10 @@ Blocks blocks_for_gpu(const KernelText& kernel) {
   if (!kernel.holds_outputs() || kernel.output_bytes() == 0) return kPlain;
   const bool single = std::ranges::all_of(
       kernel.declarations, [](const Declaration& each) { return each.most_per_item <= 1; });
+  const uint32_t prefetched = inputs_to_prefetch(kernel);
   const detail::GeneratorPlan plan =
-      detail::plan_for(static_cast<int>(kernel.output_bytes()), single);
-  return {plan.threads(), plan.tile_items(), plan.shared_bytes(), plan.scratch_bytes()};
+      detail::plan_for(static_cast<int>(kernel.output_bytes()), single, prefetched != 0);
+  return {plan.threads(), plan.tile_items(), plan.shared_bytes(), plan.scratch_bytes(), prefetched};
 }
 
 }  // namespace gpuemit::jit

@@ -35,6 +35,7 @@ struct Blocks {
   int tile_items;
   int shared_bytes = 0;
   int scratch_bytes = 0;
+  uint32_t prefetched = 0;  // A bit for each of the first inputs.
 };
 
 Blocks blocks_for_gpu(const core::KernelText& kernel);

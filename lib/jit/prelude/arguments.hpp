@@ -10,7 +10,8 @@ struct Input {
   void* data;
   uint64_t value;  // A scalar's bytes; or an array's length, or its capacity if `state` is set.
   const detail::BufferState* state;
-  uint32_t first_bit;
+  uint16_t first_bit;
+  uint16_t prefetched_bytes;  // For each item, or 0.
   detail::Flaw out_of_bounds;
 };
 

@@ -63,18 +63,36 @@ __device__ inline double fetch_add(double* place, double value) { return atomicA
 
 namespace gpuemit::jit {
 
+template <class Body>
+struct Prefetched : Body {};
+
+// Ordered emit finds this by its argument's type. An array may be shorter than the run.
+template <class Body>
+__device__ void prefetch_items(const Prefetched<Body>& body, int64_t first, int items) {
+  if (detail::lane_index() >= Body::kInputs) return;
+  const Input& input = body.inputs[detail::lane_index()];
+  if (input.prefetched_bytes == 0 || first + items > static_cast<int64_t>(input.value)) return;
+  const uint8_t* begin = static_cast<const uint8_t*>(input.data) + first * input.prefetched_bytes;
+  const int bytes = items * input.prefetched_bytes;
+  detail::prefetch(begin, bytes, {begin, begin + bytes});
+}
+
 // The kernel of ordered emit, which holds an item's outputs while it finds their place.
-template <class... Shapes>
+template <bool kPrefetches, class... Shapes>
 struct HoldingKernel {
   template <class Shape>
   using Held = detail::Output<Shape::kIndex, typename Shape::Item, Shape::kMost>;
-  using Plan = detail::PlanOf<Held<Shapes>...>;
+  using Plan = detail::PlanWith<kPrefetches, Held<Shapes>...>;
   static constexpr int kThreads = Plan::kValue.threads();
   static constexpr int kBlocks = Plan::kValue.blocks;
 
   template <class Body>
   __device__ static void run(const detail::GeneratorFrame& frame, const Body& body) {
-    detail::run_generator<Plan, Held<Shapes>...>(frame, body);
+    if constexpr (kPrefetches) {
+      detail::run_generator<Plan, Held<Shapes>...>(frame, Prefetched<Body>{body});
+    } else {
+      detail::run_generator<Plan, Held<Shapes>...>(frame, body);
+    }
   }
 };
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #define NULL nullptr
-#define INFINITY __builtin_huge_valf()
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
-#define HUGE_VAL __builtin_huge_val()
+#define HUGE_VAL static_cast<double>(INFINITY)
 #define M_E 2.718281828459045
 #define M_LN2 0.6931471805599453
 #define M_PI 3.141592653589793
