@@ -19,8 +19,10 @@ if(GPUEMIT_HAS_CUDA)
     gpu/moves.cpp
     gpu/partition.cpp
     gpu/plain_kernels.cu
+    gpu/points.cu
     gpu/ranges.cpp
     gpu/repeat.cpp
+    gpu/run_time.cpp
     gpu/select.cpp
     gpu/small.cpp
     gpu/where.cpp
@@ -30,11 +32,15 @@ if(GPUEMIT_HAS_CUDA)
   target_link_libraries(gpuemit_bench PRIVATE CUDA::cudart_static)
 endif()
 
+add_executable(gpuemit_compile_time compile_time.cpp)
+target_link_libraries(gpuemit_compile_time PRIVATE gpuemit::gpuemit gpuemit_jit)
+
 # Every case, on small inputs, for its check of the results alone.
 set(quickly --shrink 8 --repeats 1 --no-peers)
 add_test(NAME bench.cpu COMMAND gpuemit_bench cpu ${quickly})
 if(GPUEMIT_HAS_CUDA)
   add_test(NAME bench.gpu COMMAND gpuemit_bench gpu ${quickly})
   add_test(NAME bench.wide COMMAND gpuemit_bench wide ${quickly})
-  set_tests_properties(bench.gpu bench.wide PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+  set_tests_properties(bench.gpu bench.wide PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
+    ENVIRONMENT XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache)
 endif()

@@ -22,6 +22,9 @@ void move_arrays(Harness& harness);
 void device_emit(Harness& harness);
 void device_choosing(Harness& harness);
 void device_tiles(Harness& harness);
+void kernels_bounded(Harness& harness);
+void kernels_unbounded(Harness& harness);
+void kernels_columns(Harness& harness);
 
 void wide_sizes(Harness& harness);
 void wide_patterns(Harness& harness);

@@ -1,0 +1,46 @@
+/* How the examples bind buffers to kernels, and fetch the results. */
+#ifndef GPUEMIT_EXAMPLES_KERNELS_H
+#define GPUEMIT_EXAMPLES_KERNELS_H
+
+#include "buffers.h"
+
+static inline gpuemit_buffer empty_wide_buffer(gpuemit_context context, gpuemit_type type,
+                                               int64_t width, int64_t capacity) {
+  gpuemit_buffer buffer;
+  check(gpuemit_buffer_create(context, type, width, capacity, &buffer));
+  return buffer;
+}
+
+static inline gpuemit_kernel new_kernel(gpuemit_context context, const char* definitions,
+                                        const char* body) {
+  gpuemit_kernel kernel;
+  check(gpuemit_kernel_create(context, definitions, body, &kernel));
+  return kernel;
+}
+
+static inline void bind_input(gpuemit_kernel kernel, const char* name, gpuemit_buffer buffer) {
+  check(gpuemit_kernel_bind_array(kernel, name, buffer, GPUEMIT_READ_ONLY));
+}
+
+/*! [reserve] */
+/* Runs a kernel whose output may be too small, and gives the number of its results. */
+static inline int64_t run_to_fit(gpuemit_kernel kernel, int64_t items, gpuemit_buffer output) {
+  int64_t count;
+  gpuemit_status status = gpuemit_kernel_run(kernel, items, 0, &count);
+  if (status == GPUEMIT_OVERFLOW) {
+    check(gpuemit_buffer_reserve(output, count));
+    status = gpuemit_kernel_run(kernel, items, 0, &count);
+  }
+  check(status);
+  return count;
+}
+/*! [reserve] */
+
+/* The caller frees the copy. */
+static inline void* host_copy(gpuemit_buffer buffer, int64_t length, size_t item_bytes) {
+  void* items = allocate((length + 1) * item_bytes);
+  check(gpuemit_buffer_read(buffer, 0, length, items));
+  return items;
+}
+
+#endif /* GPUEMIT_EXAMPLES_KERNELS_H */

@@ -1,0 +1,136 @@
+// Run-time kernels, beside the same generators compiled ahead and beside a mask with CUB.
+#include "gpu/counts_case.hpp"
+#include "gpu/device_kernels.hpp"
+#include "gpu/points.hpp"
+#include "gpu/select_case.hpp"
+#include "groups.hpp"
+
+namespace gpuemit::bench {
+namespace {
+
+class Kernel {
+ public:
+  Kernel(GpuCase& gpu, const std::string& body) {
+    check(gpuemit_kernel_create(gpu.context().handle(), nullptr, body.c_str(), &handle_));
+  }
+
+  void reads(const char* name, gpuemit_buffer buffer) const {
+    check(gpuemit_kernel_bind_array(handle_, name, buffer, GPUEMIT_READ_ONLY));
+  }
+  void emits(const char* name, gpuemit_buffer buffer, int64_t most) const {
+    check(gpuemit_kernel_bind_output(handle_, name, buffer, most, 0));
+  }
+  [[nodiscard]] Work run(int64_t items) const {
+    check(gpuemit_kernel_compile(handle_, 0));
+    return [this, items] { check(gpuemit_kernel_run(handle_, items, 0, nullptr)); };
+  }
+
+ private:
+  gpuemit_kernel handle_ = nullptr;
+};
+
+// `read_words` is what the generator reads in all.
+Measurement compare(GpuCase& gpu, const Work& ours, const Array& output, const Work& ahead,
+                    const Array& expected, int64_t read_words) {
+  Measurement result;
+  result.micros = gpu.micros(ours);
+  gpu.run_peer(result, "compiled ahead", ahead);
+  result.produced = length_of(expected.buffer);
+  result.limit_micros = limit_micros((read_words + result.produced) * kWordBytes);
+  result.agrees = gpu.holds(output, expected.data, kWordBytes, result.produced);
+  return result;
+}
+
+Measurement measure_repeat(const Options& options, const Counts& shape, int64_t most) {
+  CountsCase gpu(options, shape);
+  const Array input = gpu.random_array(kWordBytes, gpu.items);
+  const Array output = gpu.array(kWordBytes, gpu.total);
+  const Array expected = gpu.array(kWordBytes, gpu.total);
+  const Kernel kernel(gpu, "const int most = " + std::to_string(shape.most) + R"(;
+      const uint32_t item = input[i];
+      const int count = counts[i];
+      #pragma unroll
+      for (int k = 0; k < most; ++k) if (k < count) out.emit(item);)");
+  kernel.reads("input", input.buffer);
+  kernel.reads("counts", gpu.counts);
+  kernel.emits("out", output.buffer, most);
+  const Work ahead = [&] {
+    repeat_by_emit({input.words(), gpu.segments.counts, gpu.items, shape.most, true,
+                    expected.buffer, nullptr});
+  };
+  return compare(gpu, kernel.run(gpu.items), output, ahead, expected, 2 * gpu.items);
+}
+
+Measurement measure_filter(SelectCase& gpu) {
+  const int64_t items = gpu.workload.items;
+  const Array expected = gpu.column();
+  const Kernel kernel(
+      gpu, "if (input[i] < " + std::to_string(threshold(kWordBytes)) + "u) out.emit(input[i]);");
+  kernel.reads("input", gpu.input.buffer);
+  kernel.emits("out", gpu.output.buffer, 1);
+  const Work ahead = [&] {
+    filter_by_emit({gpu.input.words(), items, gpu.stream()}, expected.buffer);
+  };
+  return compare(gpu, kernel.run(items), gpu.output, ahead, expected, items);
+}
+
+Measurement measure_columns(SelectCase& gpu) {
+  const int64_t items = gpu.workload.items;
+  const Kernel kernel(gpu, "if (x[i] * x[i] + y[i] * y[i] + z[i] * z[i] < " +
+                               std::to_string(kHalfWithinSquared) +
+                               "f) { xs.emit(x[i]); ys.emit(y[i]); zs.emit(z[i]); }");
+  Points points{{}, items, gpu.stream()};
+  std::array<Array, 3> outputs{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name(1, "xyz"[axis]);
+    points.axes[axis] = reinterpret_cast<float*>(gpu.column().data);
+    std::byte* kept = gpu.column().data;
+    outputs[axis] = {kept, gpu.context().full_buffer(kept, GPUEMIT_FLOAT32, items)};
+    kernel.reads(name.c_str(),
+                 gpu.context().full_buffer(points.axes[axis], GPUEMIT_FLOAT32, items));
+    kernel.emits((name + "s").c_str(), outputs[axis].buffer, 1);
+  }
+  generate_points(points);
+
+  Measurement result;
+  result.micros = gpu.micros(kernel.run(items));
+  gpu.run_peer(result, "mask+3 CUB", [&] {
+    mask_points_within(points, gpu.cub.mask);
+    for (const float* axis : points.axes) cub_select(gpu.cub, axis, gpu.expected);
+  });
+  result.produced = fetch(gpu.cub.count, gpu.stream());
+  result.limit_micros = limit_micros(3 * (items + result.produced) * kWordBytes);
+  result.agrees = true;
+  for (int axis = 0; axis < 3; ++axis) {
+    cub_select(gpu.cub, points.axes[axis], gpu.expected);
+    result.agrees &= gpu.holds(outputs[axis], gpu.expected, kWordBytes, result.produced);
+  }
+  return result;
+}
+
+void run_repeat(Harness& harness, const char* name, const Counts& shape, int64_t most) {
+  harness.run_case(name, [&] { return measure_repeat(harness.options(), shape, most); });
+}
+
+}  // namespace
+
+void kernels_bounded(Harness& harness) {
+  run_repeat(harness, "repeat/0..16", up_to(16, harness.items(25)), 16);
+  run_repeat(harness, "repeat/0..3", up_to(3, harness.items(27)), 3);
+  for (const double fraction : {0.01, 0.5}) {
+    const Workload workload{Test::kCompare, kWordBytes, fraction, harness.items(kGpuItemsPower)};
+    run_selection(harness, "filter/" + shape_name(workload), workload, measure_filter);
+  }
+}
+
+void kernels_unbounded(Harness& harness) {
+  run_repeat(harness, "repeat/0..16", up_to(16, harness.items(25)), 0);
+  run_repeat(harness, "repeat/0..3", up_to(3, harness.items(27)), 0);
+}
+
+void kernels_columns(Harness& harness) {
+  const Workload workload{Test::kBytes, kWordBytes, 0.5, harness.items(kGpuItemsPower)};
+  run_selection(harness, shape_name(workload), workload, measure_columns);
+}
+
+}  // namespace gpuemit::bench
