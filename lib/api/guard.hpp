@@ -4,6 +4,7 @@
 #include "core/buffer.hpp"
 #include "core/condition.hpp"
 #include "core/context.hpp"
+#include "cuda/gpu.hpp"
 #include "gpuemit.h"
 
 namespace gpuemit::api {
@@ -18,12 +19,15 @@ const char* last_failure() noexcept;
 
 template <class Body>
 gpuemit_status guard(const char* call, Body body) noexcept {
+  gpuemit_status status = GPUEMIT_OK;
+  gpu::begin_profiler_range(call);
   try {
     body();
-    return GPUEMIT_OK;
   } catch (...) {
-    return record_failure(call);
+    status = record_failure(call);
   }
+  gpu::end_profiler_range();
+  return status;
 }
 
 // Runs body(context, object) with the lock and the device of the handle's context.

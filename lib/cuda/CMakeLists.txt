@@ -17,6 +17,7 @@ target_sources(gpuemit PRIVATE
   lengths.cu
   list_by_row.cu
   move.cu
+  profiler.cpp
   scratch.cpp
   select_mask_first.cu
   select_one_pass.cu

@@ -14,4 +14,7 @@ std::unique_ptr<core::Backend> open(int32_t /*ordinal*/) {
 
 bool is_device_memory(const void* /*address*/) { return false; }
 
+void begin_profiler_range(const char* /*name*/) noexcept {}
+void end_profiler_range() noexcept {}
+
 }  // namespace gpuemit::gpu

@@ -16,4 +16,8 @@ std::unique_ptr<core::Backend> open(int32_t ordinal);
 // Never loads or starts the driver.
 bool is_device_memory(const void* address);
 
+// NVTX ranges, which do nothing unless a profiler is attached.
+void begin_profiler_range(const char* name) noexcept;
+void end_profiler_range() noexcept;
+
 }  // namespace gpuemit::gpu
