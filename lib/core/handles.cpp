@@ -1,5 +1,7 @@
 #include "core/handles.hpp"
 
+#include <pthread.h>
+
 #include <mutex>
 #include <unordered_map>
 
@@ -17,6 +19,10 @@ Table& table() {
   static auto* const instance = new Table;
   return *instance;
 }
+
+// Otherwise a child could inherit the lock from a thread that it does not have.
+[[maybe_unused]] const int locked_for_fork = pthread_atfork(
+    [] { table().mutex.lock(); }, [] { table().mutex.unlock(); }, [] { table().mutex.unlock(); });
 
 // An odd multiplier scatters the ids, so that a damaged handle is not its neighbour's.
 Id scattered(Id serial) { return (serial * 0x9e3779b97f4a7c15) >> 2 | Id{1} << 62; }
