@@ -5,6 +5,7 @@
 #include "cuda/gpu.hpp"
 #include "cuda/kernel.hpp"
 #include "cuda/operations.hpp"
+#include "cuda/progress.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/state_pool.hpp"
 
@@ -17,12 +18,14 @@ using namespace core;  // NOLINT(google-build-using-namespace)
 struct Resources {
   explicit Resources(Device& device)
       : states(device),
+        progress(device),
         scratches(device),
         link(device),
         staging(device, link),
         report(device, Arena::Kind::kPinned) {}
 
   StatePool states;
+  Progress progress;
   Scratches scratches;
   HostLink link;
   Staging staging;
@@ -52,10 +55,14 @@ class CudaBackend final : public Backend {
       probe_kernels(device_);
     } catch (const Error& error) {
       leave();
+      if (error.status() == GPUEMIT_OUT_OF_MEMORY) throw;
       throw Error(
           GPUEMIT_UNAVAILABLE,
           text("device: ", name_,
                " cannot be used (compute capability 7.5 or more is needed): ", error.what()));
+    } catch (...) {
+      leave();
+      throw;
     }
     leave();
   }
@@ -83,6 +90,7 @@ class CudaBackend final : public Backend {
       if (locate(data + bytes - 1, 1).memory != found.memory) {
         refuse("capacity", "runs past the end of the device memory at data");
       }
+      held_->progress.track();
       return {};
     }
     if ((flags & GPUEMIT_DEVICE_ONLY) != 0) {
@@ -96,7 +104,10 @@ class CudaBackend final : public Backend {
 
   // Every call on host memory has already waited.
   void give_back(std::byte* data, Placement placement) noexcept override {
-    if (!placement.on_host) device_.try_to_wait();
+    if (!placement.on_host) {
+      device_.try_to_wait();
+      held_->progress.wait_for_last_mark();
+    }
     if (placement.pinned && device_.context.usable()) cudaHostUnregister(data);
   }
 
@@ -129,7 +140,7 @@ class CudaBackend final : public Backend {
   }
 
   void finish(Job& job) override {
-    if (!job.waits) return;
+    if (!job.waits) return held_->progress.mark();
     device_.wait();
     held_->staging.unstage(job);
   }

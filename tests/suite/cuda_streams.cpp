@@ -1,5 +1,7 @@
 // The caller's streams, and CUDA graphs.
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -198,6 +200,23 @@ TEST_P(OwnStream, AGraphOfEmissionsWritesAndMovesReplaysAsTheCpuRunsThem) {
   }
 }
 
+TEST_P(OwnStream, AChainReplaysAThousandTimes) {
+  constexpr int64_t kCapacity = 20000;
+  const Context cpu = open_context("cpu");
+  Pipeline expected(cpu, kCapacity);
+  Pipeline captured(context(), kCapacity);
+  const Graph graph(stream(), [&] { captured.enqueue(); });
+  for (int64_t round = 0; round < scaled(1000, 5) && !HasFailure(); ++round) {
+    SCOPED_TRACE(round);
+    const Items counts = random().sample(ints({0, 1, 2, 3}), random().below(kCapacity + 1));
+    expected.set_counts(counts);
+    expected.enqueue();
+    captured.set_counts(counts);
+    graph.replay();
+    captured.expect_same_as(expected);
+  }
+}
+
 TEST_P(OwnStream, AGraphOutlivesLargerCallsAndOtherGraphs) {
   const Items values = random().items(GPUEMIT_INT16, scaled(300000, 30000));
   const Placed items = input(values);
@@ -295,6 +314,32 @@ TEST_P(OwnStream, AnotherThreadMayDestroyBuffersDuringACapture) {
   });
   graph.replay();
   out.expect(ints({1, 3}));
+}
+
+TEST_P(OwnStream, DestroyingRegisteredMemoryDuringACaptureWaitsForEarlierWork) {
+  const Placed items = input(ints({1, 2, 3}));
+  Placed out = output(GPUEMIT_INT32, 3);
+  const Block block(context(), Memory::kDevice, Bytes(12));
+  const Buffer registered = adopt(context(), block.data(), GPUEMIT_INT32, 0, 3);
+  // Loading a kernel may wait for the stream, so that is done first.
+  must(gpuemit_copy(items, out));
+
+  static std::atomic<bool> delay_is_over;
+  delay_is_over = false;
+  const auto delay = [](void*) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    delay_is_over = true;
+  };
+  must(cudaLaunchHostFunc(stream().get(), delay, nullptr));
+  must(gpuemit_copy(items, registered));
+  const Graph graph(stream(), [&] {
+    must(gpuemit_buffer_destroy(registered));
+    EXPECT_TRUE(delay_is_over);
+    must(gpuemit_rotate(items, 1, out));
+  });
+  graph.replay();
+  out.expect(ints({2, 3, 1}));
+  EXPECT_EQ(block.read(), ints({1, 2, 3}).bytes());
 }
 
 }  // namespace
