@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpuemit VERSION 1.0.0 LANGUAGES C CXX)
+project(gpuemit VERSION 1.0.0 LANGUAGES C CXX
+  DESCRIPTION "Compaction and emission at memory speed, on CUDA and the CPU")
 
 option(GPUEMIT_CUDA "Build the CUDA back end where there is an nvcc" ON)
 option(GPUEMIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

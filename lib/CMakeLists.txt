@@ -51,3 +51,4 @@ set_source_files_properties(api/library.cpp PROPERTIES
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(jit)
+add_subdirectory(package)
