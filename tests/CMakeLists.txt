@@ -67,7 +67,17 @@ foreach(target AVX2 portable)
     SKIP_REGULAR_EXPRESSION "this machine has no target")
 endforeach()
 
+string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_CXX_FLAGS}")
+if(sanitized)
+  # Parsing GoogleTest again for each file would be most of such a build.
+  target_precompile_headers(gpuemit_tests PRIVATE support/fixture.hpp)
+else()
+  add_subdirectory(install)
+endif()
+
 add_subdirectory(abi)
+add_subdirectory(embedding)
+add_subdirectory(random)
 add_subdirectory(jit)
 if(GPUEMIT_HAS_CUDA)
   add_subdirectory(device)

@@ -1,0 +1,57 @@
+# These tests start processes and make CUDA calls fail, which would upset compute-sanitizer.
+add_executable(gpuemit_embedding_tests process.cpp)
+target_link_libraries(gpuemit_embedding_tests PRIVATE gpuemit_test_support GTest::gtest_main)
+
+# A copy of the library's objects, whose every way to get memory goes through the test.
+find_package(hwy REQUIRED)
+add_executable(gpuemit_allocation_tests allocations.cpp rationing.cpp $<TARGET_OBJECTS:gpuemit>)
+target_link_libraries(gpuemit_allocation_tests PRIVATE
+  hwy::hwy gpuemit_jit gpuemit_test_support GTest::gtest_main)
+set(allocators _Znwm _Znam _ZnwmSt11align_val_t _ZnwmSt11align_val_tRKSt9nothrow_t mmap
+  cudaMalloc cudaHostAlloc)
+list(TRANSFORM allocators PREPEND LINKER:--wrap=)
+target_link_options(gpuemit_allocation_tests PRIVATE ${allocators})
+
+foreach(suite gpuemit_embedding_tests gpuemit_allocation_tests)
+  target_compile_options(${suite} PRIVATE -O0)
+  gtest_discover_tests(${suite} TEST_FILTER "*/cpu" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${suite} TEST_FILTER "*/cuda" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    PROPERTIES LABELS gpu)
+endforeach()
+
+add_executable(gpuemit_plugin_host plugin_host.cpp)
+target_include_directories(gpuemit_plugin_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(gpuemit_plugin_host PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(gpuemit_plugin_host gpuemit)
+
+# The host must succeed and print nothing.
+function(add_plugin_test name device)
+  add_test(NAME plugin.${name}.${device} COMMAND gpuemit_plugin_host ${device} ${ARGN})
+  set_tests_properties(plugin.${name}.${device} PROPERTIES
+    FAIL_REGULAR_EXPRESSION . SKIP_RETURN_CODE 77)
+  if(device STREQUAL cuda)
+    set_tests_properties(plugin.${name}.${device} PROPERTIES LABELS gpu)
+  endif()
+endfunction()
+
+set(library $<TARGET_FILE:gpuemit>)
+foreach(device cpu cuda)
+  add_plugin_test(dlclose ${device} dlclose ${library})
+  add_plugin_test(atexit ${device} atexit ${library})
+endforeach()
+
+if(GPUEMIT_HAS_CUDA)
+  target_sources(gpuemit_embedding_tests PRIVATE cuda_errors.cpp)
+  target_compile_definitions(gpuemit_allocation_tests PRIVATE GPUEMIT_HAS_CUDA)
+
+  add_library(gpuemit_own_cub MODULE own_cub.cu)
+  add_plugin_test(cub_before cuda cub_before ${library} $<TARGET_FILE:gpuemit_own_cub>)
+  add_plugin_test(cub_after cuda cub_after ${library} $<TARGET_FILE:gpuemit_own_cub>)
+
+  add_library(gpuemit_profiler MODULE profiler.cpp)
+  target_link_libraries(gpuemit_profiler PRIVATE CUDA::toolkit)
+  add_test(NAME plugin.profiler_ranges COMMAND gpuemit_plugin_host cpu dlclose ${library})
+  set_tests_properties(plugin.profiler_ranges PROPERTIES
+    ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:gpuemit_profiler>
+    PASS_REGULAR_EXPRESSION "^<gpuemit_context_create><gpuemit_buffer_create>.*<gpuemit_compact>")
+endif()

@@ -1,0 +1,28 @@
+// The application's CUDA errors and the library's stay apart.
+#include "support/cuda.hpp"
+#include "support/fixture.hpp"
+#include "support/trial.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+class CudaErrors : public DeviceTest {};
+GPUEMIT_ON_DEVICES(CudaErrors, "cuda");
+
+TEST_P(CudaErrors, APendingOneIsStillTheApplicationsToRead) {
+  void* data = nullptr;
+  ASSERT_EQ(cudaMalloc(&data, kMostItems), cudaErrorMemoryAllocation);
+  run(open_context("cuda"), {.length = 10000});
+  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+}
+
+TEST_P(CudaErrors, TheLibraryLeavesNonePending) {
+  Buffer made;
+  EXPECT_EQ(gpuemit_buffer_create(context(), GPUEMIT_UINT8, 1, kMostItems, made.out()),
+            GPUEMIT_OUT_OF_MEMORY);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  run(context(), {.length = 10000});
+}
+
+}  // namespace
+}  // namespace gpuemit::test

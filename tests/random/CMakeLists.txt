@@ -1,0 +1,26 @@
+add_library(gpuemit_sequence STATIC sequence.cpp sequence_calls.cpp)
+target_link_libraries(gpuemit_sequence PUBLIC gpuemit_test_support)
+target_compile_options(gpuemit_sequence PUBLIC -O0)
+
+add_executable(gpuemit_soak soak.cpp)
+target_link_libraries(gpuemit_soak PRIVATE gpuemit_sequence)
+if(sanitized)
+  target_compile_definitions(gpuemit_soak PRIVATE GPUEMIT_SANITIZED)
+endif()
+add_test(NAME soak.cpu COMMAND gpuemit_soak cpu 4)
+if(GPUEMIT_HAS_CUDA)
+  target_compile_definitions(gpuemit_soak PRIVATE GPUEMIT_HAS_CUDA)
+  add_test(NAME soak.gpu COMMAND gpuemit_soak cuda 10)
+  # The free memory that it watches is the whole card's.
+  set_tests_properties(soak.gpu PROPERTIES LABELS gpu RUN_SERIAL ON SKIP_RETURN_CODE 77)
+endif()
+
+# Every build compiles the fuzzer's entry. Only one with its instrumentation can link it.
+add_library(gpuemit_fuzz_entry OBJECT fuzz.cpp)
+target_link_libraries(gpuemit_fuzz_entry PUBLIC gpuemit_sequence)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=fuzzer")
+  add_executable(gpuemit_fuzz)
+  target_link_libraries(gpuemit_fuzz PRIVATE gpuemit_fuzz_entry)
+  target_link_options(gpuemit_fuzz PRIVATE -fsanitize=fuzzer)
+  add_test(NAME fuzz COMMAND gpuemit_fuzz -seed=1 -runs=3000 -len_control=0 -max_len=512)
+endif()

@@ -1,0 +1,284 @@
+// The calls of a sequence, each with the model's answer.
+#include <algorithm>
+#include <array>
+
+#include "random/sequence.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+using Produced = std::optional<Items>;
+using Positions = std::vector<int64_t>;
+
+Effect::Role role_of(int32_t flags) {
+  return (flags & GPUEMIT_APPEND) != 0 ? Effect::kAppend : Effect::kReplace;
+}
+
+Produced gathered(const Items& items, const Positions& positions) {
+  Items result(items.shape(), std::ssize(positions));
+  for (int64_t i = 0; i < result.length(); ++i) {
+    if (positions[i] < 0 || positions[i] >= items.length()) return std::nullopt;
+    std::copy_n(items.at(positions[i]), items.item_bytes(), result.at(i));
+  }
+  return result;
+}
+
+Positions integers_of(const Items& items) {
+  Positions values(items.length());
+  for (int64_t i = 0; i < items.length(); ++i) {
+    values[i] = static_cast<int64_t>(std::clamp<Exact>(items.value(i), -1, kMostItems));
+  }
+  return values;
+}
+
+void compact(Sequence& draw) {
+  KnownBuffer& input = draw.buffer();
+  const KnownCondition& keep = draw.condition(input.items.length());
+  KnownBuffer& output = draw.output_for(input);
+  const int32_t flags = draw.flags();
+  const bool in_place = &input == &output;
+  draw.refused_if(in_place ? flags != 0 : keep.reads(output));
+  draw.side_by_side(input.items.length(), keep.length());
+  draw.expect(gpuemit_compact(input.handle, keep.handle, output.handle, flags, nullptr),
+              {output, in_place ? Effect::kUpdate : role_of(flags),
+               [&] { return model::compact(input.items, keep.mask()); }});
+}
+
+void count(Sequence& draw) {
+  const KnownCondition& keep = draw.condition();
+  int64_t kept = -1;
+  int64_t* result = draw.rarely() ? nullptr : &kept;
+  draw.refused_if(result == nullptr);
+  if (draw.accepted(gpuemit_count(keep.handle, result))) {
+    EXPECT_EQ(kept, model::count(keep.mask()));
+  }
+}
+
+void indices(Sequence& draw) {
+  const KnownCondition& keep = draw.condition();
+  KnownBuffer& output = draw.integers();
+  const int64_t base = draw.below(3) - 1;
+  const int32_t flags = draw.flags();
+  draw.refused_if(keep.reads(output));
+  const auto produce = [&]() -> Produced {
+    const gpuemit_type type = output.items.shape().type;
+    const Items wide = model::indices(keep.mask(), base, GPUEMIT_INT64);
+    for (int64_t i = 0; i < wide.length(); ++i) {
+      if (wide.value(i) < facts(type).lowest || wide.value(i) > facts(type).highest) return {};
+    }
+    return model::indices(keep.mask(), base, type);
+  };
+  draw.expect(gpuemit_indices(keep.handle, base, output.handle, flags, nullptr),
+              {output, role_of(flags), produce});
+}
+
+void append(Sequence& draw) {
+  const KnownBuffer& input = draw.buffer();
+  KnownBuffer& output = draw.output_for(input);
+  draw.refused_if(&input == &output);
+  draw.expect(gpuemit_append(input.handle, output.handle, nullptr),
+              {output, Effect::kAppend, [&] { return input.items; }});
+}
+
+void repeat(Sequence& draw) {
+  const KnownBuffer& input = draw.buffer();
+  const KnownBuffer& counts = draw.integers(input.items.length());
+  KnownBuffer& output = draw.output_for(input);
+  const int32_t flags = draw.flags();
+  draw.refused_if(&input == &output || &counts == &output);
+  draw.side_by_side(input.items.length(), counts.items.length());
+  const auto produce = [&]() -> Produced {
+    Positions owners;
+    int64_t owner = 0;
+    for (const int64_t times : integers_of(counts.items)) {
+      if (times < 0) return {};
+      // One past the capacity is enough to make an overflow.
+      owners.resize(std::min(std::ssize(owners) + times, output.capacity + 1), owner++);
+    }
+    return gathered(input.items, owners);
+  };
+  draw.expect(gpuemit_repeat(input.handle, counts.handle, output.handle, flags, nullptr),
+              {output, role_of(flags), produce});
+}
+
+void copy_where(Sequence& draw) {
+  const KnownBuffer& input = draw.buffer();
+  const KnownCondition& keep = draw.condition(input.items.length());
+  KnownBuffer& output = draw.output_for(input);
+  draw.refused_if(&input == &output);
+  draw.side_by_side(input.items.length(), keep.length());
+  draw.side_by_side(output.items.length(), keep.length());
+  const auto produce = [&] {
+    const Mask mask = keep.mask();
+    Items result = output.items;
+    for (int64_t i = 0; i < result.length(); ++i) {
+      if (mask[i] != 0) std::copy_n(input.items.at(i), result.item_bytes(), result.at(i));
+    }
+    return result;
+  };
+  draw.expect(gpuemit_copy_where(input.handle, keep.handle, output.handle),
+              {output, Effect::kUpdate, produce});
+}
+
+void copy(Sequence& draw) {
+  const KnownBuffer& input = draw.buffer();
+  KnownBuffer& output = draw.output_for(input);
+  draw.expect(gpuemit_copy(input.handle, output.handle),
+              {output, Effect::kReplace, [&] { return input.items; }});
+}
+
+void rotate(Sequence& draw) {
+  const KnownBuffer& input = draw.buffer();
+  KnownBuffer& output = draw.output_for(input);
+  const int64_t shift = draw.rarely() ? INT64_MIN : draw.below(256) - 128;
+  const auto produce = [&] {
+    const int64_t length = input.items.length();
+    const int64_t first = length == 0 ? 0 : (shift % length + length) % length;
+    return input.items.slice(first, length - first) + input.items.slice(0, first);
+  };
+  draw.expect(gpuemit_rotate(input.handle, shift, output.handle),
+              {output, Effect::kReplace, produce});
+}
+
+void gather(Sequence& draw) {
+  const KnownBuffer& input = draw.buffer();
+  const KnownBuffer& positions = draw.integers();
+  KnownBuffer& output = draw.output_for(input);
+  draw.refused_if(&input == &output || &positions == &output);
+  draw.expect(gpuemit_gather(input.handle, positions.handle, 0, output.handle),
+              {output, Effect::kReplace,
+               [&] { return gathered(input.items, integers_of(positions.items)); }});
+}
+
+void write(Sequence& draw) {
+  KnownBuffer& known = draw.buffer();
+  const int64_t present = known.items.length();
+  const int64_t first = draw.below(present + 3) - 1;
+  const int64_t room = std::max<int64_t>(known.capacity - std::max<int64_t>(first, 0), 0);
+  const Items items = draw.items(known.items.shape(), draw.below(room + 1));
+  draw.refused_if(first < 0 || first > present);
+  const Bytes packed = items.packed();
+  if (!draw.accepted(gpuemit_buffer_write(known.handle, first, items.length(), packed.data()))) {
+    return;
+  }
+  const int64_t end = std::min(first + items.length(), present);
+  known.items = known.items.slice(0, first) + items + known.items.slice(end, present - end);
+}
+
+void shorten(Sequence& draw) {
+  KnownBuffer& known = draw.buffer();
+  const int64_t length =
+      draw.rarely() ? known.capacity + 1 : known.items.length() - draw.below(256);
+  draw.refused_if(length < 0 || length > known.capacity);
+  if (draw.accepted(gpuemit_buffer_set_length(known.handle, length))) {
+    known.items = known.items.slice(0, length);
+  }
+}
+
+void reserve(Sequence& draw) {
+  KnownBuffer& known = draw.buffer();
+  const int64_t capacity = draw.rarely() ? kMostItems + 1 : 4 * draw.below(256) - 1;
+  draw.refused_if(capacity < 0 || capacity > kMostItems ||
+                  (capacity > known.capacity && !known.can_grow));
+  if (draw.accepted(gpuemit_buffer_reserve(known.handle, capacity))) {
+    known.capacity = std::max(known.capacity, capacity);
+  }
+}
+
+void destroy_buffer(Sequence& draw) {
+  KnownBuffer& known = draw.buffer();
+  if (known.handle == nullptr) draw.pardon();
+  draw.accepted(gpuemit_buffer_destroy(known.handle));
+  known.live = false;
+}
+
+// The trials check these calls' results. Here they meet arguments of every sort.
+void call_with_anything(Sequence& draw) {
+  const KnownBuffer& input = draw.buffer();
+  gpuemit_buffer items = input.handle;
+  gpuemit_buffer counts = draw.integers(input.items.length()).handle;
+  gpuemit_condition keep = draw.condition(input.items.length()).handle;
+  KnownBuffer& like_input = draw.output_for(input);
+  KnownBuffer& of_integers = draw.integers(input.items.length());
+  gpuemit_buffer out = like_input.handle;
+  gpuemit_buffer numbers = of_integers.handle;
+  const int64_t a = draw.number();
+  const int64_t b = draw.number();
+  const auto flags = static_cast<int32_t>(draw.below(5));
+  const auto layout = static_cast<gpuemit_layout>(draw.below(4));
+  const auto type = static_cast<gpuemit_type>(draw.below(13));
+  const Bytes item(input.items.item_bytes(), 1);
+  const int64_t bytes = draw.rarely() ? b : std::ssize(item);
+  const std::array from{items, counts};
+  const std::array to{out, numbers};
+  Buffer view;
+  Condition of_view;
+  int64_t count = 0;
+  const std::array<std::function<gpuemit_status()>, 18> calls{
+      [&] { return gpuemit_compact_columns(2, from.data(), keep, to.data(), flags, nullptr); },
+      [&] { return gpuemit_append_columns(2, from.data(), to.data(), nullptr); },
+      [&] { return gpuemit_partition(counts, keep, numbers, out, flags, nullptr); },
+      [&] { return gpuemit_indices_by_row(keep, a, b, numbers, out, nullptr); },
+      [&] { return gpuemit_offsets(counts, a, numbers, nullptr); },
+      [&] { return gpuemit_expand(counts, a, numbers, b == 0 ? nullptr : out, flags, nullptr); },
+      [&] { return gpuemit_pack_slots(items, counts, a, layout, out, flags, nullptr); },
+      [&] {
+        return gpuemit_gather_ranges(items, counts, nullptr, a, out, numbers, flags, nullptr);
+      },
+      [&] { return gpuemit_mask(keep, out); },
+      [&] { return gpuemit_fill_where(keep, item.data(), nullptr, bytes, out); },
+      [&] { return gpuemit_unpack(items, keep, out); },
+      [&] { return gpuemit_fill(item.data(), bytes, a, out); },
+      [&] { return gpuemit_shift(items, a, item.data(), bytes, out); },
+      [&] { return gpuemit_scatter(items, counts, a, out); },
+      [&] { return gpuemit_buffer_store_length(items, numbers); },
+      [&] { return gpuemit_buffer_load_length(out, counts); },
+      [&] {
+        gpuemit_buffer_slice(out, a, b, view.out());
+        return gpuemit_copy(view, out);
+      },
+      [&] {
+        gpuemit_buffer_field(items, a, type, view.out());
+        gpuemit_condition_nonzero(view, of_view.out());
+        return gpuemit_count(of_view, &count);
+      }};
+  draw.tolerate(calls.at(draw.below(calls.size()))(), {&like_input, &of_integers});
+}
+
+void check_buffers(Sequence& draw) { draw.check_buffers(); }
+
+struct Call {
+  const char* name;
+  void (*make)(Sequence&);
+};
+
+constexpr std::array kCalls{Call{"compact", compact},
+                            Call{"count", count},
+                            Call{"indices", indices},
+                            Call{"append", append},
+                            Call{"repeat", repeat},
+                            Call{"copy_where", copy_where},
+                            Call{"copy", copy},
+                            Call{"rotate", rotate},
+                            Call{"gather", gather},
+                            Call{"write", write},
+                            Call{"shorten", shorten},
+                            Call{"reserve", reserve},
+                            Call{"destroy", destroy_buffer},
+                            Call{"check", check_buffers},
+                            Call{"anything", call_with_anything}};
+
+}  // namespace
+
+void run_sequence(gpuemit_context context, std::span<const uint8_t> choices) {
+  Sequence sequence(context, choices);
+  std::string history = "after the calls";
+  while (sequence.has_choices()) {
+    const Call& call = kCalls.at(sequence.below(kCalls.size()));
+    history += std::string(" ") + call.name;
+    run_described(history, [&] { call.make(sequence); });
+  }
+  run_described(history, [&] { sequence.check_buffers(); });
+}
+
+}  // namespace gpuemit::test

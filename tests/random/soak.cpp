@@ -1,0 +1,169 @@
+// Random calls from eight threads on shared and separate contexts, beside a second process that
+// keeps the device busy. It fails on a wrong result, a hang, or growth in memory.
+#include <malloc.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <thread>
+
+#include "random/sequence.hpp"
+#include "support/emission_trial.hpp"
+#include "support/move_trial.hpp"
+#include "support/trial.hpp"
+#include "support/where_trial.hpp"
+
+#ifdef GPUEMIT_HAS_CUDA
+#include "support/cuda.hpp"
+#endif
+
+namespace gpuemit::test {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kThreads = 8;
+constexpr int kSkipped = 77;
+constexpr unsigned kSecondsOfAHang = 120;
+constexpr int64_t kMiB = 1 << 20;
+#ifdef GPUEMIT_SANITIZED
+constexpr int64_t kMostGrowth = INT64_MAX;  // A sanitizer holds on to freed memory.
+#else
+constexpr int64_t kMostGrowth = 32 * kMiB;  // Scratch memory may yet meet its largest call.
+#endif
+
+[[noreturn]] void keep_busy(const char* device) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  Context context;
+  if (gpuemit_context_create(device, context.out()) != GPUEMIT_OK) _exit(kSkipped);
+  const int64_t length = is_gpu(context) ? 256 * kMiB : kMiB;
+  const Buffer bytes = create(context, GPUEMIT_UINT8, length);
+  const Condition all = nonzero(bytes);
+  const uint8_t one = 1;
+  must(gpuemit_fill(&one, 1, length, bytes));
+  for (int64_t count = length; count == length;)
+    must(gpuemit_compact(bytes, all, bytes, 0, &count));
+  _exit(EXIT_FAILURE);
+}
+
+// None of these leaves a fault, which gpuemit_context_synchronize() could give to another thread.
+void run_any_trial(gpuemit_context context, Random& random) {
+  const Shape shape = random.pick(item_shapes());
+  const int64_t length = draw_length(random, shape);
+  switch (random.below(4)) {
+    case 0: {
+      const auto operation = random.chance(0.5) ? Operation::kCompact : Operation::kPartition;
+      Trial trial = draw_trial(random, operation, {shape}, length);
+      trial.flags = random.pick(kFlagSets);
+      return run(context, trial);
+    }
+    case 1: {
+      EmissionTrial trial =
+          draw_emission(random, random.pick(kEmitters), shape, Spread::kUpTo3, length);
+      trial.huge = 3;
+      return run(context, trial);
+    }
+    case 2:
+      return run(context, draw_where(random, random.pick(kWriters), shape, length));
+    default:
+      return run(context, draw_move(random, random.pick(kMovers), shape, length));
+  }
+}
+
+struct Footprint {
+  explicit Footprint([[maybe_unused]] gpuemit_context context) {
+    malloc_trim(0);
+    std::ifstream("/proc/self/statm") >> host >> host;
+    host *= getpagesize();
+#ifdef GPUEMIT_HAS_CUDA
+    size_t available = 0;
+    size_t total = 0;
+    if (is_gpu(context)) must(cudaMemGetInfo(&available, &total));
+    device = static_cast<int64_t>(total - available);
+#endif
+  }
+
+  int64_t host = 0;  // Resident.
+  int64_t device = 0;
+};
+
+class Soak {
+ public:
+  explicit Soak(const char* device)
+      : device_(device), for_trials_(open_context(device)), for_sequences_(open_context(device)) {}
+
+  Footprint run_for(Clock::duration duration) {
+    const Clock::time_point end = Clock::now() + duration;
+    std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
+    for (int thread = 0; thread < kThreads; ++thread) {
+      threads.emplace_back([&] {
+        while (Clock::now() < end) run_round(rounds_++);
+      });
+    }
+    threads.clear();
+    const Footprint now(for_trials_);
+    std::cout << rounds_ << " rounds; " << now.host / kMiB << " MiB resident, " << now.device / kMiB
+              << " MiB in use on the GPU" << std::endl;
+    return now;
+  }
+
+ private:
+  void run_round(uint64_t seed) {
+    SCOPED_TRACE("round " + std::to_string(seed));
+    Random random(seed);
+    const Context own = random.chance(0.3) ? open_context(device_) : Context();
+    run_any_trial(own != nullptr ? own : for_trials_, random);
+    run_sequence(own != nullptr ? own : for_sequences_, random.items(GPUEMIT_UINT8, 300).bytes());
+  }
+
+  const char* device_;
+  Context for_trials_;
+  Context for_sequences_;
+  std::atomic<uint64_t> rounds_ = 0;
+};
+
+int soak(const char* device, unsigned seconds) {
+  alarm(seconds + kSecondsOfAHang);
+  // malloc_trim() leaves the free memory at the top of every arena but the first.
+  mallopt(M_ARENA_MAX, 1);
+  // Before any use of CUDA, which a child could not inherit.
+  const pid_t neighbour = fork();
+  if (neighbour < 0) stop("the second process could not start", Line());
+  if (neighbour == 0) keep_busy(device);
+  if (Context probe; gpuemit_context_create(device, probe.out()) == GPUEMIT_UNAVAILABLE) {
+    std::cout << gpuemit_last_error() << '\n';
+    return std::getenv("GPUEMIT_TEST_REQUIRE_GPU") == nullptr ? kSkipped : EXIT_FAILURE;
+  }
+
+  Soak threads(device);
+  const std::chrono::milliseconds half(seconds * int64_t{500});
+  const Footprint warm = threads.run_for(half);
+  const Footprint last = threads.run_for(half);
+  EXPECT_LE(last.host - warm.host, kMostGrowth);
+  EXPECT_LE(last.device - warm.device, kMostGrowth);
+
+  int status = 0;
+  kill(neighbour, SIGKILL);
+  waitpid(neighbour, &status, 0);
+  EXPECT_EQ(status, SIGKILL) << "the second process ended early";
+  return testing::Test::HasFailure() ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace gpuemit::test
+
+int main(int argc, char** argv) {
+  const auto seconds = argc == 3 ? std::strtol(argv[2], nullptr, 10) : 0;
+  if (seconds <= 0) {
+    std::cerr << "Usage: gpuemit_soak DEVICE SECONDS\n";
+    return EXIT_FAILURE;
+  }
+  return gpuemit::test::soak(argv[1], static_cast<unsigned>(seconds));
+}
