@@ -855,6 +855,7 @@ gpuemit_status gpuemit_kernel_bind_output(gpuemit_kernel kernel, const char* nam
 /**
  * Asks for where each item's results begin in an output: n + 1 offsets, as in a CSR matrix. Under
  * #GPUEMIT_APPEND they continue from the output's length. An unordered run refuses them.
+ * The first offsets for an output make the kernel compile again.
  * @param kernel The kernel.
  * @param output_name The name of a bound output.
  * @param base The index of the output's first item.

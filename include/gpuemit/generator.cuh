@@ -60,6 +60,10 @@ __device__ void prefetch_items(const Prefetching<Generator, kArrays>& with, int6
   prefetch(begin, bytes, {begin, begin + bytes});
 }
 
+// A copy of a long generator for each row would take long to compile.
+template <class Generator>
+constexpr bool kUnrollsRows = true;
+
 // One warp's part of each tile, for run_one_tile_late().
 template <class Plan, class Generator, class... Outputs>
 class GeneratorWorker : WarpOutput<Plan, Outputs>... {
@@ -119,7 +123,7 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
   __device__ void store_output(int64_t position) const {
     const OutputTarget& target = frame_.outputs[Shape::kIndex];
     Part<Shape>::store(target, position);
-    if (target.offsets.bytes == 0) return;
+    if (!Shape::kMayHaveOffsets || target.offsets.bytes == 0) return;
     const int64_t first = first_of(staged_);
     Part<Shape>::store_offsets(target.offsets, position, first, items_from(first));
   }
@@ -132,7 +136,7 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
       run(first + lane + row * kLanes, row, Part<Outputs>::emitter(row, lane)...);
     };
     // With no test between the rows, their loads can overlap.
-    if (kRows > 1 && first + kRows * kLanes <= items_) {
+    if (kRows > 1 && kUnrollsRows<Generator> && first + kRows * kLanes <= items_) {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) run_row(row);
     } else {

@@ -16,6 +16,9 @@ struct Output {
   static constexpr int kIndex = kPosition;
   static constexpr int kMost = kMostPerItem;
   static constexpr int kBytesPerItem = kMost * sizeof(T);
+  // A run-time kernel knows better, which spares its compiler some code.
+  static constexpr bool kMayHaveOffsets = true;
+  static constexpr bool kIsWordAligned = false;
 };
 
 template <int kBytes>
@@ -246,7 +249,7 @@ class WarpOutput {
     const int stored = static_cast<int>(lesser<int64_t>(staged_count_, room));
     uint8_t* to = target.data + position * sizeof(T);
     if constexpr (sizeof(Unit) == 4) {
-      if (skew_of(target.data) % 4 == 0) {
+      if (Shape::kIsWordAligned || skew_of(target.data) % 4 == 0) {
         move_words(reinterpret_cast<uint32_t*>(to), stage_, stored * Raw::kUnits, lane_index());
         return;
       }

@@ -71,7 +71,9 @@ void Kernel::bind_offsets(const char* output_name, int64_t base, const Buffer* o
     offsets->require_writable(Argument::kOffsets);
     offsets->require_integers(Argument::kOffsets);
   }
-  Value& value = values_[found - text_.declarations.begin()];
+  Declaration output = *found;
+  output.may_have_offsets |= offsets != nullptr;
+  Value& value = declare(output);
   value.offsets = offsets == nullptr ? 0 : offsets->id();
   value.base = base;
 }
@@ -89,13 +91,16 @@ void Kernel::bind_scalar(const char* name, gpuemit_type type, const void* value,
 }
 
 // A name that is bound again keeps its place, and an output keeps its offsets.
-Kernel::Value& Kernel::declare(const Declaration& declaration) {
+Kernel::Value& Kernel::declare(Declaration declaration) {
   std::vector<Declaration>& all = text_.declarations;
   const size_t position =
       std::ranges::find(all, declaration.name, &Declaration::name) - all.begin();
-  if (position < all.size() && all[position] == declaration) return values_[position];
-
   const bool output = is_output(declaration);
+  if (position < all.size()) {
+    declaration.may_have_offsets |= output && all[position].may_have_offsets;
+    if (all[position] == declaration) return values_[position];
+  }
+
   const int32_t most = output ? kMostTotals : kMostKernelInputs;
   if (std::ranges::count_if(all, [&](const Declaration& other) {
         return is_output(other) == output && other.name != declaration.name;

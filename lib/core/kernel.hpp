@@ -34,7 +34,7 @@ class Kernel : public Object {
     int64_t base = 0;
   };
 
-  Value& declare(const Declaration& declaration);
+  Value& declare(Declaration declaration);
   void require_exactly_once() const;
   [[nodiscard]] Label label_of(size_t position, Argument argument) const;
   void add_arrays(Context& context, Call& call, BoundAs bound_as);

@@ -26,6 +26,7 @@ struct Declaration {
   gpuemit_type type;
   int64_t width = 1;
   int64_t most_per_item = 0;  // For an output; 0 is no bound.
+  bool may_have_offsets = false;
 };
 
 struct KernelText {

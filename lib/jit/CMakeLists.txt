@@ -12,6 +12,7 @@ add_library(gpuemit_jit OBJECT
   cache.cpp
   disk_cache.cpp
   files.cpp
+  guesses.cpp
   inputs.cpp
   shared_object.cpp
   source.cpp

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "core/error.hpp"
+#include "jit/guesses.hpp"
 #include "jit/prelude/arguments.hpp"
 
 namespace gpuemit::jit {
@@ -52,8 +52,9 @@ struct Lists {
 
   void add_output(const Declaration& output) {
     const std::string type = text("gpuemit_output_", outputs);
-    types += text("using ", type, " = gpuemit::jit::Shape<", outputs, ", ", c_type_of(output.type),
-                  ", ", output.width, ", ", output.most_per_item, ">;\n");
+    types +=
+        text("using ", type, " = gpuemit::jit::Shape<", outputs, ", ", c_type_of(output.type), ", ",
+             output.width, ", ", output.most_per_item, ", ", int{output.may_have_offsets}, ">;\n");
     parameters += text(", const auto ", output.name);
     arguments += text(", gpuemit::jit::output<", type, ">(emitter_", outputs, ")");
     emitters += text(", auto& emitter_", outputs);
@@ -69,32 +70,6 @@ struct Lists {
   int inputs = 0;
   int outputs = 0;
 };
-
-bool reads_own_item(const std::string& body, const std::string& name) {
-  const std::string use = name + "[i]";
-  for (size_t at = body.find(use); at != std::string::npos; at = body.find(use, at + 1)) {
-    if (at == 0 || (std::isalnum(static_cast<uint8_t>(body[at - 1])) == 0 && body[at - 1] != '_')) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// A bit for each narrow array that the body's text reads as name[i]. A wrong guess costs only
-// speed.
-uint32_t inputs_to_prefetch(const KernelText& kernel) {
-  constexpr int64_t kWidestBytes = 64;
-  uint32_t prefetched = 0;
-  uint32_t bit = 1;
-  for (const Declaration& each : kernel.declarations) {
-    if (each.bound_as == BoundAs::kOutput) continue;
-    if (each.bound_as != BoundAs::kScalar && each.item_bytes() <= kWidestBytes &&
-        reads_own_item(kernel.body, each.name))
-      prefetched |= bit;
-    bit <<= 1;
-  }
-  return prefetched;
-}
 
 // The user's text comes last, where its macros and its mistakes can disturb nothing else.
 Source assemble(const KernelText& kernel, const Lists& lists, const char* prelude,
@@ -147,7 +122,8 @@ Source source_for_gpu(const KernelText& kernel) {
   if (!kernel.holds_outputs()) {
     runner = text("CountingKernel<", lists.shapes.substr(1), ">");
   } else if (lists.outputs > 0) {
-    runner = text("HoldingKernel<", int{inputs_to_prefetch(kernel) != 0}, lists.shapes, ">");
+    runner = text("HoldingKernel<", int{inputs_to_prefetch(kernel) != 0}, ", ",
+                  int{is_long(kernel)}, lists.shapes, ">");
   }
   return assemble(kernel, lists, "gpu.cuh", ", gpuemit::jit::" + runner);
 }

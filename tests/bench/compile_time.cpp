@@ -23,6 +23,7 @@ constexpr const char* kRepeat = "for (int k = 0; k < x[i]; ++k) a.emit(sqrt(x[i]
 constexpr Sample kSamples[] = {
     {"filter", "if (x[i] < 1) a.emit(x[i]);", 1, 1},
     {"three outputs", "if (x[i] < 1) { a.emit(x[i]); b.emit(i); c.emit(-x[i]); }", 3, 1},
+    {"transcendental", "a.emit(atan2(pow(x[i], 1.7) * sin(x[i] + 1.0), log(x[i] + 2.0)));", 1, 1},
     {"up to 16", kRepeat, 1, 16},
     {"unbounded", kRepeat, 1, 0},
 };

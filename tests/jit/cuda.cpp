@@ -39,7 +39,7 @@ core::KernelText tour(int64_t most, bool checks_bounds) {
           kTourBody,
           {{"x", BoundAs::kArray, GPUEMIT_FLOAT32, 2},
            {"big", BoundAs::kScalar, GPUEMIT_UINT64},
-           {"out", BoundAs::kOutput, GPUEMIT_INT32, 2, most},
+           {"out", BoundAs::kOutput, GPUEMIT_INT32, 2, most, true},
            {"wrong", BoundAs::kOutput, GPUEMIT_INT32, 1, 20}},
           checks_bounds};
 }

@@ -40,7 +40,7 @@ class KernelRuns : public DeviceTest {
     must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_THREADS, 5));
   }
 
-  static std::vector<int64_t> lengths() { return {0, 1, 33, 4097, scaled(300007, 9001)}; }
+  static std::vector<int64_t> lengths() { return {0, 1, 33, 4097, scaled(100003, 9001)}; }
 
   Repeats repeats(int64_t length) {
     return Repeats(random().sample(sequence(GPUEMIT_INT32, 0, kSharedBound + 1), length));
@@ -122,6 +122,21 @@ TEST_P(KernelRuns, OneItemMayEmitAlmostEverything) {
   Placed out = output(GPUEMIT_INT32, wanted.items.length());
   Kernel(context(), kRepeat).reads("counts", counts).emits("out", out, 0).run(5);
   out.expect(wanted.items);
+}
+
+TEST_P(KernelRuns, AnUnboundedRunOfMillionsAgreesWithExpansion) {
+  const int64_t length = (1 << 21) + 3;
+  const Placed counts = input(random().sample(ints({0, 0, 0, 1, 2}), length));
+  const Buffer owners = create(context(), GPUEMIT_INT32, length);
+  const Buffer starts = create(context(), GPUEMIT_INT32, length + 1);
+  must(gpuemit_expand(counts, 0, owners, nullptr, 0, nullptr));
+  must(gpuemit_offsets(counts, 0, starts, nullptr));
+  Placed out = output(GPUEMIT_INT32, length);
+  Placed offsets = output(GPUEMIT_INT32, length + 1);
+  Kernel kernel(context(), "for (int k = 0; k < counts[i]; ++k) out.emit(i);");
+  kernel.reads("counts", counts).emits("out", out, 0).offsets("out", offsets).run(length);
+  out.expect(read_items(owners));
+  offsets.expect(read_items(starts));
 }
 
 TEST_P(KernelRuns, MoreThanTheBoundIsInvalidData) {

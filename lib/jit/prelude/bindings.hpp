@@ -101,13 +101,14 @@ struct Item {
 };
 
 // Describes the kPosition-th output. A kMostPerItem of 0 is no bound.
-template <int kPosition, class T, int kWidth, int64_t kMostPerItem>
+template <int kPosition, class T, int kWidth, int64_t kMostPerItem, bool kWithOffsets>
 struct Shape {
   using Scalar = T;
   using Item = jit::Item<T, kWidth>;
   static constexpr int kIndex = kPosition;
   static constexpr int kScalars = kWidth;
   static constexpr int64_t kMost = kMostPerItem;
+  static constexpr bool kMayHaveOffsets = kWithOffsets;
 
   GPUEMIT_INLINE static bool is_past_most(int64_t count) { return kMost != 0 && count > kMost; }
 };

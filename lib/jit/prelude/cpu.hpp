@@ -68,7 +68,7 @@ class CpuEmitter {
 
   GPUEMIT_INLINE void begin_item(int64_t rank) {
     before_ = own_.count;
-    if (own_.starts != nullptr) own_.starts[rank] = before_;
+    if (Shape::kMayHaveOffsets && own_.starts != nullptr) own_.starts[rank] = before_;
   }
   GPUEMIT_INLINE bool is_past_most() const { return Shape::is_past_most(own_.count - before_); }
   GPUEMIT_INLINE void end_tile() const { shared_.count = own_.count; }

@@ -63,12 +63,13 @@ __device__ inline double fetch_add(double* place, double value) { return atomicA
 
 namespace gpuemit::jit {
 
-template <class Body>
-struct Prefetched : Body {};
+template <class Body, bool kPrefetches, bool kIsLong>
+struct Generator : Body {};
 
 // Ordered emit finds this by its argument's type. An array may be shorter than the run.
-template <class Body>
-__device__ void prefetch_items(const Prefetched<Body>& body, int64_t first, int items) {
+template <class Body, bool kIsLong>
+__device__ void prefetch_items(const Generator<Body, true, kIsLong>& body, int64_t first,
+                               int items) {
   if (detail::lane_index() >= Body::kInputs) return;
   const Input& input = body.inputs[detail::lane_index()];
   if (input.prefetched_bytes == 0 || first + items > static_cast<int64_t>(input.value)) return;
@@ -77,22 +78,23 @@ __device__ void prefetch_items(const Prefetched<Body>& body, int64_t first, int 
   detail::prefetch(begin, bytes, {begin, begin + bytes});
 }
 
+template <class Shape>
+struct Held : detail::Output<Shape::kIndex, typename Shape::Item, Shape::kMost> {
+  static constexpr bool kMayHaveOffsets = Shape::kMayHaveOffsets;
+  static constexpr bool kIsWordAligned = sizeof(typename Shape::Scalar) >= 4;
+};
+
 // The kernel of ordered emit, which holds an item's outputs while it finds their place.
-template <bool kPrefetches, class... Shapes>
+template <bool kPrefetches, bool kIsLong, class... Shapes>
 struct HoldingKernel {
-  template <class Shape>
-  using Held = detail::Output<Shape::kIndex, typename Shape::Item, Shape::kMost>;
   using Plan = detail::PlanWith<kPrefetches, Held<Shapes>...>;
   static constexpr int kThreads = Plan::kValue.threads();
   static constexpr int kBlocks = Plan::kValue.blocks;
 
   template <class Body>
   __device__ static void run(const detail::GeneratorFrame& frame, const Body& body) {
-    if constexpr (kPrefetches) {
-      detail::run_generator<Plan, Held<Shapes>...>(frame, Prefetched<Body>{body});
-    } else {
-      detail::run_generator<Plan, Held<Shapes>...>(frame, body);
-    }
+    detail::run_generator<Plan, Held<Shapes>...>(frame,
+                                                 Generator<Body, kPrefetches, kIsLong>{body});
   }
 };
 
@@ -102,6 +104,10 @@ struct Inputs {
 };
 
 }  // namespace gpuemit::jit
+
+template <class Body, bool kPrefetches>
+constexpr bool gpuemit::detail::kUnrollsRows<gpuemit::jit::Generator<Body, kPrefetches, true>> =
+    false;
 
 #define GPUEMIT_ENTRY(Body, ...)                                                            \
   extern "C" __global__ void __launch_bounds__(__VA_ARGS__::kThreads, __VA_ARGS__::kBlocks) \

@@ -45,46 +45,47 @@ class Writer {
   using Item = typename Shape::Item;
 
  public:
-  // Returns whether this lane has anything to store.
-  __device__ bool aim(const OutputTarget& target, int64_t position, int64_t count, void* stage,
+  // The warp's outputs go to `position`, and `count` of them are this lane's.
+  __device__ void aim(const OutputTarget& target, int64_t position, int64_t count, void* stage,
                       int stage_bytes) {
     const int64_t inclusive = warp_inclusive_sum(count);
-    const int64_t before = inclusive - count;
     const int64_t stored =
         lesser(__shfl_sync(kAllLanes, inclusive, kLanes - 1), target.capacity - position);
-    const bool is_staged = stored <= stage_bytes / int64_t{sizeof(Item)};
-    warp_target_ = reinterpret_cast<Item*>(target.data) + position;
-    stage_ = static_cast<Item*>(stage);
-    staged_bytes_ = is_staged && stored > 0 ? static_cast<int>(stored * sizeof(Item)) : 0;
-    next_ = (is_staged ? stage_ : warp_target_) + before;
-    room_ = lesser(count, stored - before);
-    start_ = position + before;
-    return room_ > 0;
+    const bool is_staged = stored > 0 && stored <= stage_bytes / int64_t{sizeof(Item)};
+    position_ = position;
+    staged_bytes_ = is_staged ? static_cast<int>(stored * sizeof(Item)) : 0;
+    first_ =
+        is_staged ? static_cast<Item*>(stage) : reinterpret_cast<Item*>(target.data) + position;
+    next_ = inclusive - count;
+    end_ = lesser(inclusive, stored);
   }
 
-  // The room also holds back a body that emits more than it did when counted.
+  // The end also holds back a body that emits more than it did when counted.
   __device__ void emit(const Item& item) {
-    if (room_ <= 0) return;
-    --room_;
-    *next_++ = item;
+    if (next_ < end_) first_[next_] = item;
+    ++next_;
   }
 
-  __device__ int64_t start() const { return start_; }
-  __device__ void store_staged() const {
+  __device__ void begin_item(const OffsetsTarget& offsets, int64_t item) const {
+    if (Shape::kMayHaveOffsets && offsets.bytes != 0)
+      store_offset(offsets, item, position_ + next_);
+  }
+
+  __device__ void store_staged(const OutputTarget& target) const {
     if (staged_bytes_ == 0) return;
-    move_bytes<2, int>(warp_target_, stage_, staged_bytes_, lane_index(), kLanes);
+    move_bytes<2, int>(target.data + position_ * sizeof(Item), first_, staged_bytes_, lane_index(),
+                       kLanes);
   }
 
  private:
-  Item* warp_target_;
-  Item* stage_;
-  Item* next_;
-  int64_t room_;
-  int64_t start_;
+  int64_t position_;
+  Item* first_;
+  int64_t next_;
+  int64_t end_;
   int staged_bytes_;
 };
 
-// One warp's part of each tile, for run_one_tile_late(). Each thread has one item.
+// One warp's part of each tile, for run_one_tile_late(). A thread has a few items in a row.
 template <class Body, class... Shapes>
 class CountingWorker {
  public:
@@ -95,64 +96,80 @@ class CountingWorker {
                             const int64_t* starts)
       : frame_(frame), body_(body), items_(items), starts_(starts) {}
 
+  // Longer tiles cost less for each item, but a short run needs every thread.
+  __device__ int thread_items() const { return items_ < int64_t{1} << 21 ? 1 : 4; }
+
   __device__ void prefetch(uint32_t /*tile*/) const {}
   __device__ void load(uint32_t tile) {
-    loaded_item_ = int64_t{tile} * kPlainThreads + threadIdx.x;
+    loaded_ = {(int64_t{tile} * kPlainThreads + threadIdx.x) * thread_items()};
   }
 
   __device__ Count count(int index) {
     if (index == 0) count_outputs();
-    return warp_sum<Count>(loaded_[index]);
+    return warp_sum<Count>(loaded_.counts[index]);
   }
 
-  __device__ void stage() {
-    staged_item_ = loaded_item_;
-    ((staged_[Shapes::kIndex] = loaded_[Shapes::kIndex]), ...);
-  }
+  __device__ void stage() { staged_ = loaded_; }
 
   __device__ void store(const uint64_t* offsets) const {
-    constexpr int kVectors = 256 / kTotals;
+    constexpr int kVectors = 320 / kTotals;
     __shared__ uint4 stages[kPlainWarps][kTotals][kVectors];
     EachOutput<Writer, Shapes...> writers;
-    const bool stores =
-        (writers.template of<Shapes>().aim(
-             frame_.outputs[Shapes::kIndex], starts_[Shapes::kIndex] + offsets[Shapes::kIndex],
-             staged_[Shapes::kIndex], stages[warp_index()][Shapes::kIndex], sizeof **stages) |
-         ...);
-    (store_start(frame_.outputs[Shapes::kIndex].offsets, writers.template of<Shapes>().start()),
+    (writers.template of<Shapes>().aim(
+         frame_.outputs[Shapes::kIndex], starts_[Shapes::kIndex] + offsets[Shapes::kIndex],
+         staged_.counts[Shapes::kIndex], stages[warp_index()][Shapes::kIndex], sizeof **stages),
      ...);
-    if (stores) body_(staged_item_, writers.template of<Shapes>()...);
+    for_each_item(staged_, [&](int64_t item, uint32_t bit) {
+      (writers.template of<Shapes>().begin_item(frame_.outputs[Shapes::kIndex].offsets, item), ...);
+      if ((staged_.emitting & bit) != 0) body_(item, writers.template of<Shapes>()...);
+    });
     __syncwarp();
-    (writers.template of<Shapes>().store_staged(), ...);
+    (writers.template of<Shapes>().store_staged(frame_.outputs[Shapes::kIndex]), ...);
   }
 
  private:
-  __device__ void count_outputs() {
-    EachOutput<Counter, Shapes...> counters;
-    if (loaded_item_ < items_) body_(loaded_item_, counters.template of<Shapes>()...);
-    ((loaded_[Shapes::kIndex] = lesser(counters.template of<Shapes>().count, kMostItems + 1)), ...);
-    if ((Shapes::is_past_most(loaded_[Shapes::kIndex]) || ...)) body_.flaws.record(kPastMost);
+  struct Share {
+    int64_t first_item = 0;
+    uint32_t emitting = 0;  // A bit for each item that has outputs.
+    int64_t counts[kTotals] = {};
+  };
+
+  template <class Visit>
+  __device__ void for_each_item(const Share& share, Visit visit) const {
+    const int64_t count = lesser<int64_t>(thread_items(), items_ - share.first_item);
+#pragma unroll 1
+    for (int k = 0; k < count; ++k) visit(share.first_item + k, 1U << k);
   }
 
-  __device__ void store_start(const OffsetsTarget& offsets, int64_t start) const {
-    if (offsets.bytes != 0 && staged_item_ < items_) store_offset(offsets, staged_item_, start);
+  __device__ void count_outputs() {
+    for_each_item(loaded_, [&](int64_t item, uint32_t bit) {
+      EachOutput<Counter, Shapes...> counters;
+      body_(item, counters.template of<Shapes>()...);
+      (add<Shapes>(counters.template of<Shapes>().count, bit), ...);
+    });
+  }
+
+  template <class Shape>
+  __device__ void add(int64_t count, uint32_t bit) {
+    if (Shape::is_past_most(count)) body_.flaws.record(kPastMost);
+    if (count != 0) loaded_.emitting |= bit;
+    int64_t& sum = loaded_.counts[Shape::kIndex];
+    sum = lesser(sum + lesser(count, kMostItems + 1), kMostItems + 1);
   }
 
   const GeneratorFrame& frame_;
   const Body& body_;
   int64_t items_;
   const int64_t* starts_;
-  int64_t loaded_item_ = 0;
-  int64_t staged_item_ = 0;
-  int64_t loaded_[kTotals] = {};
-  int64_t staged_[kTotals] = {};
+  Share loaded_;
+  Share staged_;
 };
 
 // Runs the body once to count an item's outputs, and again, if there are any, to write them.
 template <class... Shapes>
 struct CountingKernel {
   static constexpr int kThreads = kPlainThreads;
-  static constexpr int kBlocks = 2;
+  static constexpr int kBlocks = sizeof...(Shapes) == 1 ? 4 : 2;
 
   template <class Body>
   __device__ static void run(const GeneratorFrame& frame, const Body& body) {
@@ -165,7 +182,8 @@ struct CountingKernel {
     }
     __syncthreads();
     CountingWorker<Body, Shapes...> worker(frame, body, items, starts);
-    const auto tiles = static_cast<uint32_t>(divide_up<int64_t>(items, kThreads));
+    const auto tiles =
+        static_cast<uint32_t>(divide_up<int64_t>(items, kThreads * worker.thread_items()));
     run_one_tile_late<kPlainWarps>(chain, tiles, frame.order, worker);
     if (const auto ending = chain.finish<kTotals>(); ending.is_last) {
       close_generator(frame, items, starts, ending);

@@ -1,0 +1,49 @@
+#include "jit/guesses.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace gpuemit::jit {
+namespace {
+
+// Whether `words` is in the text, and is not the end of a longer name.
+bool mentions(const std::string& text, const std::string& words) {
+  for (size_t at = text.find(words); at != std::string::npos; at = text.find(words, at + 1)) {
+    const auto before = static_cast<unsigned char>(at == 0 ? ' ' : text[at - 1]);
+    if (std::isalnum(before) == 0 && before != '_') return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+uint32_t inputs_to_prefetch(const core::KernelText& kernel) {
+  constexpr int64_t kWidestBytes = 64;
+  uint32_t prefetched = 0;
+  uint32_t bit = 1;
+  for (const core::Declaration& each : kernel.declarations) {
+    if (each.bound_as == core::BoundAs::kOutput) continue;
+    if (each.bound_as != core::BoundAs::kScalar && each.item_bytes() <= kWidestBytes &&
+        mentions(kernel.body, each.name + "[i]")) {
+      prefetched |= bit;
+    }
+    bit <<= 1;
+  }
+  return prefetched;
+}
+
+bool is_long(const core::KernelText& kernel) {
+  constexpr int64_t kMostShortCharacters = 400;
+  static constexpr std::array kLongFunctions{
+      "acos",  "acosh", "asin", "asinh",     "atan",  "atan2", "atanh", "cbrt",   "cos",   "cosh",
+      "erf",   "erfc",  "exp",  "exp2",      "expm1", "fmod",  "hypot", "lgamma", "log",   "log10",
+      "log1p", "log2",  "pow",  "remainder", "sin",   "sinh",  "tan",   "tanh",   "tgamma"};
+  const std::string text = kernel.definitions + "\n" + kernel.body;
+  return std::ssize(text) - std::ranges::count(text, ' ') > kMostShortCharacters ||
+         std::ranges::any_of(kLongFunctions, [&](const std::string& name) {
+           return mentions(text, name + "(") || mentions(text, name + "f(");
+         });
+}
+
+}  // namespace gpuemit::jit
