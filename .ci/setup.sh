@@ -48,6 +48,7 @@ configure() {
 # build PRESET [BUILD_OPTION...]
 build() {
   install_missing g++ cmake ninja-build:ninja libhwy-dev libgtest-dev libgmock-dev
+  [[ $1 != ?san ]] || install_missing clang-14 libclang-rt-14-dev llvm-14
   configure "$1"
   cmake --build "$root/build/$1" "${@:2}"
 }

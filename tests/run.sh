@@ -20,6 +20,7 @@ if [[ ${1-} == [!-]* ]]; then
   shift
 fi
 
+install_missing dpkg-dev file git make pkgconf:pkg-config libopenmpi-dev openmpi-bin
 build "$preset"
 cd "$root"
 ctest --preset "$preset" --parallel "$(nproc)" "$@"
