@@ -14,14 +14,24 @@ function(add_example_test name)
   endif()
 endfunction()
 
-foreach(name bfs compact lines pack string_column)
+foreach(name bfs bfs_kernel compact isosurface lines neighbours pack string_column)
   add_executable(example_${name} c/${name}.c)
   target_link_libraries(example_${name} PRIVATE gpuemit::gpuemit)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
 endforeach()
 target_sources(example_bfs PRIVATE c/edge_list.c)
+target_sources(example_bfs_kernel PRIVATE c/edge_list.c)
+target_sources(example_neighbours PRIVATE c/obj_points.c)
+target_link_libraries(example_neighbours PRIVATE m)
 
 add_example_test(bfs bash ${CMAKE_CURRENT_SOURCE_DIR}/c/test_bfs.sh $<TARGET_FILE:example_bfs>)
+set(with_own_cache ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache bash)
+add_example_test(bfs_kernel
+  ${with_own_cache} ${CMAKE_CURRENT_SOURCE_DIR}/c/test_bfs.sh $<TARGET_FILE:example_bfs_kernel>)
+foreach(name isosurface neighbours)
+  add_example_test(${name}
+    ${with_own_cache} ${CMAKE_CURRENT_SOURCE_DIR}/c/test_${name}.sh $<TARGET_FILE:example_${name}>)
+endforeach()
 add_example_test(compact example_compact)
 add_example_test(lines
   bash ${CMAKE_CURRENT_SOURCE_DIR}/c/test_lines.sh $<TARGET_FILE:example_lines>)
@@ -46,4 +56,14 @@ if(GPUEMIT_HAS_CUDA)
         SKIP_REGULAR_EXPRESSION GPUEMIT_UNAVAILABLE)
     endif()
   endforeach()
+endif()
+
+find_package(MPI QUIET COMPONENTS C)
+# Open MPI itself does not pass the sanitizers.
+if(MPI_C_FOUND AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  add_executable(example_mpi_particles c/mpi_particles.c)
+  target_link_libraries(example_mpi_particles PRIVATE gpuemit::gpuemit MPI::MPI_C)
+  set_target_properties(example_mpi_particles PROPERTIES OUTPUT_NAME mpi_particles)
+  add_example_test(mpi_particles bash ${CMAKE_CURRENT_SOURCE_DIR}/c/test_mpi_particles.sh
+    ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:example_mpi_particles>)
 endif()
