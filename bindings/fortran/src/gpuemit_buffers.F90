@@ -1,0 +1,48 @@
+!> Buffers. Sizes count items, may be integers of any kind, and positions count from 1.
+module gpuemit_buffers
+  use, intrinsic :: iso_c_binding, only: c_associated, c_int, c_null_ptr, c_ptr
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
+  use gpuemit_c
+  use gpuemit_conditions
+  use gpuemit_contexts
+  use gpuemit_support
+  implicit none (type, external)
+  private
+  public :: gpuemit_buffer, handle_of, adopt, misfits
+
+  !> An array with a type, a width, a capacity and a length. Assignment copies the handle alone.
+  !! The relational operators compare it, exactly, with an integer, a real or another buffer.
+  type :: gpuemit_buffer
+    type(c_ptr) :: handle = c_null_ptr  !< For the calls of gpuemit_c.
+  contains
+    procedure :: create, create_like, create_from, register_records, register_address, destroy
+#define TEMPLATE "register_binding.inc"
+#include "each_type.inc"
+    procedure :: slice, field, describe, capacity, address, reserve, write, read
+    procedure :: length, required, set_length, store_length, load_length
+    procedure :: nonzero, finite, changes, among, compare_unsigned
+    procedure, private :: less, at_most, equal, unequal, at_least, greater
+    generic :: operator(<) => less
+    generic :: operator(<=) => at_most
+    generic :: operator(==) => equal
+    generic :: operator(/=) => unequal
+    generic :: operator(>=) => at_least
+    generic :: operator(>) => greater
+  end type gpuemit_buffer
+
+contains
+
+#include "buffer_making.inc"
+
+#include "buffer_contents.inc"
+
+#include "buffer_conditions.inc"
+
+  !> Null for an absent buffer.
+  pure type(c_ptr) function handle_of(buffer)
+    type(gpuemit_buffer), intent(in), optional :: buffer
+
+    handle_of = c_null_ptr
+    if (present(buffer)) handle_of = buffer%handle
+  end function handle_of
+end module gpuemit_buffers

@@ -1,0 +1,2 @@
+#define TEMPLATE "functions.inc"
+#include "each_type.inc"

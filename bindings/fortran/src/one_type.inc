@@ -1,0 +1,3 @@
+#include TEMPLATE
+#undef ITEM
+#undef TYPED

@@ -1,0 +1,2 @@
+    procedure, private :: TYPED
+    generic :: register => TYPED

@@ -1,0 +1,177 @@
+program test_buffers
+  use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
+  use, intrinsic :: iso_c_binding, only: c_associated, c_intptr_t, c_null_ptr
+  use, intrinsic :: iso_fortran_env, only: int8, int64, real64
+  use checks
+  use gpuemit
+  implicit none (type, external)
+
+  call context%create()
+  call sections_are_copied_but_not_registered()
+  call registered_arrays_are_shared()
+  call records_are_filtered_by_a_field()
+  call arrays_of_another_kind_are_refused()
+  call bits_are_packed()
+  call lengths_move_between_buffers()
+  call conditions_compare_exactly_and_combine()
+  call a_context_describes_itself()
+
+contains
+
+  subroutine sections_are_copied_but_not_registered()
+    integer, target :: a(6)
+    type(point), target :: points(3)
+    real, pointer :: xs(:)
+    type(gpuemit_buffer) :: buffer
+
+    a = [1, 2, 3, 4, 5, 6]
+    call buffer%create_from(context, a(1:6:2))
+    call check_holds(buffer, [1, 3, 5], "a copied section")
+    call buffer%read(a(6:2:-2))
+    call check(all(a == [1, 5, 3, 3, 5, 1]), "reading into a section")
+    call buffer%register(context, a(1:6:2), stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "not contiguous")
+    call buffer%register(context, points%x, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "not contiguous")
+    xs => points%x
+    call buffer%register(context, xs, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "not contiguous")
+    call buffer%register_records(context, points(1:3:2), stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "not contiguous")
+  end subroutine sections_are_copied_but_not_registered
+
+  subroutine registered_arrays_are_shared()
+    integer, target :: grid(2, 3)
+    logical(int8), target :: keep(3)
+    character(2), target :: names(3)
+    type(gpuemit_buffer) :: columns, flags, labels, again
+    integer(int64) :: width
+
+    call columns%register(context, grid, width=2, pin=.true.)
+    call flags%register(context, keep, read_only=.true.)
+    call labels%register(context, names)
+    grid = reshape([1, 2, 3, 4, 5, 6], shape(grid))
+    keep = [.false., .true., .true.]
+    names = ["ab", "cd", "ef"]
+    call gpuemit_compact([columns, labels], flags%nonzero(), [columns, labels])
+    call check(all([grid(:, :2)] == [3, 4, 5, 6]) .and. names(1) == "cd", "in place")
+    call columns%describe(width=width)
+    call check(width == 2, "width")
+    call check(columns%capacity() == 3, "capacity")
+    call again%register_address(context, columns%address(), GPUEMIT_INT32, 6, length=2)
+    call check_holds(again, [3, 4], "by address")
+    call again%destroy()
+    call again%register(context, grid, device_only=.true., stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "GPUEMIT_DEVICE_ONLY")
+    call columns%destroy()
+    call flags%destroy()
+    call labels%destroy()
+  end subroutine registered_arrays_are_shared
+
+  subroutine records_are_filtered_by_a_field()
+    type(point), target :: points(3)
+    type(gpuemit_buffer) :: records
+
+    points = [point(-1, 7), point(2, 8), point(3, 9)]
+    call records%register_records(context, points)
+    call gpuemit_compact(records, records%field(0, GPUEMIT_FLOAT32) > 0, records)
+    call check(all(points(:2)%id == [8, 9]), "records")
+    call records%destroy()
+  end subroutine records_are_filtered_by_a_field
+
+  subroutine arrays_of_another_kind_are_refused()
+    type(gpuemit_buffer) :: buffer
+    real :: reals(1)
+
+    buffer = ints([1, 2])
+    call buffer%read(reals, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "type or kind")
+    call gpuemit_fill(1.0, 1, buffer, stat, message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "type or kind")
+    call buffer%write([1], length=2, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "past the end")
+    message = "unchanged"
+    call buffer%write([9], first=2, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_OK, "unchanged")
+    call check_holds(buffer, [1, 9], "a write at a position")
+  end subroutine arrays_of_another_kind_are_refused
+
+  subroutine bits_are_packed()
+    type(gpuemit_buffer) :: bits, window, found
+
+    call bits%create(context, GPUEMIT_BIT, 10)
+    call bits%write([int(z"3B4")], length=10)
+    window = bits%slice(3, 7)
+    found = room(7)
+    call gpuemit_indices(window%nonzero(), found)
+    call check_holds(found, [1, 3, 4, 6, 7], "bits")
+  end subroutine bits_are_packed
+
+  subroutine lengths_move_between_buffers()
+    type(gpuemit_buffer) :: buffer, window, length
+
+    buffer = ints([1, 2, 3, 4])
+    window = buffer%slice(2, 2)
+    length = room(1)
+    call window%store_length(length)
+    call buffer%load_length(length)
+    call check_holds(buffer, [1, 2], "a loaded length")
+    call buffer%set_length(3_int8)
+    call check_holds(buffer, [1, 2, 3], "a set length")
+  end subroutine lengths_move_between_buffers
+
+  subroutine conditions_compare_exactly_and_combine()
+    type(gpuemit_buffer) :: x, text, large
+    type(gpuemit_condition) :: keep, unset
+
+    call x%create_from(context, [0.1, 0.1, ieee_value(0.0, ieee_quiet_nan), 2.0])
+    call check_keeps(x > 0.1_real64, 3, "0.1 in two kinds")
+    call check_keeps(x <= 0.1, 2, "at most")
+    call check_keeps(x == x, 3, "columns")
+    call check_keeps(x%finite() .and. x%changes() .and. x < 1, 1, "and")
+    call check_keeps(.not. x%finite() .or. x >= 2, 2, "or")
+    call text%create_from(context, ["a", " ", "c"])
+    call check_keeps(text%among(repeat("a ", 200)), 2, "among")
+    call large%create(context, GPUEMIT_UINT64, 2)
+    call large%write([-1_int64, 1_int64])
+    call check_keeps(large%compare_unsigned(GPUEMIT_GT, -2_int64), 1, "unsigned")
+
+    keep = x > 1
+    call keep%prepare()
+    call check_keeps(keep, 1, "prepared")
+    call keep%destroy()
+    call x%destroy()
+    call gpuemit_indices(text%nonzero() .and. keep, room(4), stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_HANDLE, "column")
+    call gpuemit_indices(unset, room(1), stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "no value")
+  end subroutine conditions_compare_exactly_and_combine
+
+  subroutine check_keeps(keep, expected, what)
+    type(gpuemit_condition), intent(in) :: keep
+    integer, intent(in) :: expected
+    character(*), intent(in) :: what
+
+    call check(keep%count() == expected, what)
+  end subroutine check_keeps
+
+  subroutine a_context_describes_itself()
+    type(gpuemit_buffer) :: survivor
+    type(gpuemit_context) :: other
+
+    call check(gpuemit_version() >= 10000, "version")
+    call check(c_associated(context%stream()) .eqv. context%device() /= "cpu", "stream")
+    if (context%device() /= "cpu") call check(gpuemit_cuda_device_count() > 0, "devices")
+    call context%set_stream(c_null_ptr)
+    call context%set_stream(0_c_intptr_t)
+    call check(.not. c_associated(context%stream()), "the legacy stream")
+    call context%set_threads(-1, stat, message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "value")
+    call other%create("abacus", stat, message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "device")
+    survivor = room(1)
+    call context%destroy()
+    call survivor%destroy(stat, message)
+    call check_failed(GPUEMIT_INVALID_HANDLE, "buffer")
+  end subroutine a_context_describes_itself
+end program test_buffers

@@ -1,0 +1,130 @@
+program test_operations
+  use, intrinsic :: iso_fortran_env, only: int64
+  use checks
+  use gpuemit
+  implicit none (type, external)
+  type(gpuemit_buffer) :: out, other
+  integer(int64) :: count
+
+  call context%create()
+  out = room(8)
+  other = room(8)
+  call compaction()
+  call emission()
+  call conditional_writes()
+  call moves()
+  call overflow()
+  call kernels()
+  call context%destroy()
+
+contains
+
+  subroutine compaction()
+    type(gpuemit_buffer) :: table(2), slots
+
+    table = [ints([1, 2, 3]), ints([4, 5, 6])]
+    call gpuemit_compact(table, mask([1, 0, 1]), [out, other], count)
+    call check(count == 2, "count")
+    call gpuemit_append(table, [out, other])
+    call check_holds(other, [4, 6, 4, 5, 6], "columns")
+    call gpuemit_append(table, [out], stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "one for each")
+    call gpuemit_partition(table(1), mask([0, 1, 0]), out, other)
+    call check_holds(other, [1, 3], "rejected")
+    call gpuemit_indices(mask([-1, 0, 1]), out, append=.true.)
+    call check_holds(out, [2, 1, 3], "indices, with two compilers' true")
+    call gpuemit_indices(mask([0, 1]), out, base=0, unordered=.true.)
+    call check_holds(out, [1], "indices from 0")
+    slots = ints([9, 9, 9, 9])
+    call gpuemit_indices_by_row(mask([0, 1, 1, 1]), 2, slots, out)
+    call check_holds(slots, [2, 9, 1, 2], "slots of rows")
+    call check_holds(out, [1, 2], "counts of rows")
+  end subroutine compaction
+
+  subroutine emission()
+    type(gpuemit_buffer) :: counts
+
+    counts = ints([2, 0, 1])
+    call gpuemit_offsets(counts, out)
+    call check_holds(out, [1, 3, 3, 4], "offsets")
+    call gpuemit_repeat(ints([7, 8, 9]), counts, out)
+    call check_holds(out, [7, 7, 9], "repeat")
+    call gpuemit_expand(counts, owners=out)
+    call gpuemit_expand(counts, ranks=other)
+    call check_holds(out, [1, 1, 3], "owners")
+    call check_holds(other, [1, 2, 1], "ranks")
+    call gpuemit_pack_slots(ints([1, 2, 3, 4, 5, 6]), counts, 2, GPUEMIT_SLOT_MAJOR, out)
+    call check_holds(out, [1, 4, 3], "slots")
+    call gpuemit_gather_ranges(ints([5, 6, 7]), ints([2, 1]), out, ints([4, 2]), other)
+    call check_holds(out, [6, 7, 5], "ranges")
+    call check_holds(other, [1, 3, 4], "offsets of ranges")
+  end subroutine emission
+
+  subroutine conditional_writes()
+    type(gpuemit_condition) :: ends
+
+    ends = mask([5, 0, 5])
+    call gpuemit_mask(ends, out)
+    call check_holds(out, [1, 0, 1], "mask")
+    call gpuemit_fill_where(ends, 3, out, otherwise=-4)
+    call gpuemit_fill_where(ends, 6, out)
+    call check_holds(out, [6, -4, 6], "fill where")
+    call gpuemit_copy_where(ints([1, 2, 3]), ends, out)
+    call check_holds(out, [1, -4, 3], "copy where")
+    call gpuemit_unpack_where(ints([8, 9]), ends, out)
+    call check_holds(out, [8, -4, 9], "unpack where")
+  end subroutine conditional_writes
+
+  subroutine moves()
+    call gpuemit_fill(4, 2, out)
+    call check_holds(out, [4, 4], "fill")
+    call gpuemit_copy(ints([1, 2, 3]), out)
+    call gpuemit_rotate(out, 1, out)
+    call gpuemit_shift(out, -1, out, boundary=7)
+    call check_holds(out, [7, 2, 3], "rotate and shift")
+    call gpuemit_gather(out, ints([2, 1]), other)
+    call gpuemit_scatter(other, ints([3, 2]), out)
+    call check_holds(out, [7, 7, 2], "gather and scatter")
+  end subroutine moves
+
+  subroutine overflow()
+    integer(int64), parameter :: many = 5000000000_int64
+    type(gpuemit_buffer) :: counts, list
+
+    call counts%create_from(context, [many])
+    call gpuemit_repeat(ints([1]), counts, out, count, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_OVERFLOW, "5000000000")
+    call check(count == many, "a count past 32 bits")
+    list = ints([1, 2, 3])
+    call gpuemit_append(ints([4, 5]), list)
+    call context%synchronize(stat, message)
+    call check_failed(GPUEMIT_OVERFLOW, "gpuemit_append")
+    call list%reserve(list%required())
+    call gpuemit_append(ints([4, 5]), list)
+    call check_holds(list, [1, 2, 3, 4, 5], "appending again")
+  end subroutine overflow
+
+  subroutine kernels()
+    type(gpuemit_buffer) :: x, seen
+    type(gpuemit_kernel) :: kernel
+
+    x = ints([1, 5, 7])
+    seen = ints([0, 0, 0])
+    call kernel%create(context, "seen[i] += 1; if (x[i] > least) hits.emit(twice(x[i]));", &
+        definitions="int twice(int v) { return 2 * v; }")
+    call kernel%bind_input("x  ", x)
+    call kernel%bind_writable("seen", seen)
+    call kernel%bind_output("hits", out, 1)
+    call kernel%bind_offsets("hits", other)
+    call kernel%compile(stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_COMPILE_ERROR, "least")
+    call kernel%bind_scalar("least", 1.5)
+    call kernel%run(3)
+    call kernel%run(x, count)
+    call check(count == 2, "emitted")
+    call check_holds(out, [10, 14], "hits")
+    call check_holds(other, [1, 1, 2, 3], "offsets of hits")
+    call check_holds(seen, [2, 2, 2], "a written array")
+    call kernel%destroy()
+  end subroutine kernels
+end program test_operations
