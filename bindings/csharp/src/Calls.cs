@@ -1,0 +1,46 @@
+namespace GpuEmit;
+
+/// <summary>Turns statuses into exceptions, and counts into return values.</summary>
+internal static class Calls
+{
+    /// <summary>An overflow's required size is looked for in the outputs.</summary>
+    public static void Check(Status status, params ReadOnlySpan<UntypedBuffer?> outputs)
+    {
+        if (status == Status.Ok)
+        {
+            return;
+        }
+        string message = $"{Native.gpuemit_status_name(status)}: {Native.gpuemit_last_error()}";
+        throw status switch
+        {
+            Status.InvalidArgument => new ArgumentException(message),
+            Status.InvalidHandle => new ObjectDisposedException(null, message),
+            Status.Overflow => new OutputOverflowException(message, MostRequired(outputs)),
+            _ => new GpuEmitException(status, message),
+        };
+    }
+
+    public static long Produce(
+        OutputOptions options,
+        Func<int, long[]?, Status> call,
+        params ReadOnlySpan<UntypedBuffer?> outputs)
+    {
+        long[]? count = options.HasFlag(OutputOptions.NoWait) ? null : [0];
+        Check(call((int)(options & ~OutputOptions.NoWait), count), outputs);
+        return count?[0] ?? -1;
+    }
+
+    /// <summary>For a C call that has a count but no flags.</summary>
+    public static long Produce(
+        OutputOptions options,
+        Func<long[]?, Status> call,
+        params ReadOnlySpan<UntypedBuffer?> outputs) =>
+        options is OutputOptions.None or OutputOptions.NoWait
+            ? Produce(options, (_, count) => call(count), outputs)
+            : throw new ArgumentException("This call takes NoWait alone.", nameof(options));
+
+    private static long? MostRequired(ReadOnlySpan<UntypedBuffer?> outputs) =>
+        outputs.ToArray()
+            .Where(output => output is not null && output.GetRequired() > output.Capacity)
+            .Max(output => output?.GetRequired());
+}

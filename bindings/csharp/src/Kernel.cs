@@ -1,0 +1,96 @@
+using static GpuEmit.Calls;
+
+namespace GpuEmit;
+
+/// <summary>
+/// A few lines of C, compiled at run time, such as <c>if (x[i] &lt; r) hits.emit(i);</c>. Names get
+/// their types from what is bound to them. A kernel keeps its buffers alive.
+/// </summary>
+public sealed class Kernel : IDisposable
+{
+    private readonly Lock gate = new();
+    private readonly Dictionary<string, Binding> bindings = [];
+    private UntypedBuffer?[] written = [];
+
+    internal Kernel(Context context, Native.KernelHandle handle)
+    {
+        Context = context;
+        Handle = handle;
+        handle.Sources = [context.Handle, bindings];
+    }
+
+    /// <summary>The context that this belongs to.</summary>
+    public Context Context { get; }
+
+    /// <summary>The handle, for the calls of <see cref="Native"/>.</summary>
+    public Native.KernelHandle Handle { get; }
+
+    /// <summary>Names an array that the body reads as name[i], or name[i][k] if it is wide.</summary>
+    public Kernel BindInput(string name, UntypedBuffer buffer) => Keep(
+        Native.gpuemit_kernel_bind_array(Handle, name, buffer.Handle, Native.ReadOnly),
+        name, _ => new Binding(Array: buffer));
+
+    /// <summary>Names an array that the body may write. It then runs once for each i.</summary>
+    public Kernel BindWritable(string name, UntypedBuffer buffer) => Keep(
+        Native.gpuemit_kernel_bind_array(Handle, name, buffer.Handle, 0),
+        name, _ => new Binding(Array: buffer));
+
+    /// <summary>
+    /// Names an output for name.emit(value). <paramref name="mostPerItem"/> is the most that one i
+    /// emits; with 0 there is no bound, and the body may run twice.
+    /// </summary>
+    public Kernel BindOutput(string name, UntypedBuffer buffer, long mostPerItem, bool append = false) =>
+        Keep(
+            Native.gpuemit_kernel_bind_output(
+                Handle, name, buffer.Handle, mostPerItem, append ? Native.Append : 0),
+            name, old => old with { Array = null, Output = buffer });
+
+    /// <summary>Asks for the n + 1 offsets of each item's results; null asks for no more.</summary>
+    public Kernel BindOffsets(string outputName, UntypedBuffer? offsets, long indexBase = 0) => Keep(
+        Native.gpuemit_kernel_bind_offsets(
+            Handle, outputName, indexBase, UntypedBuffer.HandleOf(offsets)),
+        outputName, old => old with { Offsets = offsets });
+
+    /// <summary>Names a number. Another value of the same type never compiles again.</summary>
+    public unsafe Kernel BindScalar<T>(string name, T value) where T : unmanaged => Keep(
+        Native.gpuemit_kernel_bind_scalar(Handle, name, Shape.Of<T>().Type, (nint)(&value), sizeof(T)),
+        name, _ => default);
+
+    /// <summary>Compiles for the present bindings and the options of the runs to come.</summary>
+    public Kernel Compile(OutputOptions options = default)
+    {
+        Produce(options, (flags, _) => Native.gpuemit_kernel_compile(Handle, flags));
+        return this;
+    }
+
+    /// <summary>Runs the body for each i below a number; returns the first output's count.</summary>
+    public long Run(long items, OutputOptions options = default) => Produce(
+        options, (flags, count) => Native.gpuemit_kernel_run(Handle, items, flags, count), written);
+
+    /// <summary>Runs the body for each item of a buffer, whose length stays on the device.</summary>
+    public long Run(UntypedBuffer items, OutputOptions options = default) => Produce(
+        options,
+        (flags, count) => Native.gpuemit_kernel_run_over(Handle, items.Handle, flags, count),
+        written);
+
+    /// <summary>Ends the kernel. Its buffers are not affected.</summary>
+    public void Dispose() => Handle.Dispose();
+
+    private Kernel Keep(Status status, string name, Func<Binding, Binding> change)
+    {
+        Check(status);
+        lock (gate)
+        {
+            Binding old = bindings.GetValueOrDefault(name);
+            Binding now = bindings[name] = change(old);
+            if (now != old)
+            {
+                written = [.. bindings.Values.SelectMany(each => new[] { each.Output, each.Offsets })];
+            }
+        }
+        return this;
+    }
+
+    private readonly record struct Binding(
+        UntypedBuffer? Array = null, UntypedBuffer? Output = null, UntypedBuffer? Offsets = null);
+}

@@ -1,0 +1,35 @@
+namespace GpuEmit;
+
+/// <summary>How an operation fills its output.</summary>
+[Flags]
+public enum OutputOptions
+{
+    /// <summary>Replace the output, in input order, and wait for the count.</summary>
+    None = 0,
+
+    /// <summary>Add after the output's present items. On overflow, add none.</summary>
+    Append = Native.Append,
+
+    /// <summary>Allow any order. Columns stay aligned with each other.</summary>
+    Unordered = Native.Unordered,
+
+    /// <summary>Return -1, not the count. Faults stay on the outputs until a call waits.</summary>
+    NoWait = 1 << 30,
+}
+
+/// <summary>How registered memory is used.</summary>
+[Flags]
+public enum RegisterOptions
+{
+    /// <summary>As input or output.</summary>
+    None = 0,
+
+    /// <summary>The memory is never an output.</summary>
+    ReadOnly = Native.ReadOnly,
+
+    /// <summary>Page-lock host memory while it is registered, if CUDA agrees.</summary>
+    PageLock = Native.Pin,
+
+    /// <summary>Refuse host memory.</summary>
+    DeviceOnly = Native.DeviceOnly,
+}
