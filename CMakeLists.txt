@@ -5,7 +5,7 @@ project(gpuemit VERSION 1.0.0 LANGUAGES C CXX
 option(GPUEMIT_CUDA "Build the CUDA back end where there is an nvcc" ON)
 option(GPUEMIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GPUEMIT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-set(GPUEMIT_BINDINGS OFF CACHE STRING
+set(GPUEMIT_BINDINGS ${PROJECT_IS_TOP_LEVEL} CACHE STRING
   "Build the Java, C# and Fortran bindings: OFF, ON where there is a toolchain, or REQUIRED")
 option(GPUEMIT_BENCH "Build the benchmark" OFF)
 option(GPUEMIT_WERROR "Treat compiler warnings as errors" OFF)

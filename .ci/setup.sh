@@ -35,6 +35,23 @@ install_missing() {
     stop "could not install ${missing[*]}"
 }
 
+# Gets what it can of the bindings' toolchains. CMake names each binding that it then leaves out.
+install_toolchains() {
+  (install_missing swig python3 default-jdk-headless:javac junit5 gfortran mono-mcs:mcs \
+    mono-runtime:mono) || true
+
+  [[ $(PATH=${DOTNET_ROOT:+$DOTNET_ROOT:}$PATH dotnet --list-sdks 2>/dev/null) != *10.0.* ]] || return 0
+  local conda prefix=$root/build/dotnet
+  export DOTNET_ROOT=$prefix/lib/dotnet
+  [[ ! -x $DOTNET_ROOT/dotnet ]] || return 0
+  # Debian has no .NET.
+  conda=$(command -v micromamba || command -v conda) &&
+    echo "gpuemit: installing the .NET SDK in $prefix" &&
+    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      dotnet-sdk=10 >/dev/null && return
+  echo "gpuemit: could not get the .NET 10 SDK. Install it, micromamba or conda."
+}
+
 # Of CMake's output, shows the project's own notes, such as how to get CUDA; or all, if it fails.
 configure() {
   local log

@@ -21,6 +21,7 @@ if [[ ${1-} == [!-]* ]]; then
 fi
 
 install_missing dpkg-dev file git make pkgconf:pkg-config libopenmpi-dev openmpi-bin
+[[ $preset == ?san ]] || install_toolchains
 build "$preset"
 cd "$root"
 ctest --preset "$preset" --parallel "$(nproc)" "$@"
