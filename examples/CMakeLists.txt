@@ -59,7 +59,7 @@ if(GPUEMIT_HAS_CUDA)
 endif()
 
 find_package(MPI QUIET COMPONENTS C)
-# Open MPI itself does not pass the sanitizers.
+# Sanitizers would judge the MPI library too, which is not built for them.
 if(MPI_C_FOUND AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   add_executable(example_mpi_particles c/mpi_particles.c)
   target_link_libraries(example_mpi_particles PRIVATE gpuemit::gpuemit MPI::MPI_C)

@@ -70,6 +70,7 @@ endforeach()
 string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_CXX_FLAGS}")
 if(sanitized)
   # Parsing GoogleTest again for each file would be most of such a build.
+  target_precompile_headers(gpuemit_test_support PRIVATE <gtest/gtest.h>)
   target_precompile_headers(gpuemit_tests PRIVATE support/fixture.hpp)
 else()
   add_subdirectory(install)

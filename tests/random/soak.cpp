@@ -160,6 +160,7 @@ int soak(const char* device, unsigned seconds) {
 }  // namespace gpuemit::test
 
 int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
   const auto seconds = argc == 3 ? std::strtol(argv[2], nullptr, 10) : 0;
   if (seconds <= 0) {
     std::cerr << "Usage: gpuemit_soak DEVICE SECONDS\n";
