@@ -108,11 +108,12 @@ Kernel::Value& Kernel::declare(Declaration declaration) {
     refuse("name", "is past the limit of ", most, output ? " outputs" : " arrays and scalars");
   }
   program_.reset();
-  values_.resize(greater(all.size(), position + 1));
   if (position == all.size()) {
-    all.push_back(declaration);
+    values_.reserve(position + 1);
+    all.push_back(std::move(declaration));
+    values_.emplace_back();
   } else {
-    all[position] = declaration;
+    all[position] = std::move(declaration);
   }
   if (!output) values_[position] = {};
   return values_[position];

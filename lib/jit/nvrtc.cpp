@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cfenv>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
@@ -145,6 +146,7 @@ std::string compile(const Settings& settings, const Source& source) {
 
   nvrtcResult result = NVRTC_SUCCESS;
   run_on_large_stack([&] {
+    std::fesetenv(FE_DFL_ENV);  // Constants must not be folded in the host's mode.
     result = library.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
   });
   if (result != NVRTC_SUCCESS) {

@@ -14,7 +14,7 @@ static void twice(auto out, int value) { out.emit(value, value); } // No line en
 constexpr const char* kTourBody = R"(#define CLAIM(claim) if (!(claim)) wrong.emit(__LINE__)
 const float a = x[i][0], tiny = x[i][1];
 CLAIM(a * a - (1 + 0x1p-11f) == 0 && fma(a, a, -(1 + 0x1p-11f)) == 0x1p-24f);
-CLAIM(tiny != 0 && (double)(tiny + tiny) == 0x1p-148);
+CLAIM(tiny != 0 && tiny == 1e-45f && (double)(tiny + tiny) == 0x1p-148);
 CLAIM(sizeof(i) == 8 && sizeof(sqrt(a)) == 4 && sizeof(sqrt(4)) == 8 && sizeof(pow(a, 2)) == 8);
 CLAIM(sqrtf(a + a) == 0x1.6a1536p0f && 1 / a == 0x1.ffe002p-1f && floor(-a) == -2);
 CLAIM(fabs(sin(M_PI * a / 2) - 1) < 1e-6 && lround(a + 0.5f) == 2 && ldexp(a, 12) == 4097);
@@ -25,6 +25,9 @@ CLAIM(table[i + 2] == 6 && dot(x[i], &x[i][0]) == a * a && big == UINT64_MAX);
 point p;
 memcpy(&p, x[i], sizeof p);
 CLAIM(p.x == a);
+memset(&p, 0, size_t{4});
+int exponent;
+CLAIM(p.x == 0 && frexp(a, &exponent) == a / 2 && exponent == 1 && modff(a, &p.y) == 0x1p-12f);
 const int pair[2] = {1, 2};
 out.emit(pair);
 out.emit({3, i + 4});
