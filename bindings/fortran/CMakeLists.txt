@@ -46,7 +46,7 @@ if(NOT GPUEMIT_TESTS)
   return()
 endif()
 
-add_library(gpuemit_fortran_checks OBJECT tests/checks.f90)
+add_library(gpuemit_fortran_checks STATIC tests/checks.f90)
 target_link_libraries(gpuemit_fortran_checks PUBLIC gpuemit::fortran)
 foreach(name buffers operations stand_ins)
   add_executable(fortran_${name} tests/${name}.f90)

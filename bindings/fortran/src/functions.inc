@@ -3,6 +3,7 @@ module TYPED
   use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
   use gpuemit_contexts
   use gpuemit_stand_ins
+  use gpuemit_support, only: prefer_huge_pages
   implicit none (type, external)
   private
   public :: gpuemit_pack, gpuemit_unpack, gpuemit_eoshift, gpuemit_cshift
@@ -36,6 +37,7 @@ contains
       packed = vector
     else
       allocate (packed(gpuemit_count(mask, context)))
+      call prefer_huge_pages(packed)
     end if
     call gpuemit_pack_into(array, mask, packed, context=context)
   end function packed
@@ -59,6 +61,7 @@ contains
     LIKE(vector), allocatable :: unpacked(:)
 
     allocate (unpacked(size(mask, kind=int64)))
+    call prefer_huge_pages(unpacked)
     unpacked(:) = field
     call gpuemit_unpack_into(vector, mask, unpacked, context)
   end function unpacked_over_scalar
@@ -71,6 +74,7 @@ contains
     LIKE(array), allocatable :: shifted(:)
 
     allocate (shifted(size(array, kind=int64)))
+    call prefer_huge_pages(shifted)
     if (present(boundary)) then
       call gpuemit_eoshift_into(array, shift, shifted, boundary, context)
     else
@@ -85,6 +89,7 @@ contains
     LIKE(array), allocatable :: rotated(:)
 
     allocate (rotated(size(array, kind=int64)))
+    call prefer_huge_pages(rotated)
     call gpuemit_cshift_into(array, shift, rotated, context)
   end function rotated
 end module TYPED

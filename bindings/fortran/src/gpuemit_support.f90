@@ -6,7 +6,7 @@ module gpuemit_support
   use gpuemit_c
   implicit none (type, external)
   private
-  public :: array_info, info_of, bytes_of, width_of, bits_of, agrees, host_context
+  public :: array_info, info_of, bytes_of, width_of, bits_of, agrees, host_context, prefer_huge_pages
   public :: report, refused, text_of, whole, base_of, flag, output_flags
 
   !> Mirrored in support.c. The defaults stand for an absent argument.
@@ -25,6 +25,11 @@ module gpuemit_support
       type(*), intent(in), target :: array(..)
       type(array_info), intent(out) :: about
     end subroutine describe
+
+    subroutine prefer_huge_pages(array) bind(c, name="gpuemit_fortran_prefer_huge_pages")
+      import
+      type(*), intent(in), target :: array(:)
+    end subroutine prefer_huge_pages
 
     !> A CPU context that lasts as long as the program.
     function host_context() bind(c, name="gpuemit_fortran_host_context")

@@ -1,7 +1,8 @@
-/* What Fortran cannot do for itself: look into an array of any type, and run something once. */
+/* What Fortran cannot do for itself: look into an array of any type, and reach the system. */
 #include <ISO_Fortran_binding.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 
 #include "gpuemit.h"
 
@@ -52,6 +53,15 @@ void gpuemit_fortran_describe(const CFI_cdesc_t* array, struct gpuemit_fortran_a
     }
     about->elements *= axis.extent;
   }
+}
+
+/* Faulting in a large new array, one small page at a time, takes longer than filling it. */
+void gpuemit_fortran_prefer_huge_pages(const CFI_cdesc_t* array) {
+  const uintptr_t page = (uintptr_t)2 << 20;
+  const uintptr_t start = (uintptr_t)array->base_addr;
+  const uintptr_t first = (start + page - 1) / page * page;
+  const uintptr_t end = (start + array->dim[0].extent * array->elem_len) / page * page;
+  if (first < end) madvise((void*)first, end - first, MADV_HUGEPAGE);
 }
 
 static gpuemit_context host_context;
