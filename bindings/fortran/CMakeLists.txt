@@ -12,7 +12,6 @@ set(installed_modules ${CMAKE_INSTALL_INCLUDEDIR}/gpuemit/fortran)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 add_compile_options("$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2018;-fimplicit-none;-Wall;-Wextra>")
 
-# CMake 3.25.1 misses a `use` that follows a `use, intrinsic`, so the sources put those last.
 # Static, because a module file suits only the compiler that made it.
 add_library(gpuemit_fortran STATIC
   src/gpuemit.F90
@@ -47,7 +46,7 @@ if(NOT GPUEMIT_TESTS)
   return()
 endif()
 
-add_library(gpuemit_fortran_checks OBJECT tests/checks.f90)
+add_library(gpuemit_fortran_checks STATIC tests/checks.f90)
 target_link_libraries(gpuemit_fortran_checks PUBLIC gpuemit::fortran)
 foreach(name buffers operations stand_ins)
   add_executable(fortran_${name} tests/${name}.f90)

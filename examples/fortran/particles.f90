@@ -1,8 +1,8 @@
 !> A fountain of particles in seven arrays. Each step appends births, moves every particle, and
 !! removes the dead in place. No step waits for the device, so an overflow shows only afterwards.
 program particles
-  use gpuemit
   use, intrinsic :: iso_fortran_env, only: int64
+  use gpuemit
   implicit none (type, external)
   integer, parameter :: steps = 200, births_per_step = 1000, first_capacity = 10000
   character(*), parameter :: names(*) = [character(4) :: "x", "y", "z", "vx", "vy", "vz", "life"]

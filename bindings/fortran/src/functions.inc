@@ -1,9 +1,9 @@
 !> The stand-ins as functions, for one intrinsic type. A failure ends the program.
 module TYPED
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
   use gpuemit_contexts
   use gpuemit_stand_ins
   use gpuemit_support, only: prefer_huge_pages
-  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
   implicit none (type, external)
   private
   public :: gpuemit_pack, gpuemit_unpack, gpuemit_eoshift, gpuemit_cshift

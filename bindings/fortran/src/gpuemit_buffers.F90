@@ -1,11 +1,11 @@
 !> Buffers. Sizes count items, may be integers of any kind, and positions count from 1.
 module gpuemit_buffers
+  use, intrinsic :: iso_c_binding, only: c_associated, c_int, c_null_ptr, c_ptr
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
   use gpuemit_c
   use gpuemit_conditions
   use gpuemit_contexts
   use gpuemit_support
-  use, intrinsic :: iso_c_binding, only: c_associated, c_int, c_null_ptr, c_ptr
-  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
   implicit none (type, external)
   private
   public :: gpuemit_buffer, handle_of, adopt, misfits

@@ -1,11 +1,11 @@
 !> No output or one for each item. Outputs are replaced, in input order, unless `append` or
 !! `unordered` is true. Asking for `count`, how many were kept or added, makes a call wait.
 module gpuemit_compaction
+  use, intrinsic :: iso_fortran_env, only: int64
   use gpuemit_buffers
   use gpuemit_c, append_flag => GPUEMIT_APPEND
   use gpuemit_conditions
   use gpuemit_support
-  use, intrinsic :: iso_fortran_env, only: int64
   implicit none (type, external)
   private
   public :: gpuemit_compact, gpuemit_partition, gpuemit_indices, gpuemit_indices_by_row

@@ -1,10 +1,10 @@
 !> Conditions. They are plain values, so that an expression leaves nothing to destroy: the library's
 !! own condition is made when a call needs it, and ends with that call.
 module gpuemit_conditions
-  use gpuemit_c
-  use gpuemit_support
   use, intrinsic :: iso_c_binding, only: c_associated, c_int, c_loc, c_null_ptr, c_ptr
   use, intrinsic :: iso_fortran_env, only: int64, real64
+  use gpuemit_c
+  use gpuemit_support
   implicit none (type, external)
   private
   public :: gpuemit_condition, term, condition_of, held_condition, hold, release

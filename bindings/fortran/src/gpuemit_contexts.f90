@@ -1,9 +1,9 @@
 !> Devices.
 module gpuemit_contexts
-  use gpuemit_c
-  use gpuemit_support
   use, intrinsic :: iso_c_binding, only: c_intptr_t, c_null_char, c_null_ptr, c_ptr
   use, intrinsic :: iso_fortran_env, only: int32
+  use gpuemit_c
+  use gpuemit_support
   implicit none (type, external)
   private
   public :: gpuemit_context, gpuemit_version, gpuemit_cuda_device_count

@@ -1,11 +1,11 @@
 !> Any number of outputs for each item. Counts are integers of any kind, and `count` is their sum.
 !! Indices and offsets count from `base`, which is 1 unless given.
 module gpuemit_emission
+  use, intrinsic :: iso_c_binding, only: c_int
+  use, intrinsic :: iso_fortran_env, only: int64
   use gpuemit_buffers
   use gpuemit_c
   use gpuemit_support
-  use, intrinsic :: iso_c_binding, only: c_int
-  use, intrinsic :: iso_fortran_env, only: int64
   implicit none (type, external)
   private
   public :: gpuemit_offsets, gpuemit_repeat, gpuemit_expand, gpuemit_pack_slots

@@ -1,11 +1,11 @@
 !> Run-time kernels. The body is C, so its `i` and its subscripts count from 0.
 module gpuemit_kernels
+  use, intrinsic :: iso_c_binding, only: c_int, c_null_char, c_null_ptr, c_ptr
+  use, intrinsic :: iso_fortran_env, only: int32, int64
   use gpuemit_buffers
   use gpuemit_c
   use gpuemit_contexts
   use gpuemit_support
-  use, intrinsic :: iso_c_binding, only: c_int, c_null_char, c_null_ptr, c_ptr
-  use, intrinsic :: iso_fortran_env, only: int32, int64
   implicit none (type, external)
   private
   public :: gpuemit_kernel

@@ -1,11 +1,11 @@
 !> Conditional writes, and moves of whole arrays. An `item` is a scalar of the output's type and
 !! kind, or an array of as many as its width; for bits it is one byte, such as a logical(c_bool).
 module gpuemit_moves
+  use, intrinsic :: iso_fortran_env, only: int64
   use gpuemit_buffers
   use gpuemit_c
   use gpuemit_conditions
   use gpuemit_support
-  use, intrinsic :: iso_fortran_env, only: int64
   implicit none (type, external)
   private
   public :: gpuemit_mask, gpuemit_fill_where, gpuemit_copy_where, gpuemit_unpack_where

@@ -1,6 +1,8 @@
 !> Stand-ins for intrinsics, on plain rank-1 arrays of any type, with LOGICAL masks of any kind.
 !! They run on the CPU unless given a `context`. Results go into the caller's own array.
 module gpuemit_stand_ins
+  use, intrinsic :: iso_c_binding, only: c_ptr
+  use, intrinsic :: iso_fortran_env, only: int32, int64
   use gpuemit_buffers
   use gpuemit_c
   use gpuemit_compaction, only: gpuemit_compact
@@ -8,8 +10,6 @@ module gpuemit_stand_ins
   use gpuemit_contexts
   use gpuemit_moves
   use gpuemit_support
-  use, intrinsic :: iso_c_binding, only: c_ptr
-  use, intrinsic :: iso_fortran_env, only: int32, int64
   implicit none (type, external)
   private
   public :: gpuemit_count, gpuemit_pack_into, gpuemit_unpack_into, gpuemit_eoshift_into

@@ -1,9 +1,9 @@
 !> What the other modules share: errors, integers of any kind, text, and arrays of any type.
 module gpuemit_support
-  use gpuemit_c
   use, intrinsic :: iso_c_binding, only: c_bool, c_char, c_f_pointer, c_int, c_int64_t, &
       c_null_ptr, c_ptr, c_size_t
   use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64
+  use gpuemit_c
   implicit none (type, external)
   private
   public :: array_info, info_of, bytes_of, width_of, bits_of, agrees, host_context, prefer_huge_pages

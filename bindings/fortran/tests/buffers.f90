@@ -1,9 +1,9 @@
 program test_buffers
-  use checks
-  use gpuemit
   use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
   use, intrinsic :: iso_c_binding, only: c_associated, c_intptr_t, c_null_ptr
   use, intrinsic :: iso_fortran_env, only: int8, int64, real64
+  use checks
+  use gpuemit
   implicit none (type, external)
 
   call context%create()

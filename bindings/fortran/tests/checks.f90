@@ -1,7 +1,7 @@
 !> What the tests share: a context on the device that GPUEMIT_DEVICE names, and assertions.
 module checks
-  use gpuemit
   use, intrinsic :: iso_c_binding, only: c_float, c_int
+  use gpuemit
   implicit none (type, external)
   private
   public :: context, stat, message, point, check, check_holds, check_failed, ints, room, mask

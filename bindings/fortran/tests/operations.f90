@@ -1,7 +1,7 @@
 program test_operations
+  use, intrinsic :: iso_fortran_env, only: int64
   use checks
   use gpuemit
-  use, intrinsic :: iso_fortran_env, only: int64
   implicit none (type, external)
   type(gpuemit_buffer) :: out, other
   integer(int64) :: count

@@ -1,8 +1,8 @@
 !> Holds each stand-in against its intrinsic.
 program test_stand_ins
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int64, logical_kinds, real64, real128
   use checks
   use gpuemit
-  use, intrinsic :: iso_fortran_env, only: int8, int16, int64, logical_kinds, real64, real128
   implicit none (type, external)
   integer, parameter :: sizes(*) = [0, 1, 2, 63, 1000, 300001]
   integer :: i
