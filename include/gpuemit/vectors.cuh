@@ -111,26 +111,33 @@ __device__ inline uint4 realigned(const uint4& low, const uint4& high, int shift
   return {word(0), word(1), word(2), word(3)};
 }
 
-// A team of at least 32 threads stores `count` vectors, with kBatch of `vector_at(i)` in flight.
-template <int kBatch, bool kToShared = false, class Index, class VectorAt>
-__device__ void store_vectors(uint4* to, Index count, Index rank, Index team, VectorAt vector_at) {
+struct AsLoaded {
+  __device__ uint4 operator()(const uint4& vector) const { return vector; }
+};
+
+// A team of at least 32 threads stores `count` vectors, each `finish(load(i))`, with kBatch loads
+// in flight. Any work on what is loaded belongs in `finish`, or each load waits for the one before.
+template <int kBatch, bool kToShared = false, class Index, class Load, class Finish = AsLoaded>
+__device__ void store_vectors(uint4* to, Index count, Index rank, Index team, Load load,
+                              Finish finish = {}) {
   // Starting early puts each warp's stores on whole 128-byte lines.
-  const auto lead = kToShared ? 0 : static_cast<Index>(reinterpret_cast<uintptr_t>(to) / kVectorBytes % 8);
+  const auto lead =
+      kToShared ? 0 : static_cast<Index>(reinterpret_cast<uintptr_t>(to) / kVectorBytes % 8);
   for (Index first = rank - lead; first < count; first += kBatch * team) {
-    uint4 vectors[kBatch] =
-        {};  // Left unset, they would hold their registers all through a kernel.
+    // Left unset, these would hold their registers all through a kernel.
+    decltype(load(first)) loaded[kBatch] = {};
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
       const Index i = first + k * team;
-      if (i >= 0 && i < count) vectors[k] = vector_at(i);
+      if (i >= 0 && i < count) loaded[k] = load(i);
     }
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
       const Index i = first + k * team;
       if constexpr (kToShared) {
-        if (i < count) to[i] = vectors[k];
+        if (i < count) to[i] = finish(loaded[k]);
       } else {
-        if (i >= 0 && i < count) __stcs(to + i, vectors[k]);
+        if (i >= 0 && i < count) __stcs(to + i, finish(loaded[k]));
       }
     }
   }
@@ -150,16 +157,27 @@ __device__ void move_bytes(void* target, const void* source, Index size, Index r
   const Index count = greater<Index>(size - head - overhang, 0) / kVectorBytes;
   auto* body = reinterpret_cast<uint4*>(to + head);
   const auto* vectors = reinterpret_cast<const uint4*>(from + head - shift);
+  // A large batch is for a slow source, whose edges should wait beside the body and not after it.
+  constexpr bool kEdgesFirst = kBatch > 2;
+  const Index tail = head + count * kVectorBytes + rank;
+  const uint8_t head_byte = kEdgesFirst && rank < lesser(head, size) ? from[rank] : 0;
+  const uint8_t tail_byte = kEdgesFirst && tail < size ? from[tail] : 0;
   if (shift == 0) {
     store_vectors<kBatch, kToShared>(body, count, rank, team, [=](Index i) { return vectors[i]; });
   } else {
-    store_vectors<kBatch, kToShared>(body, count, rank, team, [=](Index i) {
-      return realigned(vectors[i], vectors[i + 1], shift * 8);
-    });
+    struct Pair {
+      uint4 low;
+      uint4 high;
+    };
+    store_vectors<kBatch, kToShared>(
+        body, count, rank, team,
+        [=](Index i) {
+          return Pair{vectors[i], vectors[i + 1]};
+        },
+        [=](const Pair& pair) { return realigned(pair.low, pair.high, shift * 8); });
   }
-  if (rank < lesser(head, size)) to[rank] = from[rank];
-  const Index tail = head + count * kVectorBytes + rank;
-  if (tail < size) to[tail] = from[tail];
+  if (rank < lesser(head, size)) to[rank] = kEdgesFirst ? head_byte : from[rank];
+  if (tail < size) to[tail] = kEdgesFirst ? tail_byte : from[tail];
 }
 
 }  // namespace detail

@@ -14,6 +14,7 @@ target_sources(gpuemit PRIVATE
   host_link.cpp
   indexed.cu
   kernel.cpp
+  indices_one_pass.cu
   lengths.cu
   list_by_row.cu
   move.cu

@@ -176,7 +176,8 @@ class CudaBackend final : public Backend {
 
   void select(const Job& job, const Selection& selection) override {
     const Launch with = launch(job);
-    if (!select_in_one_pass(with, selection)) select_mask_first(with, selection);
+    if (select_in_one_pass(with, selection) || list_indices_in_one_pass(with, selection)) return;
+    select_mask_first(with, selection);
   }
 
  private:

@@ -8,6 +8,9 @@
 namespace gpuemit::gpu {
 namespace {
 
+// Smaller than for compaction: dense writes gain more from the narrower window of memory.
+constexpr int kMostTileBytes = 128 << 10;
+
 struct Parameters {
   Frame frame;
   Blend blend;
@@ -58,7 +61,7 @@ void run(const Launch& launch, const Blend& blend, int64_t capacity, bool is_las
   const KernelShape kernel =
       shape_of(kKernels.at(static_cast<size_t>(blend.blended)), kTileThreads);
   const int resident = launch.device.resident_blocks(kernel);
-  const Tiling tiling = Tiling::of(launch.job, resident, tune("T_MOST", Tiling::kMostBytes));
+  const Tiling tiling = Tiling::of(launch.job, resident, kMostTileBytes);
   const int64_t tiles = tiling.most_tiles(launch.job.bound);
   Parameters with{frame_of(launch, tiles), blend, tiling, capacity};
   with.frame.is_last = is_last;

@@ -6,18 +6,19 @@
 
 namespace gpuemit::gpu {
 
-// Copies as many of `count` items, from item `first` of `from`, as the target has room for.
-template <class Index>
-__device__ void copy_items(const Target& to, const Array& from, int64_t first, Index count,
-                           Index rank, Index team, uint32_t* byte_locks) {
-  const Index stored = to.fitting(count);
-  if (from.is_bits()) {
-    store_bits(to.array, to.first, stored, rank, team, byte_locks,
-               [&](int64_t item, int size) { return load_bits(from, first + item, size); });
-  } else {
-    move_bytes<4, Index>(to.address(), from.data + first * from.item_bytes,
-                         stored * from.item_bytes, rank, team);
-  }
+// The bits fit the target.
+__device__ inline void copy_bits(const Target& to, const Array& from, int64_t first, int count,
+                                 int rank, int team, uint32_t* byte_locks) {
+  store_bits(to.array, to.first, count, rank, team, byte_locks,
+             [&](int64_t item, int size) { return load_bits(from, first + item, size); });
+}
+
+// Copies as many of the first `count` items of `from` as the target has room for.
+__device__ inline void copy_items(const Target& to, const Array& from, int count, int rank,
+                                  int team, uint32_t* byte_locks) {
+  const int stored = to.fitting(count);
+  if (from.is_bits()) return copy_bits(to, from, 0, stored, rank, team, byte_locks);
+  move_bytes<4>(to.address(), from.data, stored * from.item_bytes, rank, team);
 }
 
 // Output i gets item source_of(i) of `from`. The outputs fit the target, and have under 2^24 bytes.
@@ -53,34 +54,24 @@ __device__ void gather_items(const Target& to, const Array& from, int count, int
   });
 }
 
-// Writes as many of `count` copies of one of the job's constants as the target has room for.
-__device__ inline void fill_items(const Target& to, const std::byte* item, int64_t count,
-                                  int64_t rank, int64_t team, uint32_t* byte_locks) {
-  const int64_t stored = to.fitting(count);
+// Writes `count` copies of one of the job's constants, which fit the target.
+__device__ inline void fill_items(const Target& to, const std::byte* item, int count, int rank,
+                                  int team, uint32_t* byte_locks) {
   if (to.array.is_bits()) {
-    store_bits(to.array, to.first, stored, rank, team, byte_locks,
+    store_bits(to.array, to.first, count, rank, team, byte_locks,
                [&](int64_t, int size) { return *item == std::byte{0} ? 0 : first_bits(size); });
     return;
   }
-  std::byte* target = to.address();
   const int size = to.array.item_bytes;
-  const int64_t head = lesser<int64_t>(-skew_of(target) & (kVectorBytes - 1), stored * size);
-  const int64_t vectors = (stored * size - head) / kVectorBytes;
-  const auto step = static_cast<int>(team * kVectorBytes % size);
-  auto phase = static_cast<int>((head + rank * kVectorBytes) % size);
-  const auto vector_at = [item](int at) {
-    const uint4* pair = reinterpret_cast<const uint4*>(item) + at / kVectorBytes;
-    return realigned(pair[0], pair[1], at % kVectorBytes * 8);
-  };
-  uint4 vector = vector_at(phase);
-  for (int64_t i = rank; i < vectors; i += team) {
-    reinterpret_cast<uint4*>(target + head)[i] = vector;
-    if (step == 0) continue;
-    phase += phase + step >= size ? step - size : step;
-    vector = vector_at(phase);
-  }
-  const int64_t edge = rank < head ? rank : rank + vectors * kVectorBytes;
-  if (edge < stored * size) target[edge] = item[edge % size];
+  const Divider by_size(size);
+  const auto phase_of = [&](int byte) { return byte - by_size.quotient(byte) * size; };
+  store_computed<2>(
+      to.address(), count * size, rank, team, [&](int byte) { return item[phase_of(byte)]; },
+      [&](int byte) {
+        const int phase = phase_of(byte);
+        const uint4* pair = reinterpret_cast<const uint4*>(item) + phase / kVectorBytes;
+        return realigned(pair[0], pair[1], phase % kVectorBytes * 8);
+      });
 }
 
 }  // namespace gpuemit::gpu

@@ -111,21 +111,25 @@ void Device::write_now(void* to, const void* from, int64_t bytes) {
 }
 
 int32_t Device::resident_blocks(const KernelShape& kernel) {
-  const auto known = std::ranges::find(residencies_, kernel.function, &Residency::function);
+  const auto known = std::ranges::find(residencies_, kernel, &Residency::kernel);
   if (known != residencies_.end()) return known->blocks;
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel.function), "loading a kernel");
   int32_t each = 0;
-  if (kernel.shared_bytes + static_cast<int64_t>(attributes.sharedSizeBytes) <=
-      most_shared_bytes_) {
-    check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               kernel.shared_bytes),
+  const int32_t most = most_shared_bytes_ - static_cast<int32_t>(attributes.sharedSizeBytes);
+  if (kernel.shared_bytes <= most) {
+    // The limit is the kernel's own, in every context, so it is never set lower for one launch.
+    check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
           "giving a kernel shared memory");
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel.function, kernel.threads,
                                                         kernel.shared_bytes),
           "sizing a launch");
   }
-  residencies_.push_back({kernel.function, each * multiprocessors_});
+  try {
+    residencies_.push_back({kernel, each * multiprocessors_});
+  } catch (const std::bad_alloc&) {
+    // An operation may be between two launches, where it must not fail.
+  }
   return each * multiprocessors_;
 }
 

@@ -13,6 +13,8 @@ struct KernelShape {
   const void* function;
   int32_t threads;
   int32_t shared_bytes = 0;
+
+  bool operator==(const KernelShape&) const = default;
 };
 
 class Device {
@@ -61,7 +63,7 @@ class Device {
     void* data;
   };
   struct Residency {
-    const void* function;
+    KernelShape kernel;
     int32_t blocks;
   };
 

@@ -11,9 +11,10 @@ namespace gpuemit::gpu {
 namespace {
 
 constexpr int kWarps = 8;
-constexpr int kRows = SegmentWindow::kRows;
+constexpr int kSlots = SegmentWindow::kSlots;
 constexpr int kPartItems = SegmentWindow::kItems;
 constexpr int kWindowBytes = 64 << 10;
+constexpr int kMostWindowOutputs = 32768;
 
 // What a segment's entry holds.
 enum class Kind : uint8_t {
@@ -159,7 +160,9 @@ class Emitter {
         emission().owners.takes(first, first + kPartItems))
       return 0;
     Flaw flaw = 0;
-    for (int i = lane_index(); i < items_in(loaded_part_); i += kLanes) {
+#pragma unroll 1
+    for (int slot = 0; slot < kSlots && item_in_slot(slot) < items_in(loaded_part_); ++slot) {
+      const int i = item_in_slot(slot);
       flaw = first_flaw(flaw, segments_.flaw_of_count(first + i, load_integer(counts, first + i)));
     }
     return flaw;
@@ -169,35 +172,42 @@ class Emitter {
   __device__ Flaw measure_ranges() {
     const Scalar of_starts = array_of(emission().counts).scalar;
     const Scalar of_ends = second_array().scalar;
-    const int valid = items_in(loaded_part_) - lane_index();
+    const int valid = items_in(loaded_part_);
+    const int64_t last_safe_end = segments_.input_items - SegmentWindow::kOverread;
+    bool near_edge = false;
     Flaw flaw = 0;
 #pragma unroll
-    for (int row = 0; row < kRows; ++row) {
+    for (int slot = 0; slot < kSlots; ++slot) {
       const int64_t start =
-          position_of(widened(counts_[row], of_starts), of_starts.number, emission().base);
+          position_of(widened(counts_[slot], of_starts), of_starts.number, emission().base);
       const int64_t end =
-          position_of(widened(seconds_[row], of_ends), of_ends.number, emission().base);
-      if (row * kLanes < valid) flaw = first_flaw(flaw, segments_.flaw_of_range(start, end));
-      counts_[row] = row * kLanes < valid ? end - start : 0;
-      seconds_[row] = start;
+          position_of(widened(seconds_[slot], of_ends), of_ends.number, emission().base);
+      if (item_in_slot(slot) < valid) flaw = first_flaw(flaw, segments_.flaw_of_range(start, end));
+      counts_[slot] = item_in_slot(slot) < valid ? end - start : 0;
+      seconds_[slot] = start;
+      near_edge |= counts_[slot] != 0 && (start < SegmentWindow::kOverread || end > last_safe_end);
     }
+    loaded_near_edge_ = __any_sync(kAllLanes, near_edge);
     return flaw;
   }
 
   __device__ void stage_window(int64_t begin) {
     staged_part_ = loaded_part_;
+    staged_near_edge_ = loaded_near_edge_;
     staged_total_ = static_cast<int64_t>(loaded_total_);
     if constexpr (kKind == Kind::kOffsets) {
-      SegmentWindow::scan(counts_, loaded_total_, [&](int row, uint64_t position) {
-        window_.entries[row * kLanes + lane_index()] = position + counts_[row];
+      SegmentWindow::scan(counts_, loaded_total_, [&](int slot, uint64_t position) {
+#pragma unroll
+        for (int k = 0; k < kRunItems; ++k)
+          window_.entries[item_in_slot(slot + k)] = position += counts_[slot + k];
       });
     } else if (staged_total_ != 0) {
       const auto size =
           static_cast<int>(lesser<int64_t>(staged_total_ - begin, with_.window_outputs));
-      window_.build(counts_, loaded_total_, begin, size, [&](int row, int64_t head) -> uint64_t {
-        if constexpr (kKind == Kind::kValues) return seconds_[row];
-        if constexpr (kKind == Kind::kRanges) return seconds_[row] - head;
-        return head * kPartItems + row * kLanes + lane_index();
+      window_.build(counts_, loaded_total_, begin, size, [&](int slot, int64_t head) -> uint64_t {
+        if constexpr (kKind == Kind::kValues) return seconds_[slot];
+        if constexpr (kKind == Kind::kRanges) return seconds_[slot] - head;
+        return head * kPartItems + item_in_slot(slot);
       });
     }
   }
@@ -232,9 +242,7 @@ class Emitter {
       if constexpr (kKind == Kind::kValues) {
         store_values(to, count, [](uint64_t entry, int) { return entry; });
       } else if constexpr (kKind == Kind::kRanges) {
-        window_.store_items(to, input(), count, frame.byte_locks, [](uint64_t entry, int output) {
-          return static_cast<int64_t>(entry) + output;
-        });
+        store_ranges(to, count);
       } else if (numbers) {
         store_values(to, count, line(emission().base, pass == 0 ? 1 : 0, pass));
       } else {
@@ -247,6 +255,18 @@ class Emitter {
       }
     }
     return most_stored;
+  }
+
+  __device__ void store_ranges(const Target& to, int count) const {
+    const Array from = input();
+    if (from.item_bytes == 1 && !staged_near_edge_) {
+      window_.store_byte_ranges(reinterpret_cast<uint8_t*>(to.address()),
+                                reinterpret_cast<const uint8_t*>(from.data), count);
+    } else {
+      window_.store_items(to, from, count, with_.frame.byte_locks, [](uint64_t entry, int output) {
+        return static_cast<int64_t>(entry) + output;
+      });
+    }
   }
 
   template <class ValueOf>
@@ -280,17 +300,21 @@ class Emitter {
   const TileChain& chain_;
   SegmentWindow& window_;
   Segments segments_;
-  uint64_t counts_[kRows];
-  uint64_t seconds_[kRows] = {};
+  uint64_t counts_[kSlots];
+  uint64_t seconds_[kSlots] = {};
   int64_t loaded_part_ = 0;
   int64_t staged_part_ = 0;
   uint64_t loaded_total_ = 0;
   int64_t staged_total_ = 0;
+  // Whether a range lies too near an end of the input for whole vectors.
+  bool loaded_near_edge_ = false;
+  bool staged_near_edge_ = false;
 };
 
-__device__ SegmentWindow& own_window() {
-  extern __shared__ SegmentWindow windows[];
-  return windows[warp_index()];
+__device__ SegmentWindow& own_window(const Parameters& with) {
+  extern __shared__ uint64_t windows[];
+  return *reinterpret_cast<SegmentWindow*>(
+      windows + warp_index() * (SegmentWindow::bytes_for(with.window_outputs) / 8));
 }
 
 template <Kind kKind>
@@ -298,7 +322,7 @@ __global__ void __launch_bounds__(kWarps* kLanes, 2)
     emit_kernel(const __grid_constant__ Parameters with) {
   const Frame& frame = with.frame;
   const TileChain chain(frame.chain);
-  Emitter<kKind> emitter(with, chain, own_window());
+  Emitter<kKind> emitter(with, chain, own_window(with));
   run_one_tile_late<kWarps>(chain, emitter.tiles(), Order::kInput, emitter);
   const auto ending = chain.finish();
   if (!ending.is_last) return;
@@ -333,7 +357,7 @@ __global__ void __launch_bounds__(kWarps* kLanes, 2)
     deferred_kernel(const __grid_constant__ Parameters with) {
   const Carry carry = *with.frame.carry;
   const TileChain chain(with.frame.chain);
-  Emitter<kKind> emitter(with, chain, own_window());
+  Emitter<kKind> emitter(with, chain, own_window(with));
   const auto parts = static_cast<int64_t>(carry.deferred >> kWindowCountBits);
   const auto windows =
       static_cast<int64_t>(carry.deferred & ((uint64_t{1} << kWindowCountBits) - 1));
@@ -347,9 +371,21 @@ __global__ void __launch_bounds__(kWarps* kLanes, 2)
 }
 
 template <class Kernel>
+KernelShape shape_with_windows(Kernel function, int window_outputs) {
+  return shape_of(function, kWarps * kLanes, kWarps * SegmentWindow::bytes_for(window_outputs));
+}
+
+template <class Kernel>
 void launch_warps(Device& device, Kernel function, int64_t most_blocks, const Parameters& with) {
-  const KernelShape kernel = shape_of(function, kWarps * kLanes, kWarps * sizeof(SegmentWindow));
+  const KernelShape kernel = shape_with_windows(function, with.window_outputs);
   device.launch(kernel, lesser<int64_t>(most_blocks, device.resident_blocks(kernel)), with);
+}
+
+void emit_offsets(Device& device, Parameters with, int64_t tiles) {
+  if (with.emission.offsets.operand == kNoOperand) return;
+  with.window_outputs = 0;
+  with.frame.is_last = with.emission.emitted == Emitted::kNothing;
+  launch_warps(device, emit_kernel<Kind::kOffsets>, tiles, with);
 }
 
 template <Kind kKind>
@@ -362,11 +398,17 @@ void emit_outputs(const Launch& launch, Parameters with, int64_t tiles) {
     most_outputs = greater(most_outputs, launch.job.operands[i].bound);
     item_bytes = greater(item_bytes, launch.job.operands[i].array.item_bytes);
   }
-  with.window_outputs = lesser(kWindowBytes / item_bytes, SegmentWindow::kMostOutputs);
+  with.window_outputs = lesser(kWindowBytes / item_bytes, kMostWindowOutputs);
+  while (launch.device.resident_blocks(
+             shape_with_windows(emit_kernel<kKind>, with.window_outputs)) == 0) {
+    with.window_outputs /= 2;
+  }
   const int64_t windows = divide_up<int64_t>(most_outputs, with.window_outputs);
   with.frame.is_last = windows <= 1;
   with.deferred = reinterpret_cast<Deferred*>(
       launch.scratch.work.reserve(lesser(windows, tiles * kWarps) * sizeof(Deferred)));
+  // Nothing is written until all the memory is there.
+  emit_offsets(launch.device, with, tiles);
   launch_warps(launch.device, emit_kernel<kKind>, tiles, with);
   if (with.frame.is_last) return;
   with.frame.is_last = true;
@@ -383,16 +425,14 @@ bool repeats_scalars(const Job& job, const Emission& emission) {
 
 void emit(const Launch& launch, const Emission& emission) {
   const int64_t tiles = divide_up<int64_t>(launch.job.bound, kWarps * kPartItems);
-  Parameters with{frame_of(launch, tiles), emission, 0, nullptr};
-  if (emission.offsets.operand != kNoOperand) {
-    with.frame.is_last = emission.emitted == Emitted::kNothing;
-    launch_warps(launch.device, emit_kernel<Kind::kOffsets>, tiles, with);
-  }
-  if (emission.emitted == Emitted::kRanges) {
+  const Parameters with{frame_of(launch, tiles), emission, 0, nullptr};
+  if (emission.emitted == Emitted::kNothing) {
+    emit_offsets(launch.device, with, tiles);
+  } else if (emission.emitted == Emitted::kRanges) {
     emit_outputs<Kind::kRanges>(launch, with, tiles);
   } else if (repeats_scalars(launch.job, emission)) {
     emit_outputs<Kind::kValues>(launch, with, tiles);
-  } else if (emission.emitted != Emitted::kNothing) {
+  } else {
     emit_outputs<Kind::kPlaces>(launch, with, tiles);
   }
 }

@@ -1,19 +1,12 @@
 // A job as a kernel's parameters, and the opening and closing that every kernel shares.
 #pragma once
 
-#include <cstdlib>
-
 #include "cuda/operations.hpp"
 #include "gpuemit/tile_chain.cuh"
 
 namespace gpuemit::gpu {
 
 using namespace core;
-
-inline int64_t tune(const char* name, int64_t otherwise) {
-  const char* value = std::getenv(name);
-  return value ? std::atoll(value) : otherwise;
-}
 
 // Short lists ride in the parameters, and longer ones in scratch memory.
 template <class T, int kInline>

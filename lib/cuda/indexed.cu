@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(kWarps* kLanes)
     __syncwarp();
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      const int i = row * kLanes + lane_index();
+      const int i = item_in_slot(row);
       const int64_t place =
           position_of(widened(raw[row], indices.scalar), indices.scalar.number, with.indexed.base);
       outside |= i < count && (place < 0 || place >= length);

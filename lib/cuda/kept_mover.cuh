@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/copy_items.cuh"
+#include "cuda/index_writer.cuh"
 #include "cuda/kept_tile.cuh"
 
 namespace gpuemit::gpu {
@@ -18,8 +19,7 @@ class KeptMover {
   __device__ void anticipate(const Array& from) const {
     if (thread_index() != 0 || !reads_most(from.item_bytes)) return;
     const auto* bytes = reinterpret_cast<const uint8_t*>(from.data) + tile_.first * from.item_bytes;
-    prefetch(bytes, kTileWarps * kTileRows * kRowBytes,
-             {bytes, bytes + tile_.items * from.item_bytes});
+    prefetch(bytes, kTileWarps * kChunkBytes, {bytes, bytes + tile_.items * from.item_bytes});
   }
 
   __device__ void move(const Array& from, const Target& to) {
@@ -28,7 +28,8 @@ class KeptMover {
     const int size = from.item_bytes;
     if (is_dense(size) && is_one_word(from) && is_one_word(to.array)) {
       return with_scalar_bits(size, [&](auto zero) {
-        pack_loaded<decltype(zero)>(from.data + tile_.first * size, to.address(), stored);
+        pack_loaded(from.data + tile_.first * size, reinterpret_cast<decltype(zero)*>(to.address()),
+                    stored);
       });
     }
     for_each_list(stored, [&](int rank, int count) {
@@ -44,7 +45,7 @@ class KeptMover {
     with_scalar_bits(to.array.item_bytes, [&](auto zero) {
       using T = decltype(zero);
       auto* target = reinterpret_cast<T*>(to.address());
-      if (is_dense(sizeof(T)) && sizeof(T) >= 4) {
+      if (is_dense(sizeof(uint16_t)) && sizeof(T) >= 4) {
         if constexpr (sizeof(T) >= 4) pack_indices(static_cast<T>(first), target, stored);
         return;
       }
@@ -57,6 +58,7 @@ class KeptMover {
   }
 
  private:
+  static constexpr int kChunkBytes = kTileRows * kRowBytes;
   static constexpr int kListItems = TileMemory::kWorkWords * 2 / 1024 * 1024;
 
   enum class Work : uint8_t { kFree, kPacked, kListed };
@@ -73,75 +75,62 @@ class KeptMover {
 
   __device__ uint16_t* positions() const { return reinterpret_cast<uint16_t*>(tile_.memory.work); }
 
-  // Calls pack_chunk(position, stage) for each of this warp's chunks that keeps something, with
-  // the position of the lane's first vector. A kept item of rank r goes to stage[r].
-  template <class T, class PackChunk>
-  __device__ void pack(int skew, T* target, int stored, PackChunk pack_chunk) {
-    constexpr int kChunk = kTileRows * kLanes * kPerVector<T>;
+  // Calls pack_chunk(position, rank, count, stage) for each of this warp's chunks that keeps
+  // something, with its first position, that position's rank, and how many of its items fit.
+  template <int kChunk, class PackChunk>
+  __device__ void for_each_chunk(int skew, int stored, PackChunk pack_chunk) {
     if (work_ == Work::kListed) __syncthreads();
     work_ = Work::kPacked;
-    uint4* own = tile_.memory.work + warp_index() * TileMemory::kStageVectors;
+    uint4* stage = tile_.memory.work + warp_index() * TileMemory::kStageVectors;
     for (int begin = warp_index() * kChunk - skew; begin < tile_.items;
          begin += kTileWarps * kChunk) {
       const int rank = tile_.rank_within(begin);
       const int count = lesser(tile_.rank(begin + kChunk), stored) - rank;
       if (count <= 0) continue;
-      T* stage = reinterpret_cast<T*>(own) + skew_of(target + rank) / sizeof(T);
-      pack_chunk(begin, stage - rank);
-      __syncwarp();
-      move_bytes<2, int>(target + rank, stage, count * sizeof(T), lane_index(), kLanes);
+      pack_chunk(begin, rank, count, stage);
       __syncwarp();
     }
   }
 
   template <class T>
-  __device__ static int position_of(int begin, int row) {
-    return begin + (row * kLanes + lane_index()) * kPerVector<T>;
-  }
-
-  template <class T>
-  __device__ uint32_t keep_of(int position) const {
-    return tile_.bits_from(position) & ((1U << kPerVector<T>)-1);
-  }
-
-  template <class T>
-  __device__ void pack_loaded(const std::byte* source, std::byte* target, int stored) {
+  __device__ void pack_loaded(const std::byte* source, T* target, int stored) {
+    constexpr int kEach = kPerVector<T>;
     const auto* bytes = reinterpret_cast<const uint8_t*>(source);
     const ByteRange range{bytes, bytes + tile_.items * sizeof(T)};
-    pack(skew_of(source) / sizeof(T), reinterpret_cast<T*>(target), stored,
-         [&](int begin, T* stage) {
-           constexpr int kChunkBytes = kTileRows * kRowBytes;
-           const uint8_t* chunk = bytes + begin * int{sizeof(T)};
-           if (reads_most(sizeof(T)) && lane_index() == 0)
-             prefetch(chunk + kTileWarps * kChunkBytes, kChunkBytes, range);
-           uint32_t keep[kTileRows];
+    const bool prefetches = reads_most(sizeof(T));
+    const auto pack_chunk = [&](int begin, int rank, int count, uint4* vectors) {
+      const uint8_t* chunk = bytes + begin * int{sizeof(T)};
+      // One round ahead: any further, and the cache drops it before it is used.
+      if (prefetches && lane_index() == 0)
+        prefetch(chunk + kTileWarps * kChunkBytes, kChunkBytes, range);
+      const auto position = [begin](int row) {
+        return begin + (row * kLanes + lane_index()) * kEach;
+      };
+      uint32_t keep[kTileRows];
 #pragma unroll
-           for (int row = 0; row < kTileRows; ++row)
-             keep[row] = keep_of<T>(position_of<T>(begin, row));
-           uint4 rows[kTileRows];
-           load_rows(rows, reinterpret_cast<const uint4*>(chunk), range,
-                     [&](int row) { return keep[row] != 0; });
+      for (int row = 0; row < kTileRows; ++row)
+        keep[row] = tile_.bits_from(position(row)) & first_bits(kEach);
+      uint4 rows[kTileRows];
+      load_rows(rows, reinterpret_cast<const uint4*>(chunk), range,
+                [&](int row) { return keep[row] != 0; });
+      T* stage = reinterpret_cast<T*>(vectors) + skew_of(target + rank) / sizeof(T);
 #pragma unroll
-           for (int row = 0; row < kTileRows; ++row) {
-             store_kept(stage + tile_.rank_within(position_of<T>(begin, row)), rows[row],
-                        keep[row]);
-           }
-         });
+      for (int row = 0; row < kTileRows; ++row) {
+        store_kept(stage + tile_.rank_within(position(row)) - rank, rows[row], keep[row]);
+      }
+      __syncwarp();
+      move_bytes<2, int>(target + rank, stage, count * sizeof(T), lane_index(), kLanes);
+    };
+    for_each_chunk<kTileRows * kLanes * kEach>(skew_of(source) / sizeof(T), stored, pack_chunk);
   }
 
   template <class T>
   __device__ void pack_indices(T first, T* target, int stored) {
-    pack(0, target, stored, [&](int begin, T* stage) {
-#pragma unroll
-      for (int row = 0; row < kTileRows; ++row) {
-        const int position = position_of<T>(begin, row);
-        const uint32_t keep = tile_.bits()[position >> 5] >> (position & 31);
-        T* to = stage + tile_.rank_within(position);
-#pragma unroll
-        for (int i = 0; i < kPerVector<T>; ++i) {
-          if (keep >> i & 1) *to++ = first + position + i;
-        }
-      }
+    for_each_chunk<32 * kLanes>(0, stored, [&](int begin, int rank, int count, uint4* stage) {
+      const int word = begin / 32 + lane_index();
+      uint16_t* list = positions_for(target + rank, stage);
+      list_many_positions(list + tile_.ranks()[word] - rank, tile_.bits()[word], word * 32);
+      store_indices(target + rank, count, first, list);
     });
   }
 
@@ -156,10 +145,7 @@ class KeptMover {
       if (!whole || work_ != Work::kListed) {
         if (work_ != Work::kFree) __syncthreads();
         const auto list_word = [&](int word) {
-          uint16_t* to = positions() + tile_.ranks()[word] - rank;
-          for (uint32_t bits = tile_.bits()[word]; bits != 0; bits &= bits - 1) {
-            *to++ = static_cast<uint16_t>(word * 32 + __ffs(bits) - 1);
-          }
+          list_positions(positions() + tile_.ranks()[word] - rank, tile_.bits()[word], word * 32);
         };
         if (tile_.count < kMostTileWords / 2) {
           tile_.for_each_own_word(list_word);

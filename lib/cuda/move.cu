@@ -5,6 +5,7 @@ namespace gpuemit::gpu {
 namespace {
 
 constexpr int kThreads = 256;
+constexpr int kChunkBytes = 4 * kThreads * kVectorBytes;
 
 // A launch does some of these, in this order.
 enum Step : uint8_t {
@@ -48,15 +49,73 @@ struct Parts {
   int64_t vacated_to;
 };
 
-__device__ int64_t grid_rank() { return int64_t{blockIdx.x} * kThreads + thread_index(); }
-__device__ int64_t grid_size() { return int64_t{gridDim.x} * kThreads; }
+// Shares runs of items between the blocks, chunk by chunk. Tickets keep all blocks in one moving
+// window of memory, which is faster than each going at its own pace.
+class Chunks {
+ public:
+  __device__ explicit Chunks(const TileChain& chain) : chain_(chain), current_(draw()) {}
 
-__global__ void __launch_bounds__(kThreads, 4)
+  // Calls work(first, count) for this block's chunks of the next run, the first `lead` items short.
+  template <class Work>
+  __device__ void for_each(int64_t items, int size, int lead, Work work) {
+    const int64_t end = passed_ + (items == 0 ? 0 : divide_up<int64_t>(items + lead, size));
+    while (current_ < end) {
+      const int64_t chunk_end = (current_ - passed_ + 1) * size - lead;
+      const int64_t first = greater<int64_t>(chunk_end - size, 0);
+      work(first, static_cast<int>(lesser(items, chunk_end) - first));
+      current_ = draw();
+    }
+    passed_ = end;
+  }
+
+ private:
+  __device__ int64_t draw() {
+    __shared__ uint32_t tickets[2];
+    turn_ ^= 1;
+    if (thread_index() == 0) tickets[turn_] = chain_.draw();
+    __syncthreads();
+    return tickets[turn_];
+  }
+
+  const TileChain& chain_;
+  int turn_ = 0;
+  int64_t current_;
+  int64_t passed_ = 0;
+};
+
+__device__ void fill_run(const Frame& frame, Chunks& chunks, const Target& to, int64_t items) {
+  const int size =
+      to.array.is_bits() ? 8 * kChunkBytes : divide_up(kChunkBytes, to.array.item_bytes);
+  chunks.for_each(to.fitting(items), size, 0, [&](int64_t first, int count) {
+    fill_items(to.after(first), constant_at(frame, 0), count, thread_index(), kThreads,
+               frame.byte_locks);
+  });
+}
+
+// Chunks of bytes end on the target's cache lines.
+__device__ void copy_run(const Frame& frame, Chunks& chunks, const Target& to, const Array& from,
+                         int64_t from_first, int64_t items) {
+  if (from.is_bits()) {
+    return chunks.for_each(to.fitting(items), 8 * kChunkBytes, 0, [&](int64_t first, int count) {
+      copy_bits(to.after(first), from, from_first + first, count, thread_index(), kThreads,
+                frame.byte_locks);
+    });
+  }
+  std::byte* target = to.address();
+  const std::byte* source = from.data + from_first * from.item_bytes;
+  chunks.for_each(to.fitting(items) * from.item_bytes, kChunkBytes,
+                  reinterpret_cast<uintptr_t>(target) % 128, [=](int64_t first, int count) {
+                    move_bytes<4>(target + first, source + first, count, thread_index(), kThreads);
+                  });
+}
+
+__global__ void __launch_bounds__(kThreads, 3)
     move_kernel(const __grid_constant__ Parameters with) {
   const Frame& frame = with.frame;
   const TileChain chain(frame.chain);
   const int64_t items = open(frame).items;
   const Parts parts(with.move, items);
+  Chunks chunks(chain);
   for (int index = 0; index < frame.columns.size(); ++index) {
     const Array input = frame.operands[frame.columns[index].input].array;
     const Target output(frame, frame.columns[index].output, 0);
@@ -68,25 +127,24 @@ __global__ void __launch_bounds__(kThreads, 4)
                             ? Target(held, parts.vacated)
                             : output.after(step == kBody ? parts.body_to : parts.vacated_to);
       if (step == kVacated && !with.move.rotates) {
-        fill_items(to, constant_at(frame, 0), parts.vacated, grid_rank(), grid_size(),
-                   frame.byte_locks);
+        fill_run(frame, chunks, to, parts.vacated);
         continue;
       }
       const bool restores = step == kVacated && with.move.overlaps;
       const int64_t first = step == kBody ? parts.body_from : parts.wrapped_from;
-      copy_items(to, restores ? held : input, restores ? 0 : first,
-                 step == kBody ? parts.body : parts.vacated, grid_rank(), grid_size(),
-                 frame.byte_locks);
+      copy_run(frame, chunks, to, restores ? held : input, restores ? 0 : first,
+               step == kBody ? parts.body : parts.vacated);
     }
   }
   if (chain.finish().is_last) close(frame, 0, items);
 }
 
-__global__ void __launch_bounds__(kThreads) fill_kernel(const __grid_constant__ Parameters with) {
+__global__ void __launch_bounds__(kThreads, 4)
+    fill_kernel(const __grid_constant__ Parameters with) {
   const Frame& frame = with.frame;
   const TileChain chain(frame.chain);
-  fill_items(Target(frame, 0, 0), constant_at(frame, 0), with.fill_length, grid_rank(), grid_size(),
-             frame.byte_locks);
+  Chunks chunks(chain);
+  fill_run(frame, chunks, Target(frame, 0, 0), with.fill_length);
   if (chain.finish().is_last) close(frame, 0, with.fill_length);
 }
 
@@ -149,8 +207,8 @@ __global__ void __launch_bounds__(kThreads, 4)
     Array from = to;
     from.data = reinterpret_cast<std::byte*>(stage) + skew;
     from.first_bit = (source + first) % 8;
-    copy_items<int>(Target(to, INT64_MAX).after((output.first * item_bits + first) >> shift), from,
-                    0, static_cast<int>(size >> shift), thread_index(), kThreads, frame.byte_locks);
+    copy_items(Target(to, INT64_MAX).after((output.first * item_bits + first) >> shift), from,
+               static_cast<int>(size >> shift), thread_index(), kThreads, frame.byte_locks);
   }
   if (chain.finish().is_last) close(frame, 0, items);
 }
@@ -161,13 +219,11 @@ int64_t bytes_of(const Job& job, int64_t items) {
 }
 
 template <class Kernel>
-void launch_over(const Launch& launch, Kernel function, int64_t items, const Parameters& with,
-                 int64_t waves) {
+void launch_over(const Launch& launch, Kernel function, int64_t items, const Parameters& with) {
   const KernelShape kernel = shape_of(function, kThreads);
-  const int64_t blocks =
-      divide_up<int64_t>(bytes_of(launch.job, items), 4 * kThreads * kVectorBytes);
-  launch.device.launch(
-      kernel, lesser<int64_t>(blocks, waves * launch.device.resident_blocks(kernel)), with);
+  const int64_t blocks = divide_up<int64_t>(bytes_of(launch.job, items), kChunkBytes);
+  launch.device.launch(kernel, lesser<int64_t>(blocks, launch.device.resident_blocks(kernel)),
+                       with);
 }
 
 // The most items that a move can vacate.
@@ -181,13 +237,12 @@ int64_t most_vacated(const Job& job, const Move& move) {
 }  // namespace
 
 void copy_columns(const Launch& launch) {
-  launch_over(launch, move_kernel, launch.job.bound, {frame_of(launch), {}, kBody, nullptr, 0},
-              tune("T_WAVES", 8));
+  launch_over(launch, move_kernel, launch.job.bound, {frame_of(launch), {}, kBody, nullptr, 0});
 }
 
 void fill(const Launch& launch, int64_t length) {
   launch_over(launch, fill_kernel, launch.job.operands[0].bound,
-              {frame_of(launch), {}, 0, nullptr, length}, tune("T_WAVES", 8));
+              {frame_of(launch), {}, 0, nullptr, length});
 }
 
 void move(const Launch& launch, const Move& move) {
@@ -195,21 +250,20 @@ void move(const Launch& launch, const Move& move) {
   const int64_t vacated = most_vacated(job, move);
   if (!move.overlaps) {
     const auto steps = static_cast<uint8_t>(vacated == 0 ? kBody : kBody | kVacated);
-    return launch_over(launch, move_kernel, job.bound, {frame_of(launch), move, steps, nullptr, 0},
-                       tune("T_WAVES", 8));
+    return launch_over(launch, move_kernel, job.bound, {frame_of(launch), move, steps, nullptr, 0});
   }
   Parameters with{frame_of(launch, bytes_of(job, job.bound) * 8 / kSlideBits + 1), move,
                   kHoldWrapped, nullptr, 0};
   with.frame.is_last = vacated == 0;
   if (move.rotates && vacated != 0) {
     with.held = launch.scratch.work.reserve(bytes_of(job, vacated));
-    launch_over(launch, move_kernel, vacated, with, tune("T_WAVES", 8));
+    launch_over(launch, move_kernel, vacated, with);
   }
-  launch_over(launch, slide_kernel, job.bound, with, 1);
+  launch_over(launch, slide_kernel, job.bound, with);
   if (vacated == 0) return;
   with.frame.is_last = true;
   with.steps = kVacated;
-  launch_over(launch, move_kernel, vacated, with, tune("T_WAVES", 8));
+  launch_over(launch, move_kernel, vacated, with);
 }
 
 }  // namespace gpuemit::gpu

@@ -35,7 +35,8 @@ Launch with_mask_in_scratch(const Launch& launch);
 void generate(const Launch& launch, const core::Generation& generation);
 
 void select_mask_first(const Launch& launch, const core::Selection& selection);
-// Returns false, having done nothing, for a job that it does not suit.
+// These return false, having done nothing, for a job that they do not suit.
+bool list_indices_in_one_pass(const Launch& launch, const core::Selection& selection);
 bool select_in_one_pass(const Launch& launch, const core::Selection& selection);
 
 }  // namespace gpuemit::gpu

@@ -82,8 +82,8 @@ __device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t off
         const Target slot = slot_for(with, output);
         mover.move(input, slot);
         await_loads(with, walk, offset, index + 1);
-        copy_items<int>(output, slot.array, 0, walk.tile.count, thread_index(), kTileThreads,
-                        frame.byte_locks);
+        copy_items(output, slot.array, walk.tile.count, thread_index(), kTileThreads,
+                   frame.byte_locks);
         __syncthreads();
       } else {
         mover.move(input, output);

@@ -1,15 +1,11 @@
 // Compaction of one column that has to be read whole, and is read once: under a comparison on the
 // data itself, in place, or into two outputs.
-#include "cuda/frame.cuh"
-#include "cuda/range_test.cuh"
+#include "cuda/kept_rows.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kRows = 16;
-constexpr int kWarps = 8;
-constexpr int kWarpBytes = kRows * kRowBytes;
-constexpr int kTileBytes = kWarps * kWarpBytes;
+using namespace one_pass;
 
 struct Parameters {
   Frame frame;
@@ -18,95 +14,20 @@ struct Parameters {
   const uint32_t* mask;  // In scratch, if the condition is not the comparison.
 };
 
-// Which items of a warp's rows are kept, by a comparison on them.
-template <class T>
-class ByComparison {
- public:
-  __device__ explicit ByComparison(const Parameters& with)
-      : test_(with.frame.terms.items[0]),
-        flip_(with.frame.terms.items[0].negated ? (1U << kPerVector<T>)-1 : 0) {}
-
-  __device__ void load(int64_t /*first*/, int64_t /*items*/) {}
-  __device__ uint32_t keep(int /*row*/, const uint4& vector) const { return test_(vector) ^ flip_; }
-
- private:
-  RangeTest<T> test_;
-  uint32_t flip_;
-};
-
-// The same by a mask, for an input that begins on a vector.
-template <class T>
-class ByMask {
- public:
-  __device__ explicit ByMask(const Parameters& with) : mask_(with.mask) {}
-
-  __device__ void load(int64_t first, int64_t items) {
-#pragma unroll
-    for (int i = 0; i < kWords; ++i) {
-      const int64_t word = first / 32 + i * kLanes + lane_index();
-      words_[i] = word * 32 < items ? mask_[word] : 0;
-    }
-  }
-
-  __device__ uint32_t keep(int row, const uint4& /*vector*/) const {
-    const int bit = (row * kLanes + lane_index()) * kPerVector<T>;
-    return __shfl_sync(kAllLanes, words_[row * kPerVector<T> / kLanes], bit / 32) >> (bit % 32) &
-           ((1U << kPerVector<T>)-1);
-  }
-
- private:
-  static constexpr int kWords = kRows * kPerVector<T> / 32;
-
-  const uint32_t* mask_;
-  uint32_t words_[kWords];
-};
-
-// One warp's part of each tile. Tiles lie on the input's 16-byte grid, so the first may begin
-// early.
 template <class T, class Chooser>
-class Filter {
- public:
-  using Count = uint32_t;
-  static constexpr int kTotals = 1;
+class Filter : public KeptRows<T, Chooser> {
+  using Rows = KeptRows<T, Chooser>;
+  using Rows::counted_, Rows::item_at, Rows::keep_of, Rows::loaded_, Rows::range_, Rows::rows_;
 
+ public:
   __device__ Filter(const Parameters& with, int64_t items, uint4* shared)
-      : with_(with),
-        chooser_(with),
+      : Rows(with.frame.operands[with.frame.columns[0].input].array, items,
+             Chooser(with.frame, with.mask)),
+        with_(with),
         stage_(reinterpret_cast<T*>(shared + warp_index() * kRows * kLanes)) {
-    const Frame& frame = with.frame;
-    const ColumnPair column = frame.columns[0];
-    const auto* input = reinterpret_cast<const uint8_t*>(frame.operands[column.input].array.data);
-    range_ = {input, input + items * sizeof(T)};
-    const Target output(frame, column.output, 0);
+    const Target output(with.frame, with.frame.columns[0].output, 0);
     output_ = reinterpret_cast<T*>(output.address());
     room_ = output.room;
-  }
-
-  __device__ uint32_t tiles() const {
-    return range_.begin == range_.end ? 0 : divide_up<int64_t>(range_.end - origin(), kTileBytes);
-  }
-
-  __device__ void prefetch(uint32_t tile) const {
-    if (lane_index() == 0) detail::prefetch(part_of(tile), kWarpBytes, range_);
-  }
-
-  __device__ void load(uint32_t tile) {
-    loaded_ = part_of(tile);
-    chooser_.load(item_at(loaded_), item_at(range_.end));
-    load_rows(rows_, reinterpret_cast<const uint4*>(loaded_), range_, [](int) { return true; });
-  }
-
-  __device__ Count count(int) {
-#pragma unroll
-    for (int word = 0; word < kKeepWords; ++word) keep_[word] = 0;
-#pragma unroll
-    for (int row = 0; row < kRows; ++row)
-      keep_[row / kRowsPerWord] |= chooser_.keep(row, rows_[row]) << shift_of(row);
-    if (loaded_ < range_.begin || loaded_ + kWarpBytes > range_.end) drop_outside();
-    uint32_t mine = 0;
-#pragma unroll
-    for (int word = 0; word < kKeepWords; ++word) mine += __popc(keep_[word]);
-    return counted_ = warp_sum(mine);
   }
 
   __device__ void stage() {
@@ -134,27 +55,11 @@ class Filter {
   }
 
  private:
-  static constexpr int kRowsPerWord = 32 / kPerVector<T>;
-  static constexpr int kKeepWords = divide_up(kRows, kRowsPerWord);
-
-  __device__ const uint8_t* origin() const { return range_.begin - skew_of(range_.begin); }
-  __device__ const uint8_t* part_of(uint32_t tile) const {
-    return origin() + int64_t{tile} * kTileBytes + warp_index() * kWarpBytes;
-  }
-  __device__ static int shift_of(int row) { return row % kRowsPerWord * kPerVector<T>; }
-  __device__ uint32_t keep_of(int row) const {
-    return keep_[row / kRowsPerWord] >> shift_of(row) & ((1U << kPerVector<T>)-1);
-  }
-
   __device__ bool partitions() const { return with_.rejected != kNoOperand; }
-  __device__ int64_t item_at(const uint8_t* address) const {
-    return (address - range_.begin) / int{sizeof(T)};
-  }
-
   // Several rows' counts share one scan, each in a field of its own.
   template <bool kWithRejected>
   __device__ void pack() {
-    constexpr int kField = kPerVector < T >> 4 ? 16 : 8;
+    constexpr int kField = sizeof(T) < 4 ? 16 : 8;
     constexpr int kTogether = 32 / kField;
     int before = 0;
 #pragma unroll
@@ -189,32 +94,11 @@ class Filter {
                        kLanes);
   }
 
-  __device__ void drop_outside() {
-    const auto place_of = [this](const uint8_t* address) {
-      const int64_t bytes = lesser<int64_t>(greater<int64_t>(address - loaded_, 0), kWarpBytes);
-      return static_cast<int>(bytes / sizeof(T)) - lane_index() * kPerVector<T>;
-    };
-    const int begin = place_of(range_.begin);
-    const int end = place_of(range_.end);
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      const int first = row * kLanes * kPerVector<T>;
-      const uint32_t outside = first_bits(begin - first) | ~first_bits(end - first);
-      keep_[row / kRowsPerWord] &= ~((outside & first_bits(kPerVector<T>)) << shift_of(row));
-    }
-  }
-
   const Parameters& with_;
-  Chooser chooser_;
   T* stage_;
-  ByteRange range_;
   T* output_;
   int64_t room_;
-  const uint8_t* loaded_;
   const uint8_t* staged_part_ = nullptr;
-  uint4 rows_[kRows];
-  uint32_t keep_[kKeepWords];
-  uint32_t counted_;
   int staged_ = 0;
 };
 
@@ -266,7 +150,7 @@ bool select_in_one_pass(const Launch& launch, const Selection& selection) {
 
   const void* mask =
       compares ? nullptr : with_mask_in_scratch(launch).job.operands.back().array.data;
-  const int64_t tiles = divide_up<int64_t>(job.bound * item_bytes + kVectorBytes, kTileBytes);
+  const int64_t tiles = most_tiles(job.bound * item_bytes);
   const Order ordered = selection.in_place ? Order::kInPlace : Order::kInput;
   launch.device.launch(
       kernel, lesser<int64_t>(tiles, resident),

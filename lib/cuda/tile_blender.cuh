@@ -1,17 +1,14 @@
 // Writes one tile's kept places, in the way that suits how many there are.
 //
-// A partly written 32-byte sector costs a read as well as a write. So where many are kept, each
-// sector is skipped, stored whole, or read, blended and stored whole. Where few are, they are
-// stored one by one.
+// A partly written 32-byte sector costs a read as well as a write. Where most are kept, each sector
+// is skipped, stored whole, or read, blended and stored whole. Otherwise the kept items alone are
+// stored; and where they are very few, the rest are not even looked at.
 #pragma once
 
 #include "cuda/bits.cuh"
 #include "cuda/kept_tile.cuh"
 #include "cuda/units.cuh"
 
-#ifndef T_AHEAD
-#define T_AHEAD 1
-#endif
 namespace gpuemit::gpu {
 
 // All ones in each item of a vector that `keep` has a bit for.
@@ -27,11 +24,6 @@ __device__ uint4 lanes_kept(uint32_t keep) {
     }
   };
   return {word(0), word(1), word(2), word(3)};
-}
-
-__device__ inline uint4 blended(const uint4& mask, const uint4& kept, const uint4& other) {
-  return {(kept.x & mask.x) | (other.x & ~mask.x), (kept.y & mask.y) | (other.y & ~mask.y),
-          (kept.z & mask.z) | (other.z & ~mask.z), (kept.w & mask.w) | (other.w & ~mask.w)};
 }
 
 template <Blended kBlended>
@@ -56,6 +48,8 @@ class TileBlender {
         write_units<Unit>(units);
       } else if (!kReplaces && tile_.count * 64 < tile_.items) {
         write_each_kept<Unit>();
+      } else if (!kReplaces && sizeof(Unit) >= 4 && tile_.count * 5 < tile_.items * 3) {
+        write_selectively<Unit>();
       } else {
         write_sectors<Unit>();
       }
@@ -106,6 +100,31 @@ class TileBlender {
     });
   }
 
+  // A lane an item, so that each line is written by one request.
+  template <class T>
+  __device__ void write_selectively() const {
+    constexpr int kBatch = lesser<int>(64 / sizeof(T), 16);
+    T* to = reinterpret_cast<T*>(to_.address());
+    const int lead = static_cast<int>(reinterpret_cast<uintptr_t>(to) / sizeof(T) % kLanes);
+    const T item = kFromArray ? T{} : *source_of<T>(0);
+    for (int first = warp_index() * kBatch * kLanes + lane_index() - lead; first < items_;
+         first += kBatch * kTileThreads) {
+      T items[kBatch];
+      uint32_t kept = 0;
+#pragma unroll
+      for (int k = 0; k < kBatch; ++k) {
+        const int position = first + k * kLanes;
+        const uint32_t keeps = tile_.bits()[position >> 5] >> (position & 31) & 1;
+        kept |= keeps << k;
+        items[k] = kFromArray && keeps != 0 ? *source_of<T>(position) : item;
+      }
+#pragma unroll
+      for (int k = 0; k < kBatch; ++k) {
+        if (kept >> k & 1) to[first + k * kLanes] = items[k];
+      }
+    }
+  }
+
   template <class T>
   __device__ uint4 source_vector(int position, uint32_t keep) const {
     const T* from = source_of<T>(position);
@@ -130,22 +149,18 @@ class TileBlender {
   template <class T>
   __device__ void write_sectors() const {
     constexpr int kEach = kPerVector<T>;
+    // Beside a source's loads, the cache's own reads of just the partial sectors cost less.
+    constexpr bool kReadsOld = !kReplaces && (kBlended != Blended::kSamePlace || sizeof(T) < 4);
     const auto* bytes = reinterpret_cast<const uint8_t*>(to_.address());
     const auto head_bytes =
         static_cast<int>(-reinterpret_cast<uintptr_t>(bytes + kVectorBytes) % 128) + kVectorBytes;
     const int head = lesser<int>(head_bytes / sizeof(T), items_);
     const int vectors = greater(items_ - head - kEach, 0) / (2 * kEach) * 2;
     auto* body = reinterpret_cast<uint4*>(reinterpret_cast<T*>(to_.address()) + head);
-    const bool reads_most =
-        !kReplaces && tile_.count * kEach > tile_.items && tile_.count < tile_.items;
     const uint4 otherwise = kReplaces ? *reinterpret_cast<const uint4*>(otherwise_) : uint4{};
 
     for (int first = warp_index() * kTileRows * kLanes; first < vectors;
          first += kTileRows * kTileThreads) {
-      if (T_AHEAD && reads_most && lane_index() == 0) {
-        prefetch(reinterpret_cast<const uint8_t*>(body + first + kTileRows * kTileThreads),
-                 kTileRows * kRowBytes, {bytes, bytes + items_ * sizeof(T)});
-      }
       uint4 fresh[kTileRows];
       uint4 old[kTileRows];
       uint32_t keep[kTileRows];
@@ -160,13 +175,18 @@ class TileBlender {
         keep[row] = sector >> (index % 2 * kEach) & first_bits(kEach);
         if (kReplaces ? index < vectors : sector != 0) dirty |= 1U << row;
         fresh[row] = source_vector<T>(position, keep[row]);
-        old[row] = !kReplaces && sector != 0 && keep[row] != first_bits(kEach)
-                       ? __ldcs(body + index)
-                       : otherwise;
+        old[row] = kReadsOld && sector != 0 && keep[row] != first_bits(kEach) ? __ldcs(body + index)
+                                                                              : otherwise;
       }
 #pragma unroll
       for (int row = 0; row < kTileRows; ++row) {
-        if (dirty >> row & 1) {
+        if constexpr (!kReplaces && !kReadsOld) {
+          T* to = reinterpret_cast<T*>(body + first + row * kLanes + lane_index());
+#pragma unroll
+          for (int i = 0; i < kEach; ++i) {
+            if (keep[row] >> i & 1) to[i] = element_of<T>(fresh[row], i);
+          }
+        } else if (dirty >> row & 1) {
           __stcs(body + first + row * kLanes + lane_index(),
                  blended(lanes_kept<T>(keep[row]), fresh[row], old[row]));
         }

@@ -41,19 +41,43 @@ __host__ __device__ void with_unit(int bytes, Body body) {
   with_scalar_bits(bytes, body);
 }
 
-// A warp loads `valid` scalars from item `first`, a row of 32 at a time, and zeros for the rest.
+// The item, among a warp's, that is a lane's `slot`-th. Lanes take runs of four in turn: near
+// enough for loads to share lines, and long enough to save three scans in four.
+constexpr int kRunItems = 4;
+__device__ inline int item_in_slot(int slot) {
+  return (slot / kRunItems * detail::kLanes + detail::lane_index()) * kRunItems + slot % kRunItems;
+}
+
+// A warp loads `valid` scalars from item `first`, and zeros for the rest.
 // They are not yet widened by their sign, as that would wait for each load.
-template <int kRows>
-__device__ void load_scalars(uint64_t (&raw)[kRows], const core::Array& array, int64_t first,
+template <int kSlots>
+__device__ void load_scalars(uint64_t (&raw)[kSlots], const core::Array& array, int64_t first,
                              int valid) {
   with_scalar_bits(array.item_bytes, [&](auto zero) {
-    const auto* mine =
-        reinterpret_cast<const decltype(zero)*>(array.data) + first + detail::lane_index();
+    using T = decltype(zero);
+    const T* mine = reinterpret_cast<const T*>(array.data) + first + item_in_slot(0);
+    const auto offset = [](int slot) {
+      return slot / kRunItems * kRunItems * detail::kLanes + slot % kRunItems;
+    };
+    constexpr size_t kAlignment =
+        detail::lesser<size_t>(kRunItems * sizeof(T), detail::kVectorBytes);
+    if (valid == kSlots * detail::kLanes &&
+        detail::skew_of(array.data + first * sizeof(T)) % kAlignment == 0) {
+      struct alignas(kAlignment) Run {
+        T items[kRunItems];
+      };
 #pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      raw[row] =
-          row * detail::kLanes + detail::lane_index() < valid ? mine[row * detail::kLanes] : 0;
+      for (int slot = 0; slot < kSlots; slot += kRunItems) {
+        const Run run = *reinterpret_cast<const Run*>(mine + offset(slot));
+#pragma unroll
+        for (int k = 0; k < kRunItems; ++k) raw[slot + k] = run.items[k];
+      }
+      return;
     }
+    const int left = valid - item_in_slot(0);
+#pragma unroll
+    for (int slot = 0; slot < kSlots; ++slot)
+      raw[slot] = offset(slot) < left ? mine[offset(slot)] : 0;
   });
 }
 
@@ -68,6 +92,28 @@ __device__ uint4 vector_of(const T (&items)[detail::kPerVector<T>]) {
   uint4 vector;
   memcpy(&vector, items, sizeof vector);
   return vector;
+}
+
+// A team of at least 32 threads stores `count` items that it works out: finish(vector_at(i)) for
+// those from i that fill an aligned vector, and item_at(i) for the few at each end.
+template <int kBatch, class T, class ItemAt, class VectorAt, class Finish = detail::AsLoaded>
+__device__ void store_computed(T* to, int count, int rank, int team, ItemAt item_at,
+                               VectorAt vector_at, Finish finish = {}) {
+  using namespace detail;
+  constexpr int kEach = kPerVector<T>;
+  const int head = lesser<int>(count, (-skew_of(to) & (kVectorBytes - 1)) / sizeof(T));
+  const int vectors = (count - head) / kEach;
+  store_vectors<kBatch>(
+      reinterpret_cast<uint4*>(to + head), vectors, rank, team,
+      [&](int index) { return vector_at(head + index * kEach); }, finish);
+  const int edge = rank < head ? rank : rank + vectors * kEach;
+  if (edge < count) to[edge] = static_cast<T>(item_at(edge));
+}
+
+// `kept` where `mask` has ones, and `other` elsewhere.
+__device__ inline uint4 blended(const uint4& mask, const uint4& kept, const uint4& other) {
+  return {(kept.x & mask.x) | (other.x & ~mask.x), (kept.y & mask.y) | (other.y & ~mask.y),
+          (kept.z & mask.z) | (other.z & ~mask.z), (kept.w & mask.w) | (other.w & ~mask.w)};
 }
 
 // Divides numbers below 2^24 by one below 2^24, in a few instructions.

@@ -320,6 +320,41 @@ TEST_P(Large, OtherCalls) {
   }
 }
 
+// From 4 MiB a GPU takes other kernels for these.
+constexpr int64_t kOnePassBytes = (4 << 20) + 1000;
+
+TEST_P(Large, IndicesOfAByteMask) {
+  int turn = 0;
+  for (const Pattern pattern : {Pattern{0.0001}, Pattern{0.03}, Pattern{0.5}, Pattern{1},
+                                Pattern{0.1, Pattern::kClustered}}) {
+    ++turn;
+    run(context(), {.seed = random().bits(),
+                    .operation = Operation::kIndices,
+                    .shapes = {turn % 2 == 0 ? GPUEMIT_INT32 : GPUEMIT_UINT64},
+                    .length = kOnePassBytes + turn,
+                    .pattern = pattern,
+                    .flags = turn == 3 ? GPUEMIT_APPEND | GPUEMIT_UNORDERED : 0,
+                    .room = turn % 2 == 0 ? Room::kShort : Room::kExact,
+                    .mask_place = {Memory::kSlice, 3 * turn},
+                    .output_place = {Memory::kSlice, turn}});
+  }
+}
+
+TEST_P(Large, InPlaceAndPartitionByAMaskOfAlignedWords) {
+  for (const Shape shape : {GPUEMIT_INT8, GPUEMIT_INT16, GPUEMIT_INT32, GPUEMIT_INT64}) {
+    for (const Operation operation : {Operation::kCompact, Operation::kPartition}) {
+      run(context(), {.seed = random().bits(),
+                      .operation = operation,
+                      .shapes = {shape},
+                      .length = kOnePassBytes / shape.item_bytes() + 1,
+                      .mask_type = random().pick(kTypes),
+                      .in_place = operation == Operation::kCompact ? InPlace::kAll : InPlace::kNone,
+                      .room = Room::kExact,
+                      .mask_place = {Memory::kSlice, 5}});
+    }
+  }
+}
+
 TEST_P(Large, ColumnsSomeInPlace) {
   run(context(), {.seed = random().bits(),
                   .shapes = {GPUEMIT_INT32, GPUEMIT_BIT, records(3), GPUEMIT_UINT16},
