@@ -149,8 +149,6 @@ class TileBlender {
   template <class T>
   __device__ void write_sectors() const {
     constexpr int kEach = kPerVector<T>;
-    // Beside a source's loads, the cache's own reads of just the partial sectors cost less.
-    constexpr bool kReadsOld = !kReplaces && (kBlended != Blended::kSamePlace || sizeof(T) < 4);
     const auto* bytes = reinterpret_cast<const uint8_t*>(to_.address());
     const auto head_bytes =
         static_cast<int>(-reinterpret_cast<uintptr_t>(bytes + kVectorBytes) % 128) + kVectorBytes;
@@ -175,18 +173,13 @@ class TileBlender {
         keep[row] = sector >> (index % 2 * kEach) & first_bits(kEach);
         if (kReplaces ? index < vectors : sector != 0) dirty |= 1U << row;
         fresh[row] = source_vector<T>(position, keep[row]);
-        old[row] = kReadsOld && sector != 0 && keep[row] != first_bits(kEach) ? __ldcs(body + index)
-                                                                              : otherwise;
+        old[row] = !kReplaces && sector != 0 && keep[row] != first_bits(kEach)
+                       ? __ldcs(body + index)
+                       : otherwise;
       }
 #pragma unroll
       for (int row = 0; row < kTileRows; ++row) {
-        if constexpr (!kReplaces && !kReadsOld) {
-          T* to = reinterpret_cast<T*>(body + first + row * kLanes + lane_index());
-#pragma unroll
-          for (int i = 0; i < kEach; ++i) {
-            if (keep[row] >> i & 1) to[i] = element_of<T>(fresh[row], i);
-          }
-        } else if (dirty >> row & 1) {
+        if (dirty >> row & 1) {
           __stcs(body + first + row * kLanes + lane_index(),
                  blended(lanes_kept<T>(keep[row]), fresh[row], old[row]));
         }
