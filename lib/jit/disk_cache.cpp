@@ -59,7 +59,7 @@ DiskCache::DiskCache() : most_bytes_(kUsualMostBytes) {
 }
 
 fs::path DiskCache::path_of(const std::string& key) const {
-  return folder_ / (std::string(kPrefix) + checksum_of(key));
+  return folder_ / checksum_of(key).insert(0, kPrefix);
 }
 
 std::optional<std::string> DiskCache::find(const std::string& key) const {
@@ -74,7 +74,7 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
   const std::string_view rest = std::string_view(entry).substr(std::min(kDigits, entry.size()));
   if (!entry.starts_with(checksum_of(rest)) || !rest.starts_with(key + '\0')) return std::nullopt;
   futimens(file.number(), nullptr);  // The longest unused go first.
-  return std::string(rest.substr(key.size() + 1));
+  return entry.substr(kDigits + key.size() + 1);
 }
 
 void DiskCache::store(const std::string& key, const std::string& binary) const {

@@ -4,11 +4,14 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cfenv>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "core/error.hpp"
@@ -113,6 +116,37 @@ void run_on_large_stack(Work work) {
   pthread_join(thread, nullptr);
 }
 
+// NVRTC handles some signals while it compiles, and puts the host's handlers back without their
+// flags. Compiles take turns, so that none saves another's handlers as the host's.
+class HostSignals {
+ public:
+  HostSignals() {
+    for (int signal = 1; signal < kSignals; ++signal)
+      sigaction(signal, nullptr, &saved_.at(signal));
+  }
+  HostSignals(const HostSignals&) = delete;
+  HostSignals& operator=(const HostSignals&) = delete;
+
+  // A handler that the host has changed meanwhile stays.
+  ~HostSignals() {
+    for (int signal = 1; signal < kSignals; ++signal) {
+      const struct sigaction& saved = saved_[signal];
+      struct sigaction now {};
+      sigaction(signal, nullptr, &now);
+      if (now.sa_handler == saved.sa_handler && now.sa_flags != saved.sa_flags) {
+        sigaction(signal, &saved, nullptr);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kSignals = 32;
+  static inline std::mutex turns_;
+
+  std::lock_guard<std::mutex> turn_{turns_};
+  std::array<struct sigaction, kSignals> saved_{};
+};
+
 struct Settings {
   Library library;
   bool is_ptx;  // For a GPU newer than NVRTC, whose driver then does the rest.
@@ -130,6 +164,7 @@ std::string compile(const Settings& settings, const Source& source) {
   std::vector<const char*> options;
   for (const std::string& option : settings.options) options.push_back(option.c_str());
 
+  const HostSignals signals;
   nvrtcProgram program = nullptr;
   check(library,
         library.nvrtcCreateProgram(&program, source.main.c_str(), kMainFile,

@@ -15,6 +15,8 @@ using core::Declaration;
 using core::KernelText;
 using core::text;
 
+const char* literal(bool value) { return value ? "true" : "false"; }
+
 const char* c_type_of(gpuemit_type type) {
   static constexpr std::array kNames{"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
                                      "uint32_t", "int64_t", "uint64_t", "float",    "double"};
@@ -52,9 +54,9 @@ struct Lists {
 
   void add_output(const Declaration& output) {
     const std::string type = text("gpuemit_output_", outputs);
-    types +=
-        text("using ", type, " = gpuemit::jit::Shape<", outputs, ", ", c_type_of(output.type), ", ",
-             output.width, ", ", output.most_per_item, ", ", int{output.may_have_offsets}, ">;\n");
+    types += text("using ", type, " = gpuemit::jit::Shape<", outputs, ", ", c_type_of(output.type),
+                  ", ", output.width, ", ", output.most_per_item, ", ",
+                  literal(output.may_have_offsets), ">;\n");
     parameters += text(", const auto ", output.name);
     arguments += text(", gpuemit::jit::output<", type, ">(emitter_", outputs, ")");
     emitters += text(", auto& emitter_", outputs);
@@ -78,7 +80,7 @@ Source assemble(const KernelText& kernel, const Lists& lists, const char* prelud
       text("GPUEMIT_INLINE void gpuemit_body(const gpuemit_index i", lists.parameters, ")");
   // clang-format off
   const std::string main = text(
-      "namespace gpuemit::jit { constexpr bool kChecksBounds = ", int{kernel.checks_bounds}, "; }\n"
+      "namespace gpuemit::jit { constexpr bool kChecksBounds = ", literal(kernel.checks_bounds), "; }\n"
       "#include \"jit/prelude/", prelude, "\"\n"
       "using gpuemit_index = int64_t;\n",
       lists.types,
@@ -122,8 +124,8 @@ Source source_for_gpu(const KernelText& kernel) {
   if (!kernel.holds_outputs()) {
     runner = text("CountingKernel<", lists.shapes.substr(1), ">");
   } else if (lists.outputs > 0) {
-    runner = text("HoldingKernel<", int{inputs_to_prefetch(kernel) != 0}, ", ",
-                  int{is_long(kernel)}, lists.shapes, ">");
+    runner = text("HoldingKernel<", literal(inputs_to_prefetch(kernel) != 0), ", ",
+                  literal(is_long(kernel)), lists.shapes, ">");
   }
   return assemble(kernel, lists, "gpu.cuh", ", gpuemit::jit::" + runner);
 }
@@ -135,7 +137,9 @@ std::string without_wrapping(std::string_view log) {
   while (!log.empty()) {
     const std::string_view line = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(line.size() + 1, log.size()));
-    const auto is_in_line = [&](const char* words) { return line.find(words) != line.npos; };
+    const auto is_in_line = [&](const char* words) {
+      return line.find(words) != std::string_view::npos;
+    };
     const bool is_users = line.starts_with("body") || line.starts_with("definitions") ||
                           line.ends_with(" of body") || line.ends_with(" of definitions");
     if (is_users || std::ranges::none_of(kTraces, is_in_line)) kept += text(line, "\n");
