@@ -71,7 +71,8 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
     return std::nullopt;
   }
   const std::string entry = file.read_all().value_or("");
-  const std::string_view rest = std::string_view(entry).substr(std::min(kDigits, entry.size()));
+  std::string_view rest = entry;
+  rest.remove_prefix(std::min(kDigits, rest.size()));
   if (!entry.starts_with(checksum_of(rest)) || !rest.starts_with(key + '\0')) return std::nullopt;
   futimens(file.number(), nullptr);  // The longest unused go first.
   return entry.substr(kDigits + key.size() + 1);

@@ -149,12 +149,13 @@ std::string without_wrapping(std::string_view log) {
 
 Blocks blocks_for_gpu(const KernelText& kernel) {
   constexpr Blocks kPlain{kPlainThreads, kPlainThreads};
-  if (!kernel.holds_outputs() || kernel.output_bytes() == 0) return kPlain;
+  if (!kernel.holds_outputs()) return kPlain;
+  const auto bytes = static_cast<int>(kernel.output_bytes());
+  if (bytes <= 0) return kPlain;
   const bool single = std::ranges::all_of(
       kernel.declarations, [](const Declaration& each) { return each.most_per_item <= 1; });
   const uint32_t prefetched = inputs_to_prefetch(kernel);
-  const detail::GeneratorPlan plan =
-      detail::plan_for(static_cast<int>(kernel.output_bytes()), single, prefetched != 0);
+  const detail::GeneratorPlan plan = detail::plan_for(bytes, single, prefetched != 0);
   return {plan.threads(), plan.tile_items(), plan.shared_bytes(), plan.scratch_bytes(), prefetched};
 }
 
