@@ -1,4 +1,6 @@
 // Kernels in graphs, and NVRTC, which needs no GPU.
+#include <csignal>
+
 #include "core/error.hpp"
 #include "jit/compiler.hpp"
 #include "jit/kernel.hpp"
@@ -46,6 +48,19 @@ core::KernelText tour(int64_t most, bool checks_bounds) {
 
 std::string compiled(int capability, const core::KernelText& text) {
   return jit::nvrtc(capability).compile(jit::source_for_gpu(text));
+}
+
+TEST(Nvrtc, LeavesTheHostsSignalHandlersAsTheyWere) {
+  struct sigaction own {};
+  own.sa_sigaction = [](int, siginfo_t*, void*) {};
+  own.sa_flags = SA_SIGINFO;
+  struct sigaction before {};
+  struct sigaction after {};
+  sigaction(SIGTERM, &own, &before);
+  compiled(90, {"", "", {}, false});
+  sigaction(SIGTERM, &before, &after);
+  EXPECT_EQ(after.sa_sigaction, own.sa_sigaction);
+  EXPECT_EQ(after.sa_flags & (SA_SIGINFO | SA_RESTART), SA_SIGINFO);
 }
 
 constexpr const char* kElf = "\177ELF";
