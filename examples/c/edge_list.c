@@ -1,12 +1,10 @@
 #include "edge_list.h"
 
-#include <inttypes.h>
 #include <stdbool.h>
 
-#include "check.h"
+#include "text_file.h"
 
 static const char kSeparators[] = " \t\r\n,;\"";
-static const char kByteOrderMark[] = "\xEF\xBB\xBF";
 
 /* Each edge is two ids in a row. */
 typedef struct {
@@ -31,11 +29,6 @@ static bool parse_id(const char* text, int64_t* id) {
   return errno == 0 && end != text && *end == '\0';
 }
 
-static void fail_at(const char* path, int64_t line, const char* word, const char* cause) {
-  fprintf(stderr, "%s:%" PRId64 ": \"%.40s\" %s\n", path, line, word, cause);
-  exit(EXIT_FAILURE);
-}
-
 /* A word and an id, such as "NaN 7", are a broken edge. */
 static bool is_title(const char* const words[3]) {
   int64_t id;
@@ -43,9 +36,8 @@ static bool is_title(const char* const words[3]) {
   return words[1] == NULL || words[2] != NULL || !parse_id(words[1], &id);
 }
 
-static void read_line(char* text, const char* path, int64_t line, id_list* list) {
-  const char* end = text + strcspn(text, "\r");
-  if (end[strspn(end, "\r\n")] != '\0') fail(path, "ends its lines with CR; use LF or CRLF");
+static void read_line(char* text, const char* path, int64_t line, void* result) {
+  id_list* list = result;
   text[strcspn(text, "#%")] = '\0';
   const char* words[3] = {strtok(text, kSeparators)};
   if (words[0] == NULL) return;
@@ -66,21 +58,9 @@ static void read_line(char* text, const char* path, int64_t line, id_list* list)
 }
 
 static id_list read_ids(const char* path) {
-  FILE* file = fopen(path, "rb");
-  if (file == NULL) fail(path, strerror(errno));
   id_list list = {NULL, 0, 0};
-  char* text = NULL;
-  size_t room = 0;
-  ssize_t length;
-  for (int64_t line = 1; (length = getline(&text, &room, file)) >= 0; ++line) {
-    if (strlen(text) != (size_t)length) fail(path, "holds zero bytes; save it as UTF-8 text");
-    const size_t mark = strlen(kByteOrderMark);
-    read_line(strncmp(text, kByteOrderMark, mark) == 0 ? text + mark : text, path, line, &list);
-  }
-  if (!feof(file)) fail(path, strerror(errno));
+  read_lines(path, read_line, &list);
   if (list.length == 0) fail(path, "has no edges; each needs a line with two integer ids");
-  free(text);
-  fclose(file);
   return list;
 }
 

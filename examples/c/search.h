@@ -1,5 +1,4 @@
-/* The parts of a breadth-first search that need no kernel: the edges from a level, and the report.
- */
+/* What both breadth-first searches share: the edges from a level, and the report. */
 #ifndef GPUEMIT_EXAMPLES_SEARCH_H
 #define GPUEMIT_EXAMPLES_SEARCH_H
 
