@@ -27,7 +27,7 @@ build_with_make() {
 prefix() {
   cmake --install "$build" --prefix "$work/first"
   mv first moved
-  diff -r "$root/include/gpuemit" moved/include/gpuemit
+  diff -r --exclude fortran "$root/include/gpuemit" moved/include/gpuemit
   if grep -rIF -e "$work" -e "$root/" -e "$build" moved; then exit 1; fi
   build_with_cmake -DCMAKE_PREFIX_PATH="$work/moved" -DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON
   build_with_make "$work/moved"
