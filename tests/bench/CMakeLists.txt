@@ -14,6 +14,7 @@ if(GPUEMIT_HAS_CUDA)
     gpu/device_kernels.cu
     gpu/emission.cpp
     gpu/gpu_case.cpp
+    gpu/host_memory.cpp
     gpu/in_place.cpp
     gpu/indices.cpp
     gpu/moves.cpp
@@ -22,6 +23,7 @@ if(GPUEMIT_HAS_CUDA)
     gpu/points.cu
     gpu/ranges.cpp
     gpu/repeat.cpp
+    gpu/rows.cpp
     gpu/run_time.cpp
     gpu/select.cpp
     gpu/small.cpp

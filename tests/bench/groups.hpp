@@ -14,6 +14,8 @@ void select_columns(Harness& harness);
 void select_in_place(Harness& harness);
 void select_partition(Harness& harness);
 void select_small(Harness& harness);
+void select_rows(Harness& harness);
+void select_host_memory(Harness& harness);
 void emit_repeat(Harness& harness);
 void emit_others(Harness& harness);
 void emit_ranges(Harness& harness);

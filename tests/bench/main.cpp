@@ -38,6 +38,8 @@ constexpr Group kGroups[] = {
     {"in-place", "gpu", select_in_place, "Compaction of 2^28 items in place"},
     {"partition", "gpu", select_partition, "Partition of 2^28 items"},
     {"small", "gpu", select_small, "100 kept of 10^6, until the count is on the host"},
+    {"rows", "gpu", select_rows, "Index lists for 1,000 rows of 20,000 mask bytes"},
+    {"host", "gpu", select_host_memory, "Host to host; shares are of the link's rate one way"},
     {"repeat", "gpu", emit_repeat, "Repeat by 32-bit counts, even and skewed"},
     {"emission", "gpu", emit_others, "Offsets, expansion, and packing of 4-byte slots"},
     {"ranges", "gpu", emit_ranges, "All or half of 2^25 strings, joined, with their offsets"},
