@@ -16,6 +16,7 @@ add_library(gpuemit SHARED
   core/buffer.cpp
   core/buffer_contents.cpp
   core/call.cpp
+  core/chunks.cpp
   core/compaction.cpp
   core/comparison.cpp
   core/condition.cpp

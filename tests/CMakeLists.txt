@@ -36,6 +36,7 @@ add_executable(gpuemit_tests
   suite/emission_properties.cpp
   suite/faults.cpp
   suite/handles.cpp
+  suite/host_memory.cpp
   suite/lengths.cpp
   suite/move_properties.cpp
   suite/moves.cpp
@@ -66,6 +67,15 @@ foreach(target AVX2 portable)
     ENVIRONMENT "GPUEMIT_CPU_TARGET=${target};GPUEMIT_TEST_LIGHT=1"
     SKIP_REGULAR_EXPRESSION "this machine has no target")
 endforeach()
+
+# Tiny chunks put most calls on pageable memory through many of them.
+foreach(device cpu cuda)
+  add_test(NAME chunked.${device}
+    COMMAND gpuemit_tests --gtest_filter=*/${device}-Huge.*:Large.* --gtest_brief=1)
+  set_tests_properties(chunked.${device} PROPERTIES
+    ENVIRONMENT "GPUEMIT_TEST_CHUNKS=1;GPUEMIT_TEST_LIGHT=1")
+endforeach()
+set_tests_properties(chunked.cuda PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
 string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_CXX_FLAGS}")
 if(sanitized)

@@ -9,6 +9,7 @@
 %rename(GreaterThanOrEqual) GPUEMIT_GE;
 %rename(GreaterThan) GPUEMIT_GT;
 %rename(Threads) GPUEMIT_OPTION_THREADS;
+%rename(ChunkBytes) GPUEMIT_OPTION_CHUNK_BYTES;
 %csconst(1);
 
 // SWIG 4.1 cannot carry the header's comments over to C#.

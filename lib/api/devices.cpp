@@ -15,12 +15,14 @@ bool is_auto(const char* name) {
   return name == nullptr || *name == '\0' || std::string_view(name) == "auto";
 }
 
+std::unique_ptr<core::Backend> open_cpu() { return cpu::open(gpu::is_device_memory); }
+
 // The last device's failure is the one that is thrown.
 std::unique_ptr<core::Backend> open_first_usable_gpu() {
   const int32_t last = gpu::device_count() - 1;
   for (int32_t ordinal = 0;; ++ordinal) {
     try {
-      return gpu::open(ordinal);
+      return gpu::open(ordinal, open_cpu());
     } catch (const core::Error&) {
       if (ordinal >= last) throw;
     }
@@ -28,13 +30,13 @@ std::unique_ptr<core::Backend> open_first_usable_gpu() {
 }
 
 std::unique_ptr<core::Backend> open_named(std::string_view name, const char* argument) {
-  if (name == "cpu") return cpu::open(gpu::is_device_memory);
+  if (name == "cpu") return open_cpu();
   if (name == "cuda") return open_first_usable_gpu();
   if (constexpr std::string_view kPrefix = "cuda:"; name.starts_with(kPrefix)) {
     int32_t ordinal = -1;
     const char* end = name.data() + name.size();
     const auto parsed = std::from_chars(name.data() + kPrefix.size(), end, ordinal);
-    if (parsed.ptr == end && ordinal >= 0) return gpu::open(ordinal);
+    if (parsed.ptr == end && ordinal >= 0) return gpu::open(ordinal, open_cpu());
   }
   core::refuse(argument, "\"", name, R"(" is not "auto", "cpu", "cuda" or "cuda:N")");
 }
@@ -48,7 +50,7 @@ std::unique_ptr<core::Backend> open_device(const char* device) {
   try {
     return open_first_usable_gpu();
   } catch (const core::Error&) {
-    return cpu::open(gpu::is_device_memory);
+    return open_cpu();
   }
 }
 

@@ -46,6 +46,14 @@ class Backend {
   // Where the caller's own kernels find an operand's items, for as long as they stay in place.
   virtual std::byte* address_for_kernels(const Operand& operand) = 0;
 
+  // The back end whose threads copy and move host memory. For the CPU's, it is itself.
+  virtual Backend& host() = 0;
+  // Whether kernels need a copy of the operand's items, or are to act as if they did.
+  virtual bool is_pageable(const Operand& operand) = 0;
+  // Host memory that kernels can use in place, good until the next request.
+  virtual std::byte* reserve_staging(int64_t bytes) = 0;
+  [[nodiscard]] virtual int64_t usual_chunk_bytes() const = 0;
+
   virtual BufferState* create_state() = 0;
   virtual void retire_state(BufferState* state) noexcept = 0;
   // Writes a state that no pending work uses, at once and outside any capture.

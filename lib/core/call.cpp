@@ -125,13 +125,18 @@ bool Call::may_overlap(size_t output, size_t other) const {
          });
 }
 
-void Call::settle() {
-  begin(true);
-  backend_.settle(job_, 0);
-  finish(nullptr);
+bool Call::stays_on_host() const {
+  return &backend_.host() != &backend_ && std::ranges::all_of(job_.operands, &Operand::on_host);
 }
 
-void Call::begin(bool waits) {
+void Call::settle() {
+  const auto no_work = [](Backend& backend, const Job& job) { backend.settle(job, 0); };
+  prepare(true);
+  run_on(backend_, no_work);
+  conclude(nullptr);
+}
+
+void Call::prepare(bool waits) {
   const auto on_host = std::ranges::find_if(job_.operands, &Operand::on_host);
   job_.waits = waits || on_host != job_.operands.end();
   if (backend_.capturing()) {
@@ -161,11 +166,9 @@ void Call::begin(bool waits) {
   }
   for (Account& account : job_.accounts) account.holds = smallest.at(account.total);
   job_.stamp = context_.next_stamp();
-  backend_.begin(job_);
 }
 
-void Call::finish(int64_t* count) {
-  backend_.finish(job_);
+void Call::conclude(int64_t* count) {
   for (size_t i = 0; i < participants_.size(); ++i) {
     Length& length = participants_[i].buffer->length();
     const Account& account = job_.accounts[i];

@@ -42,10 +42,30 @@ class Call {
   // `operation` gets the back end and the job. A non-null `count` makes the call wait.
   template <class Operation>
   void run(int64_t* count, Operation operation) {
-    begin(count != nullptr);
-    operation(backend_, job_);
-    finish(count);
+    prepare(count != nullptr);
+    run_on(backend_, operation);
+    conclude(count);
     throw_if_fault();
+  }
+
+  // For an operation that can take its rows part by part. It also gets each part's origin.
+  template <class Operation>
+  void run_by_rows(int64_t* count, const RowLayout& layout, Operation operation) {
+    if (!context_.chunker.takes(backend_, job_)) {
+      return run(count,
+                 [&](Backend& backend, const Job& job) { operation(backend, job, Origin{}); });
+    }
+    run_from_host(count, [&] { context_.chunker.run(job_, layout, std::ref(operation)); });
+  }
+
+  // A move from host memory to host memory would only cross the link twice, so it never does.
+  template <class Operation>
+  void run_move(int64_t* count, bool is_copy, Operation operation) {
+    if (stays_on_host()) return run_from_host(count, [&] { run_on(backend_.host(), operation); });
+    if (!is_copy) return run(count, operation);
+    run_by_rows(count, {}, [&](Backend& backend, const Job& job, const Origin& /*origin*/) {
+      operation(backend, job);
+    });
   }
 
   // Waits, and clears the operands' faults. throw_if_fault() then reports them.
@@ -54,9 +74,28 @@ class Call {
   void throw_if_fault() const;
 
  private:
+  template <class Operation>
+  void run_on(Backend& backend, Operation& operation) {
+    backend.begin(job_);
+    operation(backend, job_);
+    backend.finish(job_);
+  }
+
+  // The host opens and closes the accounts.
+  template <class Work>
+  void run_from_host(int64_t* count, Work work) {
+    prepare(count != nullptr);
+    context_.states_on_host.borrow(backend_, job_);
+    work();
+    context_.states_on_host.give_back(backend_);
+    conclude(count);
+    throw_if_fault();
+  }
+
   [[nodiscard]] bool may_overlap(size_t output, size_t other) const;
-  void begin(bool waits);
-  void finish(int64_t* count);
+  [[nodiscard]] bool stays_on_host() const;
+  void prepare(bool waits);
+  void conclude(int64_t* count);
   [[nodiscard]] std::string detail_of(Fault fault) const;
 
   Context& context_;

@@ -12,9 +12,15 @@ Selection selection_of(int32_t flags) {
   return selection;
 }
 
-void run_selection(Call& call, const Selection& selection, int64_t* count) {
+void run_selection(Call& call, const Selection& whole, int64_t* count) {
   call.refuse_overlaps();
-  call.run(count, [&](Backend& backend, const Job& job) { backend.select(job, selection); });
+  call.run_by_rows(count, {}, [&](Backend& backend, const Job& job, const Origin& origin) {
+    Selection selection = whole;
+    selection.in_place = whole.in_place && !origin.is_part;
+    selection.base = plus(whole.base, origin.row);
+    selection.fitting = whole.fitting.from(origin.row);
+    backend.select(job, selection);
+  });
 }
 
 // The inputs become operands 0 to columns.size - 1.
@@ -174,7 +180,7 @@ void append(Context& context, const Columns& columns, int64_t* count) {
                       Role::kAppend, call.bound());
   }
   call.refuse_overlaps();
-  call.run(count, [](Backend& backend, const Job& job) { backend.copy_columns(job); });
+  call.run_move(count, true, [](Backend& backend, const Job& job) { backend.copy_columns(job); });
 }
 
 }  // namespace gpuemit::core

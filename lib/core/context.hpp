@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/chunks.hpp"
 #include "core/faults.hpp"
 #include "core/handles.hpp"
 #include "core/label.hpp"
+#include "core/states_on_host.hpp"
 
 namespace gpuemit::core {
 
@@ -103,6 +105,8 @@ class Context : public std::enable_shared_from_this<Context> {
   // Kept between calls, so that a repeated call allocates nothing.
   Job job;
   std::vector<Participant> participants;
+  StatesOnHost states_on_host;
+  Chunker chunker;
 
  private:
   std::mutex mutex_;

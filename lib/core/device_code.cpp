@@ -47,10 +47,9 @@ void write_generated(Call& call, Generation& generation, Buffer& output, const L
   if (offsets == nullptr) return;
   require_ordered_for_offsets(generation.unordered ? GPUEMIT_UNORDERED : 0);
   offsets->require_integers(Argument::kOffsets);
-  added.base = base;
   added.offsets = {
       call.write(*offsets, Argument::kOffsets, Role::kReplace, items + 1, kMostTotals + total),
-      fitting(scalar_of(offsets->type()), base)};
+      base, fitting(scalar_of(offsets->type()), base)};
 }
 
 void launch_generator(Context& context, const GeneratorRequest& request) {

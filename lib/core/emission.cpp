@@ -23,7 +23,7 @@ Numbers write_numbers(Call& call, Buffer* buffer, Argument argument, int64_t bas
                       int64_t most, uint8_t total) {
   if (buffer == nullptr) return {};
   buffer->require_integers(argument);
-  return {call.write(*buffer, argument, role, most, total),
+  return {call.write(*buffer, argument, role, most, total), base,
           fitting(scalar_of(buffer->type()), base)};
 }
 
@@ -32,9 +32,23 @@ Numbers write_offsets(Call& call, Buffer* offsets, int64_t base) {
                        1);
 }
 
-void run_emission(Call& call, const Emission& emission, int64_t* count) {
+Numbers from(const Numbers& numbers, int64_t position) {
+  return {numbers.operand, plus(numbers.base, position), numbers.fitting.from(position)};
+}
+
+void run_emission(Call& call, const Emission& whole, int64_t* count, const RowLayout& layout = {}) {
   call.refuse_overlaps();
-  call.run(count, [&](Backend& backend, const Job& job) { backend.emit(job, emission); });
+  if (whole.emitted == Emitted::kRanges || whole.emitted == Emitted::kSlotMajorSlots) {
+    // Any of their rows may read any part of the input.
+    return call.run(count, [&](Backend& backend, const Job& job) { backend.emit(job, whole); });
+  }
+  call.run_by_rows(count, layout, [&](Backend& backend, const Job& job, const Origin& origin) {
+    Emission emission = whole;
+    emission.owners = from(whole.owners, origin.row);
+    emission.offsets = from(whole.offsets, origin.output);
+    emission.ranks.base = plus(whole.ranks.base, origin.skipped);
+    backend.emit(job, emission);
+  });
 }
 
 }  // namespace
@@ -42,9 +56,8 @@ void run_emission(Call& call, const Emission& emission, int64_t* count) {
 void offsets(Context& context, Buffer& counts, int64_t base, Buffer& output, int64_t* count) {
   Call call(context);
   Emission emission = read_counts(call, Emitted::kNothing, counts, Argument::kCounts);
-  emission.base = base;
   emission.offsets = write_offsets(call, &output, base);
-  run_emission(call, emission, count);
+  run_emission(call, emission, count, {.has_offsets = true});
 }
 
 void repeat(Context& context, Buffer& input, Buffer& counts, Buffer& output, int32_t flags,
@@ -63,7 +76,6 @@ void expand(Context& context, Buffer& counts, int64_t base, Buffer* owners, Buff
   if (owners == nullptr && ranks == nullptr) refuse("owners", "is null, and so is ranks");
   Call call(context);
   Emission emission = read_counts(call, Emitted::kOwnersAndRanks, counts, Argument::kCounts);
-  emission.base = base;
   emission.owners = write_numbers(call, owners, Argument::kOwners, base, role, kMostItems, 0);
   emission.ranks = write_numbers(call, ranks, Argument::kRanks, base, role, kMostItems, 0);
   run_emission(call, emission, count);
@@ -83,7 +95,7 @@ void pack_slots(Context& context, Buffer& slots, Buffer& counts, int64_t slots_p
   emission.slots_per_item = slots_per_item;
   const int32_t items = call.read(slots, Argument::kSlots);
   call.write_column(items, output, Argument::kOutput, role, slots.length().bound);
-  run_emission(call, emission, count);
+  run_emission(call, emission, count, {items, slots_per_item});
 }
 
 void gather_ranges(Context& context, Buffer& input, Buffer& starts, Buffer* ends, int64_t base,

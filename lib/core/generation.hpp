@@ -11,7 +11,6 @@ namespace gpuemit::core {
 struct GeneratedOutput {
   int32_t operand = kNoOperand;
   Numbers offsets;  // base + the output's start + the outputs of the items before.
-  int64_t base = 0;
 };
 
 // Total k is output k's count, and total kMostTotals + k is n + 1, for its offsets.

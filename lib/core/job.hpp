@@ -20,6 +20,19 @@ struct Array {
   Scalar scalar;
 
   [[nodiscard]] GPUEMIT_ANYWHERE bool is_bits() const { return item_bytes == 0; }
+
+  // The items from this one on.
+  [[nodiscard]] Array from(int64_t item) const {
+    if (!is_bits()) return {data + item * stride, item_bytes, stride, 0, scalar};
+    const int64_t bit = first_bit + item;
+    return {data + bit / 8, 0, stride, static_cast<uint8_t>(bit % 8), scalar};
+  }
+
+  // From `data` to the end of this many items.
+  [[nodiscard]] int64_t bytes_for(int64_t items) const {
+    if (items == 0) return 0;
+    return is_bits() ? (first_bit + items + 7) / 8 : (items - 1) * stride + item_bytes;
+  }
 };
 
 struct Operand {
@@ -85,6 +98,7 @@ struct Numbers {
   }
 
   int32_t operand = kNoOperand;
+  int64_t base = 0;
   Fitting fitting{};
 };
 
@@ -105,8 +119,8 @@ struct Emission {
   int32_t ends = kNoOperand;    // For ranges. With none, each ends where the next starts.
   Numbers owners;
   Numbers ranks;
-  Numbers offsets;  // base + the column's start + the sum of the counts before.
-  int64_t base = 0;
+  Numbers offsets;   // base + the column's start + the sum of the counts before.
+  int64_t base = 0;  // Of the starts and ends.
   int64_t slots_per_item = 0;
 };
 

@@ -11,12 +11,15 @@ void add_column(Call& call, Buffer& input, Buffer& output, Role role) {
 }
 
 void run_move(Call& call, const Move& move) {
-  call.run(nullptr, [&](Backend& backend, const Job& job) { backend.move(job, move); });
+  const bool is_copy = move.shift == 0 && !move.overlaps;
+  call.run_move(nullptr, is_copy,
+                [&](Backend& backend, const Job& job) { backend.move(job, move); });
 }
 
 void run_indexed(Call& call, const Indexed& indexed) {
   call.refuse_overlaps();
-  call.run(nullptr, [&](Backend& backend, const Job& job) { backend.move_indexed(job, indexed); });
+  call.run_move(nullptr, false,
+                [&](Backend& backend, const Job& job) { backend.move_indexed(job, indexed); });
 }
 
 }  // namespace
@@ -27,7 +30,8 @@ void fill(Context& context, const void* item, int64_t item_bytes, int64_t length
   Call call(context);
   call.add_item(item, item_bytes, output);
   call.write(output, Argument::kOutput, Role::kReplace, length);
-  call.run(nullptr, [length](Backend& backend, const Job& job) { backend.fill(job, length); });
+  call.run_move(nullptr, false,
+                [length](Backend& backend, const Job& job) { backend.fill(job, length); });
 }
 
 void copy(Context& context, Buffer& input, Buffer& output) {

@@ -21,6 +21,11 @@ GPUEMIT_ANYWHERE constexpr Flaw first_flaw(Flaw left, Flaw right) {
   return lesser(left - 1, right - 1) + 1;
 }
 
+GPUEMIT_ANYWHERE bool fills_slots(int64_t items, int64_t slots_per_item, int64_t slots) {
+  __extension__ using Wide = __int128;
+  return Wide{items} * slots_per_item == slots;
+}
+
 // An emission, once its lengths are known.
 struct Segments {
   // `length` is the opening's number of items, and `input_length` that of the column's input.
@@ -36,8 +41,7 @@ struct Segments {
 
   // If there is one, no work is done.
   [[nodiscard]] GPUEMIT_ANYWHERE Flaw flaw_of_lengths() const {
-    __extension__ using Wide = __int128;
-    return has_slots() && Wide{items} * emission.slots_per_item != input_items
+    return has_slots() && !fills_slots(items, emission.slots_per_item, input_items)
                ? flaw_of(Argument::kSlots, Cause::kUnequalLengths)
                : 0;
   }

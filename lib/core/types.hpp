@@ -16,6 +16,7 @@ constexpr int64_t kMostItemBytes = 65536;
 constexpr int32_t kMostColumns = 1024;
 constexpr int32_t kMostTerms = 256;
 constexpr int32_t kMostThreads = 1024;
+constexpr int64_t kMostChunkBytes = int64_t{1} << 30;
 
 enum class Number : uint8_t { kUnsigned, kSigned, kReal };
 
@@ -50,6 +51,11 @@ constexpr bool is_integer(gpuemit_type type) {
   return type >= GPUEMIT_INT8 && type <= GPUEMIT_UINT64;
 }
 
+// It wraps, as a sum that fits a UINT64 may not fit the result.
+constexpr int64_t plus(int64_t base, int64_t position) {
+  return static_cast<int64_t>(static_cast<uint64_t>(base) + static_cast<uint64_t>(position));
+}
+
 // The positions p >= 0 for which base + p fits an integer type. It is empty if last < first.
 struct Fitting {
   int64_t first;
@@ -58,6 +64,8 @@ struct Fitting {
   [[nodiscard]] GPUEMIT_ANYWHERE bool has(int64_t position) const {
     return position >= first && position <= last;
   }
+  // For positions that count from this one.
+  [[nodiscard]] Fitting from(int64_t position) const { return {first - position, last - position}; }
 };
 
 constexpr Fitting fitting(Scalar scalar, int64_t base) {

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -15,6 +16,9 @@ namespace {
 
 using core::BufferState;
 using core::Job;
+
+// Small enough that a thread which wakes late holds up no copy.
+constexpr int64_t kPieceBytes = 128 << 10;
 
 // Opens the job's accounts, calls work(rows) unless that finds a fault, and closes them.
 template <class Work>
@@ -69,8 +73,21 @@ class CpuBackend final : public core::Backend {
   void give_back(std::byte* /*data*/, core::Placement /*placement*/) noexcept override {}
 
   void transfer(std::byte* to, const std::byte* from, int64_t bytes) override {
-    if (bytes > 0) std::memmove(to, from, static_cast<size_t>(bytes));
+    const int32_t threads = std::abs(to - from) < bytes ? 1 : team_.threads_for(bytes, 8);
+    const int64_t piece = threads > 1 ? kPieceBytes : std::max<int64_t>(bytes, 1);
+    Team::for_each(threads, {{0, bytes}, piece}, [&](Rows part) {
+      std::memmove(to + part.first, from + part.first, static_cast<size_t>(part.count));
+    });
   }
+
+  Backend& host() override { return *this; }
+  bool is_pageable(const core::Operand& operand) override { return operand.on_host; }
+  std::byte* reserve_staging(int64_t bytes) override {
+    staging_.resize(std::max(staging_.size(), static_cast<size_t>(bytes)));
+    return staging_.data();
+  }
+  // Nothing needs staging here.
+  [[nodiscard]] int64_t usual_chunk_bytes() const override { return INT64_MAX; }
 
   std::byte* address_for_kernels(const core::Operand& /*operand*/) override { refuse_kernels(); }
   void generate(const Job& /*job*/, const core::Generation& /*generation*/) override {
@@ -145,6 +162,7 @@ class CpuBackend final : public core::Backend {
   DeviceMemoryTest is_device_memory_;
   Team team_;
   std::vector<core::Snapshot> report_;
+  std::vector<std::byte> staging_;
 };
 
 }  // namespace

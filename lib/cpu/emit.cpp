@@ -251,7 +251,7 @@ class Emitter {
   }
 
   [[nodiscard]] uint64_t offset_at(int64_t output) const {
-    return static_cast<uint64_t>(emission_.base) + static_cast<uint64_t>(first_offset_ + output);
+    return core::plus(emission_.offsets.base, first_offset_ + output);
   }
 
   Team& team_;

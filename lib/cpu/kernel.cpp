@@ -194,7 +194,7 @@ class Runner {
   void store_offsets(size_t k, Rows items, int64_t position, const int64_t* starts) const {
     const int32_t operand = outputs_[k].offsets.operand;
     const core::Array offsets = array_of(job_, operand);
-    const uint64_t first = static_cast<uint64_t>(outputs_[k].base) + position;
+    const uint64_t first = static_cast<uint64_t>(outputs_[k].offsets.base) + position;
     for (int64_t i = 0, count = room_for(job_, operand, items).count; i < count; ++i) {
       core::store_integer(offsets, items.first + i, first + starts[i]);
     }

@@ -142,13 +142,13 @@ void copy_ranges(const Array& input, int64_t input_items, const Runs& runs, std:
 }
 
 void write_numbers(const Job& job, const core::Emission& emission, const Runs& runs) {
-  const auto base = static_cast<uint64_t>(emission.base);
   if (emission.owners.operand != core::kNoOperand) {
-    spread<Owners>(job, runs, base + static_cast<uint64_t>(runs.items.first),
+    spread<Owners>(job, runs, static_cast<uint64_t>(emission.owners.base) + runs.items.first,
                    emission.owners.operand);
   }
   if (emission.ranks.operand != core::kNoOperand) {
-    spread<Ranks>(job, runs, base + static_cast<uint64_t>(runs.rank), emission.ranks.operand);
+    spread<Ranks>(job, runs, static_cast<uint64_t>(emission.ranks.base) + runs.rank,
+                  emission.ranks.operand);
   }
 }
 

@@ -6,7 +6,7 @@ namespace gpuemit::gpu {
 
 int32_t device_count() { return 0; }
 
-std::unique_ptr<core::Backend> open(int32_t /*ordinal*/) {
+std::unique_ptr<core::Backend> open(int32_t /*ordinal*/, std::unique_ptr<core::Backend> /*host*/) {
   throw core::Error(GPUEMIT_UNAVAILABLE,
                     "device: this library was built without CUDA; install the CUDA Toolkit 13 and "
                     "build it again");

@@ -16,12 +16,13 @@ using namespace core;  // NOLINT(google-build-using-namespace)
 
 // All that must be released while the CUDA context is current.
 struct Resources {
-  explicit Resources(Device& device)
+  Resources(Device& device, Backend& host)
       : states(device),
         progress(device),
         scratches(device),
-        link(device),
+        link(device, host),
         staging(device, link),
+        chunks(device, Arena::Kind::kPinned),
         report(device, Arena::Kind::kPinned) {}
 
   StatePool states;
@@ -29,15 +30,17 @@ struct Resources {
   Scratches scratches;
   HostLink link;
   Staging staging;
+  Arena chunks;
   Arena report;
 };
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(int32_t ordinal)
+  CudaBackend(int32_t ordinal, std::unique_ptr<Backend> host)
       : name_(text("cuda:", ordinal)),
+        host_(std::move(host)),
         device_(ordinal),
-        held_(std::make_unique<Resources>(device_)) {}
+        held_(std::make_unique<Resources>(device_, *host_)) {}
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
 
@@ -71,7 +74,7 @@ class CudaBackend final : public Backend {
   void enter() override { device_.context.enter(); }
   void leave() noexcept override { device_.context.leave(); }
 
-  void set_threads(int32_t /*threads*/) override {}
+  void set_threads(int32_t threads) override { host_->set_threads(threads); }
   void set_stream(void* stream) override { device_.set_stream(static_cast<cudaStream_t>(stream)); }
   [[nodiscard]] void* stream() const override { return device_.stream(); }
   bool capturing() override { return device_.capturing(); }
@@ -124,6 +127,16 @@ class CudaBackend final : public Backend {
     }
     return found.on_device;
   }
+
+  Backend& host() override { return *host_; }
+  bool is_pageable(const Operand& operand) override {
+    device_.context.require_usable();
+    return operand.on_host &&
+           locate(operand.array.data, operand.array.bytes_for(operand.bound)).memory !=
+               Memory::kPinned;
+  }
+  std::byte* reserve_staging(int64_t bytes) override { return held_->chunks.reserve(bytes); }
+  [[nodiscard]] int64_t usual_chunk_bytes() const override { return int64_t{32} << 20; }
 
   BufferState* create_state() override { return held_->states.take(); }
   void retire_state(BufferState* state) noexcept override { held_->states.retire(state); }
@@ -184,14 +197,15 @@ class CudaBackend final : public Backend {
   Launch launch(const Job& job) { return {device_, held_->scratches.current(), job}; }
 
   std::string name_;
+  std::unique_ptr<Backend> host_;
   Device device_;
   std::unique_ptr<Resources> held_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> open(int32_t ordinal) {
-  auto backend = std::make_unique<CudaBackend>(ordinal);
+std::unique_ptr<Backend> open(int32_t ordinal, std::unique_ptr<Backend> host) {
+  auto backend = std::make_unique<CudaBackend>(ordinal, std::move(host));
   backend->start();
   return backend;
 }

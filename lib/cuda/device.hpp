@@ -96,10 +96,9 @@ class Arena {
 
   std::byte* reserve(int64_t bytes);
   [[nodiscard]] int64_t size() const { return size_; }
-
- private:
   void clear() noexcept;
 
+ private:
   Device& device_;
   Kind kind_;
   bool keeps_outgrown_;

@@ -216,7 +216,7 @@ class Emitter {
   __device__ void store_offsets(int64_t offset) const {
     const Target to(with_.frame, emission().offsets.operand, staged_part_ * kPartItems + 1);
     const uint64_t first =
-        static_cast<uint64_t>(emission().base) + first_offset(with_.frame) + offset;
+        static_cast<uint64_t>(emission().offsets.base) + first_offset(with_.frame) + offset;
     with_scalar_bits(to.array.item_bytes, [&](auto zero) {
       using T = decltype(zero);
       store_in_batches<8>(reinterpret_cast<T*>(to.address()), to.fitting(items_in(staged_part_)),
@@ -244,7 +244,8 @@ class Emitter {
       } else if constexpr (kKind == Kind::kRanges) {
         store_ranges(to, count);
       } else if (numbers) {
-        store_values(to, count, line(emission().base, pass == 0 ? 1 : 0, pass));
+        const int64_t base = pass == 0 ? emission().owners.base : emission().ranks.base;
+        store_values(to, count, line(base, pass == 0 ? 1 : 0, pass));
       } else {
         const Emitted emitted = emission().emitted;
         window_.store_items(
@@ -332,8 +333,8 @@ __global__ void __launch_bounds__(kWarps* kLanes, 2)
   if (flaw == 0) flaw = segments.flaw_of_sum(first_offset(frame), ending.totals[0]);
   if (kKind == Kind::kOffsets && open(frame).fault == 0) {
     const Target to(frame, with.emission.offsets.operand, 0);
-    if (to.room > 0)
-      store_integer(to.array, 0, static_cast<uint64_t>(with.emission.base) + first_offset(frame));
+    const auto base = static_cast<uint64_t>(with.emission.offsets.base);
+    if (to.room > 0) store_integer(to.array, 0, base + first_offset(frame));
   }
   close(frame, flaw, ending.totals[0], segments.items + 1);
 }

@@ -21,7 +21,7 @@ OutputTarget target_of(const Job& job, const GeneratedOutput& output) {
   if (const Numbers& offsets = output.offsets; offsets.operand != kNoOperand) {
     target.offsets = {data_of(offsets.operand),
                       job.accounts[offsets.operand].capacity,
-                      output.base,
+                      offsets.base,
                       offsets.fitting.first,
                       offsets.fitting.last,
                       job.operands[offsets.operand].array.item_bytes};

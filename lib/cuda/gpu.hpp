@@ -11,7 +11,7 @@ namespace gpuemit::gpu {
 int32_t device_count();
 
 // Throws GPUEMIT_UNAVAILABLE, with the cause, if the device is missing or cannot run the kernels.
-std::unique_ptr<core::Backend> open(int32_t ordinal);
+std::unique_ptr<core::Backend> open(int32_t ordinal, std::unique_ptr<core::Backend> host);
 
 // Never loads or starts the driver.
 bool is_device_memory(const void* address);

@@ -1,17 +1,18 @@
 #include "cuda/host_link.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace gpuemit::gpu {
 namespace {
 
-// The host copies one piece while the GPU copies the other.
-constexpr int64_t kPieceBytes = 1 << 20;
+// Host threads copy one piece while the GPU copies the other.
+constexpr int64_t kPieceBytes = 8 << 20;
 
 int64_t size_of_piece(int64_t piece, int64_t bytes) {
   return std::min(kPieceBytes, bytes - piece * kPieceBytes);
 }
+
+bool is_host(Memory memory) { return memory == Memory::kPageable || memory == Memory::kPinned; }
 
 }  // namespace
 
@@ -23,16 +24,16 @@ HostLink::~HostLink() {
 
 void HostLink::copy(std::byte* to, const std::byte* from, int64_t bytes) {
   device_.context.require_usable();
-  const bool to_pageable = locate(to, bytes).memory == Memory::kPageable;
-  const bool from_pageable = locate(from, bytes).memory == Memory::kPageable;
-  if (to_pageable && from_pageable) {
+  const Memory target = locate(to, bytes).memory;
+  const Memory source = locate(from, bytes).memory;
+  if (is_host(target) && is_host(source)) {
     device_.wait();
-    std::memmove(to, from, bytes);
+    host_.transfer(to, from, bytes);
     return;
   }
-  if (from_pageable) {
+  if (source == Memory::kPageable) {
     upload(to, from, bytes);
-  } else if (to_pageable) {
+  } else if (target == Memory::kPageable) {
     download(to, from, bytes);
   } else {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device_.stream()), "copying items");
@@ -43,18 +44,19 @@ void HostLink::copy(std::byte* to, const std::byte* from, int64_t bytes) {
 void HostLink::upload(std::byte* to, const std::byte* from, int64_t bytes) {
   for (int64_t piece = 0; piece * kPieceBytes < bytes; ++piece) {
     if (piece >= 2) await(piece - 2);
-    std::memcpy(bounce(piece), from + piece * kPieceBytes, size_of_piece(piece, bytes));
-    enqueue(to + piece * kPieceBytes, bounce(piece), bytes, piece);
+    host_.transfer(bounce(piece, bytes), from + piece * kPieceBytes, size_of_piece(piece, bytes));
+    enqueue(to + piece * kPieceBytes, bounce(piece, bytes), bytes, piece);
   }
 }
 
 void HostLink::download(std::byte* to, const std::byte* from, int64_t bytes) {
-  enqueue(bounce(0), from, bytes, 0);
+  enqueue(bounce(0, bytes), from, bytes, 0);
   for (int64_t piece = 0; piece * kPieceBytes < bytes; ++piece) {
     const int64_t next = piece + 1;
-    if (next * kPieceBytes < bytes) enqueue(bounce(next), from + next * kPieceBytes, bytes, next);
+    if (next * kPieceBytes < bytes)
+      enqueue(bounce(next, bytes), from + next * kPieceBytes, bytes, next);
     await(piece);
-    std::memcpy(to + piece * kPieceBytes, bounce(piece), size_of_piece(piece, bytes));
+    host_.transfer(to + piece * kPieceBytes, bounce(piece, bytes), size_of_piece(piece, bytes));
   }
 }
 
@@ -72,8 +74,8 @@ void HostLink::await(int64_t piece) {
   check(cudaEventSynchronize(copied_.at(piece % 2)), "copying host memory");
 }
 
-std::byte* HostLink::bounce(int64_t piece) {
-  return pinned_.reserve(2 * kPieceBytes) + piece % 2 * kPieceBytes;
+std::byte* HostLink::bounce(int64_t piece, int64_t bytes) {
+  return pinned_.reserve(std::min(bytes, 2 * kPieceBytes)) + piece % 2 * kPieceBytes;
 }
 
 }  // namespace gpuemit::gpu

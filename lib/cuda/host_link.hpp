@@ -5,13 +5,15 @@
 
 #include <array>
 
+#include "core/backend.hpp"
 #include "cuda/device.hpp"
 
 namespace gpuemit::gpu {
 
 class HostLink {
  public:
-  explicit HostLink(Device& device) : device_(device), pinned_(device, Arena::Kind::kPinned) {}
+  HostLink(Device& device, core::Backend& host)
+      : device_(device), host_(host), pinned_(device, Arena::Kind::kPinned) {}
   HostLink(const HostLink&) = delete;
   HostLink& operator=(const HostLink&) = delete;
   ~HostLink();
@@ -24,9 +26,10 @@ class HostLink {
   void download(std::byte* to, const std::byte* from, int64_t bytes);
   void enqueue(void* to, const void* from, int64_t bytes, int64_t piece);
   void await(int64_t piece);
-  std::byte* bounce(int64_t piece);
+  std::byte* bounce(int64_t piece, int64_t bytes);
 
   Device& device_;
+  core::Backend& host_;
   Arena pinned_;
   std::array<cudaEvent_t, 2> copied_{};
 };

@@ -2,23 +2,12 @@
 
 #include <algorithm>
 
-#include "core/bits.hpp"
-
 namespace gpuemit::gpu {
 namespace {
 
 using namespace core;  // NOLINT(google-build-using-namespace)
 
 constexpr int64_t kAlignment = 256;
-
-int64_t byte_of_item(const Array& array, int64_t item) {
-  return array.is_bits() ? (array.first_bit + item) / 8 : item * array.stride;
-}
-
-int64_t byte_after_items(const Array& array, int64_t items) {
-  return array.is_bits() ? bytes_for_bits(array.first_bit + items)
-                         : (items - 1) * array.stride + array.item_bytes;
-}
 
 // The host knows the length of pageable memory, as every call on it waits.
 int64_t first_item(const Account& account) {
@@ -38,8 +27,8 @@ void Staging::stage(Job& job) {
     Operand& operand = job.operands[i];
     const int64_t first = first_item(job.accounts[i]);
     if (!operand.on_host || operand.bound <= first) continue;
-    std::byte* begin = operand.array.data + byte_of_item(operand.array, first);
-    std::byte* end = operand.array.data + byte_after_items(operand.array, operand.bound);
+    std::byte* begin = operand.array.from(first).data;
+    std::byte* end = operand.array.data + operand.array.bytes_for(operand.bound);
     if (const Location found = locate(begin, end - begin); found.memory == Memory::kPinned) {
       operand.array.data = found.on_device - (begin - operand.array.data);
     } else {
@@ -48,7 +37,7 @@ void Staging::stage(Job& job) {
   }
   if (pieces_.empty()) return;
 
-  base_ = copies_.reserve(lay_out());
+  base_ = reserve(lay_out());
   std::byte* uploaded = nullptr;
   for (const Piece& piece : pieces_) {
     Array& array = job.operands[piece.operand].array;
@@ -59,6 +48,16 @@ void Staging::stage(Job& job) {
     }
     array.data = base_ + piece.offset - (piece.begin - array.data);
   }
+}
+
+// Copies that would crowd the GPU go to pinned memory, for this call alone.
+std::byte* Staging::reserve(int64_t bytes) {
+  if (bytes <= copies_.size()) return copies_.reserve(bytes);
+  size_t free = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "looking at the free memory");
+  const bool fits = bytes <= (static_cast<int64_t>(free) + copies_.size()) / 2;
+  return (fits ? copies_ : pinned_copies_).reserve(bytes);
 }
 
 // Pieces that overlap on the host overlap alike in the copies, and each keeps its alignment.
@@ -87,8 +86,9 @@ void Staging::unstage(const Job& job) {
     const int64_t length = lesser(job.report[piece.operand + 1].length, operand.bound);
     if (account.role == Role::kRead || length <= first) continue;
     link_.copy(piece.begin, base_ + piece.offset,
-               byte_after_items(operand.array, length) - byte_of_item(operand.array, first));
+               operand.array.from(first).bytes_for(length - first));
   }
+  pinned_copies_.clear();
 }
 
 }  // namespace gpuemit::gpu

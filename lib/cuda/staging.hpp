@@ -11,7 +11,10 @@ namespace gpuemit::gpu {
 
 class Staging {
  public:
-  Staging(Device& device, HostLink& link) : link_(link), copies_(device, Arena::Kind::kDevice) {}
+  Staging(Device& device, HostLink& link)
+      : link_(link),
+        copies_(device, Arena::Kind::kDevice),
+        pinned_copies_(device, Arena::Kind::kPinned) {}
 
   // Points the job's host operands at memory that kernels can use.
   void stage(core::Job& job);
@@ -27,9 +30,11 @@ class Staging {
   };
 
   int64_t lay_out();
+  std::byte* reserve(int64_t bytes);
 
   HostLink& link_;
   Arena copies_;
+  Arena pinned_copies_;
   std::vector<Piece> pieces_;
   std::byte* base_ = nullptr;
 };

@@ -16,7 +16,7 @@ foreach(suite gpuemit_embedding_tests gpuemit_allocation_tests)
   target_compile_options(${suite} PRIVATE -O0)
   gtest_discover_tests(${suite} TEST_FILTER "*/cpu" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
   gtest_discover_tests(${suite} TEST_FILTER "*/cuda" NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-    PROPERTIES LABELS gpu)
+    PROPERTIES LABELS gpu RUN_SERIAL ON) # One of them takes nearly all of the GPU's memory.
 endforeach()
 
 add_executable(gpuemit_plugin_host plugin_host.cpp)
@@ -41,7 +41,7 @@ foreach(device cpu cuda)
 endforeach()
 
 if(GPUEMIT_HAS_CUDA)
-  target_sources(gpuemit_embedding_tests PRIVATE cuda_errors.cpp)
+  target_sources(gpuemit_embedding_tests PRIVATE crowded_gpu.cpp cuda_errors.cpp)
   target_compile_definitions(gpuemit_allocation_tests PRIVATE GPUEMIT_HAS_CUDA)
 
   add_library(gpuemit_own_cub MODULE own_cub.cu)

@@ -8,11 +8,14 @@
 namespace gpuemit::test {
 namespace {
 
+constexpr int64_t kChunkBytes = 100000;
+
 // A new context, which has no scratch memory yet, with buffers that suit every call.
 struct World {
   World(const char* device, const Items& values, bool on_host)
       : context(open_context(device)), length(values.length()) {
     must(gpuemit_context_set_option(context, GPUEMIT_OPTION_THREADS, 2));
+    must(gpuemit_context_set_option(context, GPUEMIT_OPTION_CHUNK_BYTES, kChunkBytes));
     for (Buffer* buffer : {&counts, &items, &first, &second}) {
       const int64_t capacity = 3 * length + 1;
       *buffer = on_host ? adopt(context, host_memory.emplace_back(capacity).data(), GPUEMIT_INT32,
@@ -169,6 +172,8 @@ TEST_P(Allocations, OfCallsOnCreatedBuffers) {
 }
 
 TEST_P(Allocations, OfCallsOnHostMemory) { fail_each_of(kCallsOnItems, 3000, true); }
+
+TEST_P(Allocations, OfCallsInChunks) { fail_each_of(kCallsOnItems, kChunkBytes / 2, true); }
 
 TEST_P(Allocations, DestroyingNeedsNone) {
   const World world(GetParam(), ints({1, 0}), false);

@@ -119,6 +119,7 @@ class Soak {
     SCOPED_TRACE("round " + std::to_string(seed));
     Random random(seed);
     const Context own = random.chance(0.3) ? open_context(device_) : Context();
+    if (own != nullptr) must(gpuemit_context_set_option(own, GPUEMIT_OPTION_CHUNK_BYTES, 50000));
     run_any_trial(own != nullptr ? own : for_trials_, random);
     run_sequence(own != nullptr ? own : for_sequences_, random.items(GPUEMIT_UINT8, 300).bytes());
   }

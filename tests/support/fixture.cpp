@@ -30,6 +30,9 @@ void DeviceTest::SetUp() {
     GTEST_SKIP() << gpuemit_last_error();
   }
   ASSERT_EQ(status, GPUEMIT_OK) << gpuemit_last_error();
+  if (is_set("GPUEMIT_TEST_CHUNKS")) {
+    must(gpuemit_context_set_option(context_, GPUEMIT_OPTION_CHUNK_BYTES, 5000));
+  }
 }
 
 // No test may leave a fault behind.

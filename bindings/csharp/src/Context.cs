@@ -71,6 +71,10 @@ public sealed class Context : IDisposable
     public void SetThreads(int threads) =>
         Check(Native.gpuemit_context_set_option(Handle, Setting.Threads, threads));
 
+    /// <summary>Sets how much pageable memory is staged at a time. 0 is the default.</summary>
+    public void SetChunkBytes(long bytes) =>
+        Check(Native.gpuemit_context_set_option(Handle, Setting.ChunkBytes, bytes));
+
     /// <summary>Waits for all work, clears every buffer's faults, and throws the first.</summary>
     public void Synchronize() => Check(Native.gpuemit_context_synchronize(Handle));
 

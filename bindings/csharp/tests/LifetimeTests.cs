@@ -74,6 +74,7 @@ internal sealed class LifetimeTests : OnDevice
         Equal(0, Context.Stream);
         Context.SetThreads(1);
         Throws<ArgumentException>(() => Context.SetThreads(-1), "value");
+        Throws<ArgumentException>(() => Context.SetChunkBytes(1L << 32), "4294967296");
         Throws<ArgumentException>(() => _ = new Context("abacus"), "device");
     }
 

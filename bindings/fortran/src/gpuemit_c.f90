@@ -80,6 +80,10 @@ module gpuemit_c
   enum, bind(c)
     !> The most host threads that a call uses, up to 1,024. 0, the default, is one for each core.
     enumerator :: GPUEMIT_OPTION_THREADS = 1
+    !> * How much pageable host memory goes through staging at a time, up to 1 GiB. A context keeps
+    !! * about four times as much staging memory. 0, the default, is 32 MiB on a GPU and no staging
+    !! on * the CPU, which only gets slower with it.
+    enumerator :: GPUEMIT_OPTION_CHUNK_BYTES = 2
   end enum
 
   enum, bind(c)

@@ -12,7 +12,7 @@ module gpuemit_contexts
   type :: gpuemit_context
     type(c_ptr) :: handle = c_null_ptr  !< For the calls of gpuemit_c.
   contains
-    procedure :: create, destroy, device, set_threads, stream, synchronize
+    procedure :: create, destroy, device, set_chunk_bytes, set_threads, stream, synchronize
     procedure, private :: set_stream_pointer, set_stream_integer
     !> Sends later work to the caller's CUDA stream, after the work so far.
     generic :: set_stream => set_stream_pointer, set_stream_integer
@@ -83,6 +83,17 @@ contains
     call report(c_gpuemit_context_set_option(self%handle, GPUEMIT_OPTION_THREADS, whole(threads)), &
         stat, errmsg)
   end subroutine set_threads
+
+  !> Sets how much pageable host memory is staged at a time. 0 is the default.
+  subroutine set_chunk_bytes(self, bytes, stat, errmsg)
+    class(gpuemit_context), intent(in) :: self
+    class(*), intent(in) :: bytes
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call report(c_gpuemit_context_set_option(self%handle, GPUEMIT_OPTION_CHUNK_BYTES, &
+        whole(bytes)), stat, errmsg)
+  end subroutine set_chunk_bytes
 
   !> The cudaStream_t that work goes to; null on the CPU.
   type(c_ptr) function stream(self, stat, errmsg)

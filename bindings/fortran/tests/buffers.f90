@@ -167,6 +167,8 @@ contains
     call check(.not. c_associated(context%stream()), "the legacy stream")
     call context%set_threads(-1, stat, message)
     call check_failed(GPUEMIT_INVALID_ARGUMENT, "value")
+    call context%set_chunk_bytes(-7, stat, message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "-7")
     call other%create("abacus", stat, message)
     call check_failed(GPUEMIT_INVALID_ARGUMENT, "device")
     survivor = room(1)

@@ -72,6 +72,7 @@ class LifetimeTest extends OnDevice {
     assertEquals(0, context.stream());
     context.setThreads(1);
     assertRefused("value", () -> context.setThreads(-1));
+    assertRefused("4294967296", () -> context.setChunkBytes(1L << 32));
     assertRefused("device", () -> new Context("abacus"));
   }
 }

@@ -53,6 +53,11 @@ public final class Context extends Resource {
     check(Native.gpuemit_context_set_option(this, Setting.OPTION_THREADS, threads));
   }
 
+  /** Sets how much pageable host memory is staged at a time. 0 is the default. */
+  public void setChunkBytes(long bytes) {
+    check(Native.gpuemit_context_set_option(this, Setting.OPTION_CHUNK_BYTES, bytes));
+  }
+
   /** Returns the {@code cudaStream_t} that work goes to; 0 on the CPU. */
   public long stream() {
     return query(stream -> Native.gpuemit_context_stream(this, stream));

@@ -1,0 +1,272 @@
+#include "core/chunks.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/bits.hpp"
+#include "core/faults.hpp"
+#include "core/segments.hpp"
+
+namespace gpuemit::core {
+namespace {
+
+constexpr int64_t kAlignment = 256;
+
+int64_t bits_per_item(const Array& array) {
+  return array.is_bits() ? 1 : int64_t{array.stride} * 8;
+}
+
+bool is_input(const Account& account) { return account.role == Role::kRead; }
+
+// A condition often tests the data itself, or a field of it.
+bool lies_within(const Array& inner, const Array& outer) {
+  return !inner.is_bits() && inner.stride == outer.stride && inner.data >= outer.data &&
+         inner.data + inner.item_bytes <= outer.data + outer.item_bytes;
+}
+
+}  // namespace
+
+int64_t Chunker::chunk_bytes() const {
+  return chosen_bytes_ != 0 ? chosen_bytes_ : backend_->usual_chunk_bytes();
+}
+
+bool Chunker::takes(Backend& backend, const Job& job) {
+  backend_ = &backend;
+  const auto is_large = [&](const auto& counts) {
+    int64_t left = chunk_bytes();
+    for (size_t i = 0; i < job.operands.size() && left >= 0; ++i) {
+      if (counts(i)) left -= job.operands[i].array.bytes_for(job.operands[i].bound);
+    }
+    return left < 0;
+  };
+  if (!is_large([&](size_t i) { return job.operands[i].on_host; })) return false;
+  if (std::ranges::any_of(job.terms, &Term::with_previous)) return false;
+
+  lanes_.resize(job.operands.size());
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    lanes_[i] = {backend_->is_pageable(job.operands[i]), i};
+    const Role role = job.accounts[i].role;
+    if (role == Role::kUpdate || (role == Role::kInPlace && !lanes_[i].staged)) return false;
+  }
+  return is_large([&](size_t i) { return lanes_[i].staged; });
+}
+
+void Chunker::run(Job& job, const RowLayout& layout, const PartOperation& operation) {
+  report_.resize(job.accounts.size() + 1);
+  job.report = report_.data();
+  const Opening opening = open_accounts<OneThread>(job.accounts, job.stamp);
+  job_ = &job;
+  layout_ = layout;
+  rows_ = opening.items;
+
+  int64_t total = 0;
+  const Flaw flaw = opening.fault == 0 ? run_parts(operation, total) : 0;
+  const std::array totals{total, second_total(rows_, total)};
+  close_accounts<OneThread>(job.accounts, job.stamp, flaw != 0 ? job.stamp | flaw : opening.fault,
+                            totals.data(), job.report);
+}
+
+// A part is as many of a chunk's rows as have room for their outputs, which only a run can tell.
+Flaw Chunker::run_parts(const PartOperation& operation, int64_t& total) {
+  if (layout_.slots != kNoOperand &&
+      !fills_slots(rows_, layout_.slots_per_row, length_of(job_->accounts[layout_.slots]))) {
+    return flaw_of(Argument::kSlots, Cause::kUnequalLengths);
+  }
+  share_staging();
+  size_chunks();
+  lay_out();
+  load(0);
+  Flaw flaw = 0;
+  Part part;
+  Part finished;
+  int64_t loaded = 0;
+  int64_t likely_rows = chunk_rows_;
+  int64_t row_left = kMostItems;  // Of a row that is too long for one part.
+  do {
+    Origin& origin = part.origin;
+    const int64_t chunk = origin.row / chunk_rows_;
+    const int64_t end = lesser((chunk + 1) * chunk_rows_, rows_);
+    part.rows = lesser(likely_rows, end - origin.row);
+    part.room = flaw != 0 ? 0 : lesser(chunk_outputs_, row_left);
+    point_at(part);
+    backend_->begin(part_);
+    operation(*backend_, part_, origin);
+    store(std::exchange(finished, {}));
+    if (loaded == chunk && end < rows_) load(++loaded);
+    backend_->finish(part_);
+
+    // Later rows are still checked after a flaw, so that the same one is named as in one run.
+    const Snapshot result = part_.report[0];
+    if (result.fault != 0 && cause_of(result.fault) != Cause::kOverflow) {
+      flaw = first_flaw(flaw, static_cast<Flaw>(result.fault ^ job_->stamp));
+    }
+    part.made = result.length - origin.skipped;
+    const bool is_cut = flaw == 0 && is_cut_short(part);
+    if (is_cut) {
+      likely_rows = greater<int64_t>(part.rows / (part.made / part.room + 1), 1);
+      if (part.rows > 1) continue;
+    } else if (part.made < chunk_outputs_ / 2) {
+      likely_rows = lesser(2 * likely_rows, chunk_rows_);
+    }
+
+    if (flaw == 0) finished = part;
+    part.half ^= 1;
+    if (is_cut) {
+      origin.skipped += part.room;
+      row_left = part.made - part.room;
+      continue;
+    }
+    origin = {origin.row + part.rows, lesser(origin.output + result.length, kMostItems + 1), 0,
+              true};
+    row_left = kMostItems;
+  } while (part.origin.row < rows_);
+  store(finished);
+  total = part.origin.output;
+  return flaw == 0 && total > kMostItems ? flaw_of(Argument::kCounts, Cause::kSumTooLarge) : flaw;
+}
+
+void Chunker::share_staging() {
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    if (job_->accounts[i].argument != Argument::kCondition) continue;
+    for (size_t other = 0; other < i && has_staging(i); ++other) {
+      if (has_staging(other) && lies_within(job_->operands[i].array, job_->operands[other].array)) {
+        lanes_[i].carrier = other;
+      }
+    }
+  }
+}
+
+void Chunker::size_chunks() {
+  int64_t row_bits = 0;
+  int64_t output_bits = 0;
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    if (!has_staging(i)) continue;
+    (is_input(job_->accounts[i]) ? row_bits : output_bits) +=
+        bits_per_item(job_->operands[i].array) * items_per_row(i);
+  }
+  const int64_t slots_per_row = rows_ == 0 ? 0 : layout_.slots_per_row;
+  const int64_t chunk_bits = chunk_bytes() * 8;
+  chunk_rows_ = chunk_bits / std::max({row_bits, output_bits * slots_per_row, int64_t{1}});
+  if (chunk_rows_ > kAlignment) chunk_rows_ -= chunk_rows_ % kAlignment;
+  chunk_rows_ = greater<int64_t>(lesser(chunk_rows_, rows_), 1);
+  chunk_outputs_ = output_bits == 0
+                       ? kMostItems
+                       : greater(chunk_bits / output_bits, chunk_rows_ * slots_per_row) + 1;
+}
+
+// All memory is taken here, before anything is written.
+void Chunker::lay_out() {
+  const Job& job = *job_;
+  half_bytes_ = 0;
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    if (!has_staging(i)) continue;
+    const Operand& operand = job.operands[i];
+    const int64_t items = is_input(job.accounts[i]) ? chunk_rows_ * items_per_row(i)
+                                                    : lesser(chunk_outputs_, operand.bound);
+    lanes_[i].offset = half_bytes_;
+    // A later chunk of bits may begin later in its byte.
+    half_bytes_ += round_up(operand.array.bytes_for(items) + 1, kAlignment);
+  }
+  staging_ = backend_->reserve_staging(2 * half_bytes_ + kAlignment);
+  part_ = job;
+}
+
+void Chunker::load(int64_t chunk) {
+  const Origin origin{chunk * chunk_rows_};
+  const int64_t rows = lesser(chunk_rows_, rows_ - origin.row);
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    if (!is_input(job_->accounts[i]) || !has_staging(i)) continue;
+    const Array from = job_->operands[i].array.from(first_item(i, origin));
+    backend_->host().transfer(staged(i, chunk % 2), from.data,
+                              from.bytes_for(rows * items_per_row(i)));
+  }
+}
+
+void Chunker::point_at(const Part& part) {
+  const int64_t chunk = part.origin.row / chunk_rows_;
+  part_.bound = part.rows;
+  // A part's report says enough, so its accounts share a state that nothing reads.
+  auto* state = reinterpret_cast<BufferState*>(staging_ + 2 * half_bytes_);
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    const bool reads = is_input(job_->accounts[i]);
+    const int64_t items =
+        reads ? part.rows * items_per_row(i) : lesser(room_from(i, part.origin), part.room);
+    Array array = job_->operands[i].array;
+    if (!lanes_[i].staged) {
+      array = array.from(items == 0 ? 0 : first_item(i, part.origin));
+    } else if (reads) {
+      const int64_t loaded_from = first_item(i, {chunk * chunk_rows_});
+      array = array.from(loaded_from);
+      array.data = staged(i, chunk % 2);
+      array = array.from(first_item(i, part.origin) - loaded_from);
+    } else {
+      array.data = staged(i, part.half);
+      array.first_bit = 0;
+    }
+    part_.operands[i] = {array, items, job_->operands[i].on_host && !lanes_[i].staged};
+    Account& account = part_.accounts[i];
+    account.state = state;
+    account.capacity = account.holds = items;
+    account.known_length = reads ? items : 0;
+    if (!reads) account.role = Role::kReplace;
+  }
+}
+
+void Chunker::store(const Part& part) {
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    const Account& account = job_->accounts[i];
+    if (is_input(account) || !lanes_[i].staged) continue;
+    const int64_t made = account.total == 0 ? part.made : second_total(part.rows, part.made);
+    const int64_t items = lesser(made, lesser(room_from(i, part.origin), part.room));
+    if (items == 0) continue;
+    const Array to = job_->operands[i].array.from(first_item(i, part.origin));
+    if (to.is_bits()) {
+      copy_bits(to.data, to.first_bit, staged(i, part.half), 0, items);
+    } else {
+      backend_->host().transfer(to.data, staged(i, part.half), to.bytes_for(items));
+    }
+  }
+}
+
+bool Chunker::has_staging(size_t operand) const {
+  return lanes_[operand].staged && lanes_[operand].carrier == operand;
+}
+
+int64_t Chunker::items_per_row(size_t operand) const {
+  if (static_cast<int32_t>(operand) != layout_.slots) return 1;
+  return rows_ == 0 ? 0 : layout_.slots_per_row;
+}
+
+int64_t Chunker::first_item(size_t operand, const Origin& origin) const {
+  const Account& account = job_->accounts[operand];
+  if (is_input(account)) return origin.row * items_per_row(operand);
+  if (account.total == 0) return start_of(account) + origin.output + origin.skipped;
+  return start_of(account) + origin.row - (layout_.has_offsets ? 0 : origin.output);
+}
+
+int64_t Chunker::room_from(size_t output, const Origin& origin) const {
+  return greater<int64_t>(job_->operands[output].bound - first_item(output, origin), 0);
+}
+
+// Whether an output has room for items that the part had none for.
+bool Chunker::is_cut_short(const Part& part) const {
+  for (size_t i = 0; i < lanes_.size() && part.made > part.room; ++i) {
+    if (!is_input(job_->accounts[i]) && job_->accounts[i].total == 0 &&
+        room_from(i, part.origin) > part.room) {
+      return true;
+    }
+  }
+  return false;
+}
+
+int64_t Chunker::second_total(int64_t rows, int64_t first_total) const {
+  return layout_.has_offsets ? rows + 1 : rows - first_total;
+}
+
+std::byte* Chunker::staged(size_t operand, int64_t half) const {
+  const size_t carrier = lanes_[operand].carrier;
+  return staging_ + half * half_bytes_ + lanes_[carrier].offset +
+         (job_->operands[operand].array.data - job_->operands[carrier].array.data);
+}
+
+}  // namespace gpuemit::core

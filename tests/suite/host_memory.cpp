@@ -1,0 +1,108 @@
+// Pageable host memory that is larger than a chunk.
+#include "support/emission_trial.hpp"
+#include "support/fixture.hpp"
+#include "support/move_trial.hpp"
+#include "support/trial.hpp"
+
+namespace gpuemit::test {
+namespace {
+
+constexpr std::array kRooms{Room::kAmple, Room::kExact, Room::kShort};
+
+class Chunks : public DeviceTest {
+ protected:
+  // Draws a length and a chunk size that make from one to a few dozen chunks.
+  int64_t draw_length_and_chunks(Shape shape) {
+    const int64_t length = random().below(2 + (256 << random().below(11)) / shape.item_bytes());
+    const int64_t bytes = 1 + length * shape.item_bytes() / (1 + random().below(scaled(20, 4)));
+    must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, bytes));
+    return length;
+  }
+
+  void make_mostly_pageable(std::initializer_list<Place*> places) {
+    for (Place* place : places) {
+      if (random().chance(0.7)) place->memory = Memory::kPageable;
+    }
+  }
+
+  void make_mostly_pageable(Setting& setting) {
+    make_mostly_pageable({&setting.input_place, &setting.control_place, &setting.output_place});
+  }
+};
+GPUEMIT_ON_EACH_DEVICE(Chunks);
+
+TEST_P(Chunks, OfCompaction) {
+  for (int64_t round = 0; round < scaled(400, 30); ++round) {
+    const Operation operation = random().pick(std::array{Operation::kCompact, Operation::kPartition,
+                                                         Operation::kIndices, Operation::kAppend});
+    std::vector<Shape> shapes{operation == Operation::kIndices ? GPUEMIT_INT32
+                                                               : random().pick(item_shapes())};
+    const int64_t length = draw_length_and_chunks(shapes[0]);
+    const bool has_columns = operation == Operation::kCompact || operation == Operation::kAppend;
+    if (has_columns && random().chance(0.5)) shapes.insert(shapes.end(), {GPUEMIT_BIT, records(3)});
+    Trial trial = draw_trial(random(), operation, shapes, length);
+    make_mostly_pageable({&trial.input_place, &trial.mask_place, &trial.output_place});
+    if (operation == Operation::kCompact && random().chance(0.4)) {
+      trial.in_place = random().chance(0.5) ? InPlace::kAll : InPlace::kEveryOther;
+    } else {
+      if (operation != Operation::kAppend) trial.flags = random().pick(kFlagSets);
+      trial.room = random().pick(kRooms);
+    }
+    run(context(), trial);
+  }
+}
+
+TEST_P(Chunks, OfEmission) {
+  for (int64_t round = 0; round < scaled(500, 40); ++round) {
+    const Emitter emitter = random().pick(kEmitters);
+    const Shape shape = random().pick(item_shapes());
+    const Spread spread = random().pick(kSpreads);
+    const int64_t length = draw_length_and_chunks(load_of(emitter, shape, spread));
+    EmissionTrial trial = draw_emission(random(), emitter, shape, spread, length);
+    make_mostly_pageable(trial.setting);
+    trial.flags = random().pick(kFlagSets);
+    trial.room = random().pick(kRooms);
+    trial.spoiled = length > 0 && random().chance(0.2);
+    run(context(), trial);
+  }
+}
+
+TEST_P(Chunks, OfMoves) {
+  for (int64_t round = 0; round < scaled(200, 20); ++round) {
+    const Shape shape = random().pick(item_shapes());
+    MoveTrial trial =
+        draw_move(random(), random().pick(kMovers), shape, draw_length_and_chunks(shape));
+    make_mostly_pageable(trial.setting);
+    trial.room = random().pick(kRooms);
+    run(context(), trial);
+  }
+}
+
+TEST_P(Chunks, OneCountMayFillMany) {
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, 80));
+  const Placed counts = input(ints({1, 0, 95, 2}), {Memory::kPageable});
+  Placed owners = output(GPUEMIT_INT32, 98);
+  Placed ranks = output(GPUEMIT_INT32, 100, {Memory::kPageable});
+  must(gpuemit_expand(counts, 1, owners, ranks, 0, nullptr));
+  ranks.expect(ints({1}) + sequence(GPUEMIT_INT32, 1, 95) + ints({1, 2}));
+  owners.expect(ints({1}) + random().sample(ints({3}), 95) + ints({4, 4}));
+}
+
+TEST_P(Chunks, IndicesThatStopFittingLateAreInvalid) {
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, 50));
+  const Placed mask = input(random().sample(byte_mask({1}), 257), {Memory::kPageable});
+  Placed positions = output(GPUEMIT_UINT8, 300, {Memory::kPageable});
+  expect_failure(gpuemit_indices(nonzero(mask), 0, positions, 0, nullptr), GPUEMIT_INVALID_DATA,
+                 "gpuemit_indices: output");
+  EXPECT_EQ(length_of(positions), 0);
+}
+
+TEST_P(Chunks, TheirSizeHasALimit) {
+  for (const int64_t bytes : {int64_t{-1}, (int64_t{1} << 30) + 1}) {
+    expect_refusal(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, bytes),
+                   "gpuemit_context_set_option: value");
+  }
+}
+
+}  // namespace
+}  // namespace gpuemit::test
