@@ -3,7 +3,8 @@
  * The C interface of gpuemit: C99, with no CUDA include.
  *
  * Every call that can fail returns a #gpuemit_status and leaves its reason in
- * gpuemit_last_error(). The manual's page on concepts gives the rules that all calls share.
+ * gpuemit_last_error(). One that fails to make a handle gives null for it. The manual's page on
+ * concepts gives the rules that all calls share.
  */
 #ifndef GPUEMIT_H
 #define GPUEMIT_H
@@ -232,7 +233,8 @@ gpuemit_status gpuemit_buffer_create(gpuemit_context context, gpuemit_type type,
 /**
  * Makes a buffer of the caller's own memory, on the host or the device. It is never a snapshot.
  * @param context The context.
- * @param data The first item, aligned as one scalar. Null is valid with a capacity of 0.
+ * @param data The first item, aligned as one scalar. With a capacity of 0 it may be null, and
+ *     makes no call wait.
  * @param type The type of each scalar.
  * @param width Scalars in an item.
  * @param length Items that it holds now.
@@ -304,7 +306,9 @@ gpuemit_status gpuemit_buffer_data(gpuemit_buffer buffer, void** data);
 gpuemit_status gpuemit_buffer_length(gpuemit_buffer buffer, int64_t* length);
 
 /**
- * Waits, and gives the length that a buffer would have, had nothing overflowed.
+ * Waits, and gives the length that the call which overflowed a buffer needed; else its length.
+ * Calls after that one did no work and are not counted. A buffer that only inherited the fault
+ * gives its length.
  * @param buffer The buffer.
  * @param[out] length Filled in even when a fault is reported.
  * @return The status, or the fault that the buffer carried, which is then cleared.
@@ -312,7 +316,7 @@ gpuemit_status gpuemit_buffer_length(gpuemit_buffer buffer, int64_t* length);
 gpuemit_status gpuemit_buffer_required(gpuemit_buffer buffer, int64_t* length);
 
 /**
- * Sets a buffer's length and leaves its memory as it is.
+ * Sets a buffer's length and leaves its memory, and any fault that it carries, as they are.
  * @param buffer The buffer.
  * @param length From 0 to the capacity.
  * @return The status.
@@ -591,7 +595,8 @@ gpuemit_status gpuemit_indices_by_row(gpuemit_condition condition, int64_t row_l
 gpuemit_status gpuemit_append(gpuemit_buffer input, gpuemit_buffer output, int64_t* count);
 
 /**
- * Appends several equally long columns. If one output overflows, none grows.
+ * Appends several equally long columns, each after its own output's items. If one output
+ * overflows, none grows.
  * @param columns How many, from 1 to 1,024.
  * @param inputs The columns, of any types and widths.
  * @param outputs One for each input.

@@ -41,6 +41,8 @@ enum class Cause : uint8_t {
   kSumTooLarge,
   kPastMostPerItem,
   kOutOfBounds,  // In a run-time kernel. In place of an argument it has the array's account.
+  kPartOfARow,
+  kWrongNumberOfSlots,
 };
 
 // What went wrong, and with which argument; 0 is nothing.
@@ -84,6 +86,7 @@ struct Account {
   Argument argument;
   uint8_t total;      // Which of the call's totals it receives.
   bool side_by_side;  // As long as every other such account.
+  bool heeded;        // A fault that it carries stops the work.
 };
 
 struct Snapshot {
@@ -132,7 +135,7 @@ GPUEMIT_ANYWHERE Opening open_accounts(const Accounts& accounts, Fault stamp) {
   Fault unequal = 0;
   for (int i = Team::rank(); i < size; i += Team::kSize) {
     const Account& account = accounts[i];
-    if (account.role == Role::kReplace) continue;
+    if (!account.heeded) continue;
     const Snapshot now = snapshot_of(account);
     carried = earlier(carried, now.fault);
     if (account.side_by_side && now.length != items) {

@@ -54,20 +54,22 @@ Storage::~Storage() {
   }
 }
 
-Length::Length(Backend& device, int64_t length, int64_t most)
+Length::Length(Backend& device, Buffer& owner, int64_t length, int64_t most)
     : backend(device),
       state(device.create_state()),
       capacity(most),
       bound(length),
-      required(length) {}
+      required(length),
+      link(&owner) {}
 
-void Length::expose() {
+void Length::expose(Context& context) {
   if (settled) {
     backend.publish_state(state,
                           {static_cast<uint64_t>(bound), static_cast<uint64_t>(required), 0});
   }
   settled = false;
   exposed = true;
+  link.join(context.unsettled);
   bound = capacity;
 }
 
@@ -84,7 +86,7 @@ std::unique_ptr<Buffer> Buffer::create(Backend& backend, gpuemit_type type, int6
   buffer->whole_ = true;
   buffer->storage_->created = true;
   if (bytes > 0) buffer->storage_->data = backend.allocate(bytes);
-  buffer->length_ = std::make_shared<Length>(backend, 0, capacity);
+  buffer->length_ = std::make_shared<Length>(backend, *buffer, 0, capacity);
   return buffer;
 }
 
@@ -105,7 +107,7 @@ std::unique_ptr<Buffer> Buffer::adopt(Backend& backend, void* data, gpuemit_type
   auto* memory = static_cast<std::byte*>(data);
   if (bytes > 0) buffer->storage_->placement = backend.adopt(memory, bytes, flags);
   buffer->storage_->data = memory;
-  buffer->length_ = std::make_shared<Length>(backend, length, capacity);
+  buffer->length_ = std::make_shared<Length>(backend, *buffer, length, capacity);
   return buffer;
 }
 
@@ -116,7 +118,7 @@ std::unique_ptr<Buffer> Buffer::slice(int64_t first, int64_t length) const {
   std::unique_ptr<Buffer> window(new Buffer(storage_, type_, width_));
   window->offset_bits_ = offset_bits_ + first * stride_bits_;
   window->read_only_ = read_only_;
-  window->length_ = std::make_shared<Length>(storage_->backend, length, length);
+  window->length_ = std::make_shared<Length>(storage_->backend, *window, length, length);
   return window;
 }
 

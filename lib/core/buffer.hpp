@@ -24,13 +24,13 @@ struct Storage {
 
 // A buffer's length and capacity, which its fields share, and what the host knows of them.
 struct Length {
-  Length(Backend& device, int64_t length, int64_t most);
+  Length(Backend& device, Buffer& owner, int64_t length, int64_t most);
   Length(const Length&) = delete;
   Length& operator=(const Length&) = delete;
   ~Length() { backend.retire_state(state); }
 
   // From now on, work that the library does not see may change the length.
-  void expose();
+  void expose(Context& context);
 
   Backend& backend;
   BufferState* state;
@@ -40,6 +40,7 @@ struct Length {
   // The length is `bound` and there is no fault, so calls need not read `state`.
   bool settled = true;
   bool exposed = false;
+  Ring<Buffer> link;  // Among its context's unsettled buffers.
 };
 
 // Addresses of bits, from the first to one past the last.

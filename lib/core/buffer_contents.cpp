@@ -55,9 +55,7 @@ void inspect(Context& context, Buffer& buffer, int64_t Snapshot::*member, int64_
 
 void synchronize(Context& context) {
   Call call(context);
-  context.for_each<Buffer>([&call](Buffer& buffer) {
-    if (!buffer.length().settled && !buffer.is_field()) call.watch(buffer, Argument::kBuffer);
-  });
+  context.unsettled.for_each([&call](Buffer& buffer) { call.watch(buffer, Argument::kBuffer); });
   call.settle();
   call.throw_if_fault();
 }

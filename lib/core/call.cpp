@@ -55,7 +55,7 @@ int32_t Call::watch(Buffer& buffer, const Label& label, Role role, bool side_by_
   participants_.push_back({&buffer, label});
   job_.operands.push_back({buffer.array(), 0, buffer.on_host()});
   job_.accounts.push_back({length.state, length.capacity, length.capacity, kLengthOnDevice, role,
-                           label.argument, 0, side_by_side});
+                           label.argument, 0, side_by_side, role != Role::kReplace});
   return static_cast<int32_t>(job_.operands.size()) - 1;
 }
 
@@ -149,7 +149,7 @@ void Call::prepare(bool waits) {
     job_.bound = kMostItems;
     for (size_t i = 0; i < participants_.size(); ++i) {
       Length& length = participants_[i].buffer->length();
-      length.expose();
+      length.expose(context_);
       job_.operands[i].bound = length.capacity;
       if (job_.accounts[i].side_by_side) job_.bound = lesser(job_.bound, length.capacity);
     }
@@ -164,7 +164,12 @@ void Call::prepare(bool waits) {
     if (account.role == Role::kRead || account.role == Role::kUpdate) continue;
     smallest.at(account.total) = lesser(smallest.at(account.total), account.capacity);
   }
-  for (Account& account : job_.accounts) account.holds = smallest.at(account.total);
+  // A call that reports an old fault must not have appended, or running it again would add twice.
+  const bool appends = std::ranges::count(job_.accounts, Role::kAppend, &Account::role) > 0;
+  for (Account& account : job_.accounts) {
+    account.holds = smallest.at(account.total);
+    account.heeded = account.heeded || appends;
+  }
   job_.stamp = context_.next_stamp();
 }
 
@@ -176,9 +181,13 @@ void Call::conclude(int64_t* count) {
     if (length.exposed || untouched) continue;
     length.settled = job_.waits;
     if (job_.waits) {
+      length.link.leave();
       length.bound = job_.report[i + 1].length;
       length.required = job_.report[i + 1].required;
-    } else if (account.role == Role::kReplace) {
+      continue;
+    }
+    length.link.join(context_.unsettled);
+    if (account.role == Role::kReplace) {
       length.bound = job_.operands[i].bound;
     } else {
       length.bound = greater(length.bound, job_.operands[i].bound);
@@ -203,7 +212,8 @@ std::string Call::detail_of(Fault fault) const {
     const Account& account = job_.accounts[i];
     if (cause_of(fault) == Cause::kOverflow && now.fault == fault &&
         now.required > account.capacity) {
-      return text(" (", now.required, " items required, capacity ", account.capacity, ")");
+      return text(" (", of_this_call ? participants_[i].label.str() : "it", " needs ", now.required,
+                  " items, and has a capacity of ", account.capacity, ")");
     }
     if (cause_of(fault) == Cause::kOutOfBounds && of_this_call && (fault >> 8 & 0xff) == i) {
       return text(" (", participants_[i].label.str(), ", which has ", now.length, " items of ",

@@ -18,10 +18,15 @@ int64_t bits_per_item(const Array& array) {
 
 bool is_input(const Account& account) { return account.role == Role::kRead; }
 
-// A condition often tests the data itself, or a field of it.
-bool lies_within(const Array& inner, const Array& outer) {
-  return !inner.is_bits() && inner.stride == outer.stride && inner.data >= outer.data &&
-         inner.data + inner.item_bytes <= outer.data + outer.item_bytes;
+// Widens `span` to hold a column of the same records, if it is one.
+bool take_in(Array& span, const Array& column) {
+  std::byte* begin = std::min(span.data, column.data);
+  const int64_t bytes =
+      std::max(span.data + span.item_bytes, column.data + column.item_bytes) - begin;
+  if (column.is_bits() || column.stride != span.stride || bytes > span.stride) return false;
+  span.data = begin;
+  span.item_bytes = static_cast<int32_t>(bytes);
+  return true;
 }
 
 }  // namespace
@@ -44,7 +49,7 @@ bool Chunker::takes(Backend& backend, const Job& job) {
 
   lanes_.resize(job.operands.size());
   for (size_t i = 0; i < lanes_.size(); ++i) {
-    lanes_[i] = {backend_->is_pageable(job.operands[i]), i};
+    lanes_[i] = {backend_->is_pageable(job.operands[i]), i, job.operands[i].array};
     const Role role = job.accounts[i].role;
     if (role == Role::kUpdate || (role == Role::kInPlace && !lanes_[i].staged)) return false;
   }
@@ -70,7 +75,7 @@ void Chunker::run(Job& job, const RowLayout& layout, const PartOperation& operat
 Flaw Chunker::run_parts(const PartOperation& operation, int64_t& total) {
   if (layout_.slots != kNoOperand &&
       !fills_slots(rows_, layout_.slots_per_row, length_of(job_->accounts[layout_.slots]))) {
-    return flaw_of(Argument::kSlots, Cause::kUnequalLengths);
+    return flaw_of(Argument::kSlots, Cause::kWrongNumberOfSlots);
   }
   share_staging();
   size_chunks();
@@ -101,11 +106,12 @@ Flaw Chunker::run_parts(const PartOperation& operation, int64_t& total) {
       flaw = first_flaw(flaw, static_cast<Flaw>(result.fault ^ job_->stamp));
     }
     part.made = result.length - origin.skipped;
-    const bool is_cut = flaw == 0 && is_cut_short(part);
+    const bool can_fill = flaw == 0 && room_from(0, origin) > part.room;
+    const bool is_cut = can_fill && part.made > part.room;
     if (is_cut) {
       likely_rows = greater<int64_t>(part.rows / (part.made / part.room + 1), 1);
       if (part.rows > 1) continue;
-    } else if (part.made < chunk_outputs_ / 2) {
+    } else if (!can_fill || part.made < chunk_outputs_ / 2) {
       likely_rows = lesser(2 * likely_rows, chunk_rows_);
     }
 
@@ -125,11 +131,12 @@ Flaw Chunker::run_parts(const PartOperation& operation, int64_t& total) {
   return flaw == 0 && total > kMostItems ? flaw_of(Argument::kCounts, Cause::kSumTooLarge) : flaw;
 }
 
+// A condition often tests the data itself, or several fields of the same records.
 void Chunker::share_staging() {
-  for (size_t i = 0; i < lanes_.size(); ++i) {
+  for (size_t i = 0; i < lanes_.size() && rows_ > 1; ++i) {
     if (job_->accounts[i].argument != Argument::kCondition) continue;
     for (size_t other = 0; other < i && has_staging(i); ++other) {
-      if (has_staging(other) && lies_within(job_->operands[i].array, job_->operands[other].array)) {
+      if (has_staging(other) && take_in(lanes_[other].span, lanes_[i].span)) {
         lanes_[i].carrier = other;
       }
     }
@@ -158,14 +165,19 @@ void Chunker::size_chunks() {
 void Chunker::lay_out() {
   const Job& job = *job_;
   half_bytes_ = 0;
+  rooms_.fill(kMostItems);
   for (size_t i = 0; i < lanes_.size(); ++i) {
+    const Account& account = job.accounts[i];
+    int64_t items = chunk_rows_ * items_per_row(i);
+    if (!is_input(account)) {
+      const int64_t room = job.operands[i].bound - start_of(account);
+      rooms_.at(account.total) = lesser(rooms_.at(account.total), room);
+      items = lesser(chunk_outputs_, room);
+    }
     if (!has_staging(i)) continue;
-    const Operand& operand = job.operands[i];
-    const int64_t items = is_input(job.accounts[i]) ? chunk_rows_ * items_per_row(i)
-                                                    : lesser(chunk_outputs_, operand.bound);
     lanes_[i].offset = half_bytes_;
     // A later chunk of bits may begin later in its byte.
-    half_bytes_ += round_up(operand.array.bytes_for(items) + 1, kAlignment);
+    half_bytes_ += round_up(lanes_[i].span.bytes_for(items) + 1, kAlignment);
   }
   staging_ = backend_->reserve_staging(2 * half_bytes_ + kAlignment);
   part_ = job;
@@ -176,7 +188,7 @@ void Chunker::load(int64_t chunk) {
   const int64_t rows = lesser(chunk_rows_, rows_ - origin.row);
   for (size_t i = 0; i < lanes_.size(); ++i) {
     if (!is_input(job_->accounts[i]) || !has_staging(i)) continue;
-    const Array from = job_->operands[i].array.from(first_item(i, origin));
+    const Array from = lanes_[i].span.from(first_item(i, origin));
     backend_->host().transfer(staged(i, chunk % 2), from.data,
                               from.bytes_for(rows * items_per_row(i)));
   }
@@ -189,8 +201,8 @@ void Chunker::point_at(const Part& part) {
   auto* state = reinterpret_cast<BufferState*>(staging_ + 2 * half_bytes_);
   for (size_t i = 0; i < lanes_.size(); ++i) {
     const bool reads = is_input(job_->accounts[i]);
-    const int64_t items =
-        reads ? part.rows * items_per_row(i) : lesser(room_from(i, part.origin), part.room);
+    const int64_t room = lesser(room_from(job_->accounts[i].total, part.origin), part.room);
+    const int64_t items = reads ? part.rows * items_per_row(i) : room;
     Array array = job_->operands[i].array;
     if (!lanes_[i].staged) {
       array = array.from(items == 0 ? 0 : first_item(i, part.origin));
@@ -217,7 +229,7 @@ void Chunker::store(const Part& part) {
     const Account& account = job_->accounts[i];
     if (is_input(account) || !lanes_[i].staged) continue;
     const int64_t made = account.total == 0 ? part.made : second_total(part.rows, part.made);
-    const int64_t items = lesser(made, lesser(room_from(i, part.origin), part.room));
+    const int64_t items = lesser(made, lesser(room_from(account.total, part.origin), part.room));
     if (items == 0) continue;
     const Array to = job_->operands[i].array.from(first_item(i, part.origin));
     if (to.is_bits()) {
@@ -237,26 +249,20 @@ int64_t Chunker::items_per_row(size_t operand) const {
   return rows_ == 0 ? 0 : layout_.slots_per_row;
 }
 
+// How many of a total's items lie before an origin.
+int64_t Chunker::made_before(uint8_t total, const Origin& origin) const {
+  if (total == 0) return origin.output + origin.skipped;
+  return origin.row - (layout_.has_offsets ? 0 : origin.output);
+}
+
 int64_t Chunker::first_item(size_t operand, const Origin& origin) const {
   const Account& account = job_->accounts[operand];
   if (is_input(account)) return origin.row * items_per_row(operand);
-  if (account.total == 0) return start_of(account) + origin.output + origin.skipped;
-  return start_of(account) + origin.row - (layout_.has_offsets ? 0 : origin.output);
+  return start_of(account) + made_before(account.total, origin);
 }
 
-int64_t Chunker::room_from(size_t output, const Origin& origin) const {
-  return greater<int64_t>(job_->operands[output].bound - first_item(output, origin), 0);
-}
-
-// Whether an output has room for items that the part had none for.
-bool Chunker::is_cut_short(const Part& part) const {
-  for (size_t i = 0; i < lanes_.size() && part.made > part.room; ++i) {
-    if (!is_input(job_->accounts[i]) && job_->accounts[i].total == 0 &&
-        room_from(i, part.origin) > part.room) {
-      return true;
-    }
-  }
-  return false;
+int64_t Chunker::room_from(uint8_t total, const Origin& origin) const {
+  return greater<int64_t>(rooms_.at(total) - made_before(total, origin), 0);
 }
 
 int64_t Chunker::second_total(int64_t rows, int64_t first_total) const {
@@ -266,7 +272,7 @@ int64_t Chunker::second_total(int64_t rows, int64_t first_total) const {
 std::byte* Chunker::staged(size_t operand, int64_t half) const {
   const size_t carrier = lanes_[operand].carrier;
   return staging_ + half * half_bytes_ + lanes_[carrier].offset +
-         (job_->operands[operand].array.data - job_->operands[carrier].array.data);
+         (job_->operands[operand].array.data - lanes_[carrier].span.data);
 }
 
 }  // namespace gpuemit::core

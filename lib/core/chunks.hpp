@@ -45,6 +45,7 @@ class Chunker {
   struct Lane {
     bool staged = false;
     size_t carrier = 0;  // The operand whose staged items hold this one's; most often itself.
+    Array span{};        // Its items, with those that it carries.
     int64_t offset = 0;  // In each half of the staging memory.
   };
 
@@ -60,8 +61,8 @@ class Chunker {
   [[nodiscard]] bool has_staging(size_t operand) const;
   [[nodiscard]] int64_t items_per_row(size_t operand) const;
   [[nodiscard]] int64_t first_item(size_t operand, const Origin& origin) const;
-  [[nodiscard]] int64_t room_from(size_t output, const Origin& origin) const;
-  [[nodiscard]] bool is_cut_short(const Part& part) const;
+  [[nodiscard]] int64_t made_before(uint8_t total, const Origin& origin) const;
+  [[nodiscard]] int64_t room_from(uint8_t total, const Origin& origin) const;
   [[nodiscard]] int64_t second_total(int64_t rows, int64_t first_total) const;
   [[nodiscard]] std::byte* staged(size_t operand, int64_t half) const;
 
@@ -82,6 +83,7 @@ class Chunker {
   const Job* job_ = nullptr;
   RowLayout layout_;
   int64_t rows_ = 0;
+  std::array<int64_t, 2> rooms_{};  // For each total, the least of its outputs'.
   int64_t chunk_rows_ = 0;
   int64_t chunk_outputs_ = 0;
   int64_t half_bytes_ = 0;

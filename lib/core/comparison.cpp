@@ -15,6 +15,17 @@ static_assert(std::numeric_limits<long double>::digits >= 64);
 
 __extension__ using Rank = __int128;
 
+// A subnormal is built from its integer, as loading one would raise a flag that is the caller's.
+template <class Real, class Bits>
+long double widened(Bits bits) {
+  using Limits = std::numeric_limits<Real>;
+  const Bits size = bits & ~kSignBit<Bits>;
+  if (size >> (Limits::digits - 1) != 0) return std::bit_cast<Real>(bits);
+  const long double value =
+      std::ldexp(static_cast<long double>(size), Limits::min_exponent - Limits::digits);
+  return size == bits ? value : -value;
+}
+
 // A type's values in rising order, NaNs left out. A value's rank is its key, once wrapped.
 struct Order {
   explicit Order(Scalar of) : scalar(of) {
@@ -29,7 +40,6 @@ struct Order {
     }
   }
 
-  // Widening to long double is exact even where the host flushes subnormals.
   [[nodiscard]] long double value_at(Rank rank) const {
     if (scalar.number != Number::kReal) {
       return rank < 0 ? static_cast<long double>(static_cast<int64_t>(rank))
@@ -37,8 +47,8 @@ struct Order {
     }
     const Rank half = Rank{1} << (8 * scalar.bytes - 1);
     const auto bits = static_cast<uint64_t>(rank >= half ? rank - half : ~rank);
-    if (scalar.bytes == 4) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-    return std::bit_cast<double>(bits);
+    if (scalar.bytes == 4) return widened<float>(static_cast<uint32_t>(bits));
+    return widened<double>(bits);
   }
 
   template <class Predicate>

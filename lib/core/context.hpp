@@ -12,6 +12,7 @@
 #include "core/faults.hpp"
 #include "core/handles.hpp"
 #include "core/label.hpp"
+#include "core/ring.hpp"
 #include "core/states_on_host.hpp"
 
 namespace gpuemit::core {
@@ -85,13 +86,6 @@ class Context : public std::enable_shared_from_this<Context> {
     return handle == nullptr ? nullptr : &find<T>(handle, label);
   }
 
-  template <class T, class Visitor>
-  void for_each(Visitor visit) {
-    for (auto& [id, object] : objects_) {
-      if (auto* wanted = dynamic_cast<T*>(object.get())) visit(*wanted);
-    }
-  }
-
   // The object ends when any of its sources does.
   Id add(std::unique_ptr<Object> object, std::vector<Id> sources = {});
   void destroy(Id id) noexcept;
@@ -101,6 +95,9 @@ class Context : public std::enable_shared_from_this<Context> {
   // A new stamp for the faults of the current call.
   Fault next_stamp() { return stamps_.next(call_); }
   [[nodiscard]] const Stamps& stamps() const { return stamps_; }
+
+  // The buffers that may carry a fault.
+  Ring<Buffer> unsettled;
 
   // Kept between calls, so that a repeated call allocates nothing.
   Job job;

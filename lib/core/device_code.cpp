@@ -28,7 +28,7 @@ void view_on_device(Context& context, Buffer& buffer, DeviceView& view) {
     refuse("buffer", "is not aligned to ", view.item_alignment,
            " bytes, as the device code's items are");
   }
-  buffer.length().expose();
+  buffer.length().expose(context);
   view.data = data;
   view.capacity = buffer.capacity();
   view.state = buffer.length().state;

@@ -16,7 +16,7 @@ struct Meaning {
 };
 
 // In the order of Cause.
-constexpr std::array<Meaning, 9> kMeanings{{
+constexpr std::array<Meaning, 11> kMeanings{{
     {GPUEMIT_OVERFLOW, "is too small"},
     {GPUEMIT_INVALID_ARGUMENT, "its length does not match the inputs that run beside it"},
     {GPUEMIT_INVALID_DATA, "a value to be stored in it does not fit its integer type"},
@@ -26,6 +26,8 @@ constexpr std::array<Meaning, 9> kMeanings{{
     {GPUEMIT_INVALID_DATA, "the sum is past the limit of 2^48 items"},
     {GPUEMIT_INVALID_DATA, "an item has more outputs than the stated most"},
     {GPUEMIT_INVALID_DATA, "indexes an array out of bounds"},
+    {GPUEMIT_INVALID_ARGUMENT, "its length is not a multiple of row_length"},
+    {GPUEMIT_INVALID_ARGUMENT, "its length is not that of counts times slots_per_item"},
 }};
 
 }  // namespace

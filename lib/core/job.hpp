@@ -82,7 +82,7 @@ struct Selection {
 struct RowLists {
   // If there is one, no work is done.
   [[nodiscard]] GPUEMIT_ANYWHERE Flaw flaw_of_length(int64_t items) const {
-    return items % row_length == 0 ? 0 : flaw_of(Argument::kCondition, Cause::kUnequalLengths);
+    return items % row_length == 0 ? 0 : flaw_of(Argument::kCondition, Cause::kPartOfARow);
   }
 
   int32_t slots;

@@ -42,7 +42,7 @@ struct Segments {
   // If there is one, no work is done.
   [[nodiscard]] GPUEMIT_ANYWHERE Flaw flaw_of_lengths() const {
     return has_slots() && !fills_slots(items, emission.slots_per_item, input_items)
-               ? flaw_of(Argument::kSlots, Cause::kUnequalLengths)
+               ? flaw_of(Argument::kSlots, Cause::kWrongNumberOfSlots)
                : 0;
   }
 

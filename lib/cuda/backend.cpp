@@ -99,8 +99,7 @@ class CudaBackend final : public Backend {
     if ((flags & GPUEMIT_DEVICE_ONLY) != 0) {
       refuse("data", "is host memory, and flags has GPUEMIT_DEVICE_ONLY");
     }
-    const unsigned how = cudaHostRegisterPortable | cudaHostRegisterMapped |
-                         ((flags & GPUEMIT_READ_ONLY) != 0 ? cudaHostRegisterReadOnly : 0);
+    const unsigned how = cudaHostRegisterPortable | cudaHostRegisterMapped;
     return {true, (flags & GPUEMIT_PIN) != 0 && found.memory == Memory::kPageable &&
                       cudaHostRegister(data, bytes, how) == cudaSuccess};
   }

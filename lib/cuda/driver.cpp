@@ -63,6 +63,14 @@ struct PointerFacts {
   uint64_t allocation = 0;
 };
 
+bool is_pinned_read_only(const void* address) {
+  CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_ACCESS_FLAGS;
+  uint64_t access = 0;
+  void* answer = &access;
+  driver().attributes(1, &asked, &answer, reinterpret_cast<CUdeviceptr>(address));
+  return access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ;
+}
+
 // Registered after the runtime's own exit handler, and so run before it.
 void watch_process() {
   [[maybe_unused]] static const bool watching =
@@ -83,7 +91,8 @@ Location locate(const void* data, int64_t bytes) {
   const PointerFacts first(data);
   if (first.managed != 0) return {Memory::kManaged, first.on_device, first.ordinal};
   if (first.type == CU_MEMORYTYPE_DEVICE) return {Memory::kDevice, first.on_device, first.ordinal};
-  if (first.type == CU_MEMORYTYPE_HOST && first.on_device != nullptr) {
+  if (first.type == CU_MEMORYTYPE_HOST && first.on_device != nullptr &&
+      !is_pinned_read_only(data)) {
     const PointerFacts last(static_cast<const std::byte*>(data) + bytes - 1);
     if (last.type == CU_MEMORYTYPE_HOST && last.allocation == first.allocation) {
       return {Memory::kPinned, first.on_device, first.ordinal};

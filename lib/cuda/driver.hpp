@@ -20,7 +20,7 @@ struct Location {
   int32_t ordinal;
 };
 
-// Memory that is only partly pinned counts as pageable.
+// Memory that is pinned only in part, or only for reading, counts as pageable.
 Location locate(const void* data, int64_t bytes);
 
 // A device's primary context, made current only for the length of a call.

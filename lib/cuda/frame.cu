@@ -64,7 +64,6 @@ class ListWriter {
 };
 
 struct Header {
-  ChainControl control;
   Carry carry;
   uint32_t byte_locks[kByteLocks];
 };
@@ -74,9 +73,12 @@ struct Header {
 Frame frame_of(const Launch& launch, int64_t words) {
   Frame frame{};
   auto* header = reinterpret_cast<Header*>(launch.scratch.fixed.reserve(sizeof(Header)));
+  // A graph's launches may hold different blocks of this arena, and each needs its own epoch.
+  constexpr int64_t kControlBytes = sizeof(ChainControl);
   Arena& chain = launch.scratch.chain;
-  frame.chain = {&header->control, reinterpret_cast<uint64_t*>(chain.reserve(words * 8)),
-                 chain.size() / 8};
+  auto* control = reinterpret_cast<ChainControl*>(chain.reserve(kControlBytes + words * 8));
+  frame.chain = {control, reinterpret_cast<uint64_t*>(control + 1),
+                 (chain.size() - kControlBytes) / 8};
   frame.byte_locks = header->byte_locks;
   frame.carry = &header->carry;
   frame.is_last = true;

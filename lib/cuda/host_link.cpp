@@ -26,11 +26,9 @@ void HostLink::copy(std::byte* to, const std::byte* from, int64_t bytes) {
   device_.context.require_usable();
   const Memory target = locate(to, bytes).memory;
   const Memory source = locate(from, bytes).memory;
-  if (is_host(target) && is_host(source)) {
-    device_.wait();
-    host_.transfer(to, from, bytes);
-    return;
-  }
+  // Work on the stream may still write what host threads are about to read.
+  if (is_host(source)) device_.wait();
+  if (is_host(target) && is_host(source)) return host_.transfer(to, from, bytes);
   if (source == Memory::kPageable) {
     upload(to, from, bytes);
   } else if (target == Memory::kPageable) {

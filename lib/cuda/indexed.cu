@@ -18,14 +18,15 @@ struct Parameters {
   int part_items;  // A warp takes this many indices at a time.
 };
 
-// A word that lies wholly inside the array can take an atomic.
+// A word that lies wholly inside the array can take an atomic. All its bits must go one way.
 __device__ void store_one_bit(const Target& to, int64_t item, bool set, uint32_t* byte_locks) {
   const int64_t bit = to.array.first_bit + item;
   auto* byte = reinterpret_cast<uint8_t*>(to.array.data) + bit / 8;
-  if (item < 32 || item + 32 > to.room) {
+  const int skew = skew_of(byte) % 4;
+  const int64_t word_item = item - (skew * 8 + bit % 8);
+  if (word_item < 0 || word_item + 32 > to.room) {
     return merge_into_byte(byte, uint32_t{set} << bit % 8, 1U << bit % 8, byte_locks);
   }
-  const int skew = skew_of(byte) % 4;
   auto* word = reinterpret_cast<uint32_t*>(byte - skew);
   const uint32_t mask = 1U << (skew * 8 + bit % 8);
   if (set) {

@@ -9,14 +9,16 @@ using namespace core;  // NOLINT(google-build-using-namespace)
 
 constexpr int64_t kAlignment = 256;
 
-// The host knows the length of pageable memory, as every call on it waits.
+// The host knows the length of its own memory, unless a device view of it was given out.
 int64_t first_item(const Account& account) {
   return account.role == Role::kAppend ? greater<int64_t>(account.known_length, 0) : 0;
 }
 
 // Bits share their bytes with neighbours, which must come back as they were.
 bool is_read(const Account& account, const Array& array) {
-  return array.is_bits() || (account.role != Role::kReplace && account.role != Role::kAppend);
+  if (array.is_bits()) return true;
+  if (account.role == Role::kAppend) return account.known_length == kLengthOnDevice;
+  return account.role != Role::kReplace;
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ static_assert(kLayoutVersion == 1 && kMostTotals == 16 && kFlawBits == 16);
 static_assert(TileChain::kCountBits == 50);
 PIN(BufferState, 24, fault, 16);
 PIN(Snapshot, 24, fault, 16);
-PIN(Account, 40, side_by_side, 35);
+PIN(Account, 40, heeded, 36);
 PIN(ChainControl, 384, inverted_flaw, 136);
 PIN(ChainMemory, 24, capacity, 16);
 PIN(DeviceView, 48, overflow, 40);

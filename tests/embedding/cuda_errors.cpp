@@ -16,6 +16,18 @@ TEST_P(CudaErrors, APendingOneIsStillTheApplicationsToRead) {
   EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
 }
 
+TEST_P(CudaErrors, NoKernelWritesWhatTheApplicationPinnedForReading) {
+  std::array items{1, 0, 3, 4};
+  const cudaError_t pinning =
+      cudaHostRegister(items.data(), sizeof items, cudaHostRegisterReadOnly);
+  if (pinning == cudaErrorNotSupported) GTEST_SKIP() << cudaGetErrorString(cudaGetLastError());
+  must(pinning);
+  const Buffer buffer = adopt(context(), items.data(), GPUEMIT_INT32, 4, 4);
+  must(gpuemit_compact(buffer, nonzero(buffer), buffer, 0, nullptr));
+  EXPECT_EQ(items, (std::array{1, 3, 4, 4}));
+  must(cudaHostUnregister(items.data()));
+}
+
 TEST_P(CudaErrors, TheLibraryLeavesNonePending) {
   Buffer made;
   EXPECT_EQ(gpuemit_buffer_create(context(), GPUEMIT_UINT8, 1, kMostItems, made.out()),

@@ -282,6 +282,15 @@ TEST_P(Registered, DeviceOnlyRefusesHostMemory) {
   }
 }
 
+TEST_P(Registered, MemoryPinnedAsReadOnlyCanBeWrittenThroughAnotherHandle) {
+  std::array items{1, 0, 3, 4};
+  const Buffer from =
+      adopt(context(), items.data(), GPUEMIT_INT32, 4, 4, GPUEMIT_READ_ONLY | GPUEMIT_PIN);
+  const Buffer to = adopt(context(), items.data(), GPUEMIT_INT32, 4, 4);
+  must(gpuemit_compact(from, nonzero(from), to, 0, nullptr));
+  EXPECT_EQ(items, (std::array{1, 3, 4, 4}));
+}
+
 TEST_P(Registered, APinnedNeighbourInOnePageOutlivesTheOther) {
   alignas(64) std::array<int32_t, 8> page{1, 2, 3, 4, 5, 0, 7, 8};
   const Buffer first = adopt(context(), page.data(), GPUEMIT_INT32, 4, 4, GPUEMIT_PIN);

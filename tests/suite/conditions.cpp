@@ -265,5 +265,20 @@ TEST_P(Conditions, RefuseBadArguments) {
   EXPECT_EQ(made, nullptr);
 }
 
+#ifdef __x86_64__
+// gfortran reports this flag at STOP, and can trap on it.
+TEST_P(Conditions, AreMadeWithoutRaisingTheDenormalFlag) {
+  constexpr unsigned kDenormal = 2;
+  for (const gpuemit_type type : {GPUEMIT_FLOAT32, GPUEMIT_FLOAT64}) {
+    const Buffer column = create(context(), type, 1);
+    std::fesetenv(FE_DFL_ENV);
+    const Condition made = nonzero(column);
+    std::fenv_t after{};
+    std::fegetenv(&after);
+    EXPECT_EQ((after.__status_word | after.__mxcsr) & kDenormal, 0);
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace gpuemit::test

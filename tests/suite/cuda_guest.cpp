@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "gpuemit/requests.hpp"
 #include "support/cuda.hpp"
 #include "support/fixture.hpp"
 
@@ -132,6 +133,18 @@ TEST_P(Guest, LeavesTheCallersPinningAlone) {
   EXPECT_EQ(count_of(nonzero(adopt(context(), block.data(), GPUEMIT_UINT8, 100, 100, GPUEMIT_PIN))),
             100);
   EXPECT_EQ(memory_type(block.data()), cudaMemoryTypeHost);
+}
+
+TEST_P(Guest, AnAppendKeepsTheItemsOfViewedMemoryThatIsNoLongerPinned) {
+  std::array items{7, 8, 0, 0};
+  must(cudaHostRegister(items.data(), sizeof items, cudaHostRegisterMapped));
+  const Buffer buffer = adopt(context(), items.data(), GPUEMIT_INT32, 2, 4);
+  detail::DeviceView view{};
+  view.item_bytes = view.item_alignment = 4;
+  must(gpuemit_buffer_device_view(buffer, detail::kLayoutVersion, &view));
+  must(cudaHostUnregister(items.data()));
+  must(gpuemit_append(input(ints({9})), buffer, nullptr));
+  EXPECT_EQ(items, (std::array{7, 8, 9, 0}));
 }
 
 TEST_P(Guest, TheCallerCanCopyAnArrayThatIsHalfRegistered) {

@@ -57,6 +57,19 @@ TEST_P(OwnStream, IsOrderedWithTheCallersWorkOnIt) {
   }
 }
 
+TEST_P(OwnStream, PageableMemoryIsReadAfterTheCallersWorkOnIt) {
+  int32_t item = 0;
+  const Buffer buffer = adopt(context(), &item, GPUEMIT_INT32, 1, 1);
+  const Condition is_set = nonzero(buffer);
+  EXPECT_EQ(count_of(is_set), 0);
+  const auto set_late = [](void* data) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    *static_cast<int32_t*>(data) = 1;
+  };
+  must(cudaLaunchHostFunc(stream().get(), set_late, &item));
+  EXPECT_EQ(count_of(is_set), 1);
+}
+
 TEST_P(OwnStream, IsOrderedAfterTheOneItReplaces) {
   const Items items = random().items(GPUEMIT_INT32, scaled(5000000, 50000));
   Placed buffer = input(items);
@@ -192,6 +205,27 @@ TEST_P(OwnStream, AChainReplaysAThousandTimes) {
     captured.set_counts(counts);
     graph.replay();
     captured.expect_same_as(expected);
+  }
+}
+
+// Three launches divide the 16,383 epochs, and the second outgrows the first one's scratch.
+TEST_P(OwnStream, AGraphTakesNoCountFromThousandsOfReplaysBefore) {
+  constexpr int64_t kLength = 1 << 22;
+  const Buffer items = create(context(), GPUEMIT_UINT8, kLength);
+  const Buffer kept = create(context(), GPUEMIT_UINT8, kLength);
+  const Buffer larger = create(context(), GPUEMIT_UINT8, 16 * kLength);
+  const Condition keep = nonzero(items);
+  const Condition keep_larger = nonzero(larger);
+  const Graph graph(stream(), [&] {
+    must(gpuemit_compact(items, keep, kept, 0, nullptr));
+    for (int i = 0; i < 2; ++i) must(gpuemit_compact(larger, keep_larger, larger, 0, nullptr));
+  });
+  for (const uint8_t value : {1, 0, 1}) {
+    must(gpuemit_fill(&value, 1, kLength, items));
+    graph.replay();
+    EXPECT_EQ(length_of(kept), value * kLength);
+    must(gpuemit_buffer_set_length(items, 0));
+    for (int64_t replay = 0; replay < scaled(5460, 2); ++replay) graph.replay();
   }
 }
 

@@ -286,11 +286,29 @@ TEST_P(Overflow, BesideAColumnInPlaceIsMendedByReserveAndAnotherRun) {
   const Condition keep = nonzero(keys);
   int64_t count = -1;
   expect_failure(gpuemit_compact_columns(2, inputs.data(), keep, outputs.data(), 0, &count),
-                 GPUEMIT_OVERFLOW, "gpuemit_compact_columns: outputs");
+                 GPUEMIT_OVERFLOW,
+                 "gpuemit_compact_columns: outputs: is too small (outputs[1] needs 3");
   must(gpuemit_buffer_reserve(out, count));
   must(gpuemit_compact_columns(2, inputs.data(), keep, outputs.data(), 0, &count));
   keys.expect(ints({1, 3, 4}));
   expect_same(read_items(out), ints({10, 30, 40}));
+}
+
+TEST_P(Overflow, LeftOnOffsetsDoesNotMakeAnAppendRunTwice) {
+  const Placed items = input(ints({1, 2, 3, 4}));
+  const Placed bounds = input(ints({0, 1, 4}));
+  const Buffer out = create(context(), GPUEMIT_INT32, 2);
+  const Buffer offsets = create(context(), GPUEMIT_INT32, 3);
+  const auto append = [&](int64_t* count) {
+    return gpuemit_gather_ranges(items, bounds, nullptr, 0, out, offsets, GPUEMIT_APPEND, count);
+  };
+  must(append(nullptr));
+  int64_t count = 0;
+  EXPECT_EQ(gpuemit_buffer_required(out, &count), GPUEMIT_OVERFLOW);
+  must(gpuemit_buffer_reserve(out, 2 * count));
+  EXPECT_EQ(append(&count), GPUEMIT_OVERFLOW);
+  must(append(&count));
+  expect_same(read_items(out), ints({1, 2, 3, 4}));
 }
 
 TEST_P(Overflow, NamesTheOutputThatIsTooSmall) {

@@ -1,4 +1,6 @@
 // Pageable host memory that is larger than a chunk.
+#include <cstring>
+
 #include "support/emission_trial.hpp"
 #include "support/fixture.hpp"
 #include "support/move_trial.hpp"
@@ -86,6 +88,27 @@ TEST_P(Chunks, OneCountMayFillMany) {
   must(gpuemit_expand(counts, 1, owners, ranks, 0, nullptr));
   ranks.expect(ints({1}) + sequence(GPUEMIT_INT32, 1, 95) + ints({1, 2}));
   owners.expect(ints({1}) + random().sample(ints({3}), 95) + ints({4, 4}));
+}
+
+TEST_P(Chunks, NoColumnGetsMoreThanTheSmallestHolds) {
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, 256));
+  Placed owners = output(GPUEMIT_INT32, 4, {Memory::kPageable});
+  Placed ranks = output(GPUEMIT_INT32, 200, {Memory::kPageable});
+  expect_failure(gpuemit_expand(input(ints({200})), 0, owners, ranks, 0, nullptr), GPUEMIT_OVERFLOW,
+                 "gpuemit_expand: owners");
+  ranks.expect(ints({0, 1, 2, 3}));
+}
+
+TEST_P(Chunks, HoldSeveralFieldsOfTheSameRecords) {
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, 100));
+  const Items values = random().sample(ints({0, 1}), 300);
+  std::vector<int32_t> triples(300);
+  std::memcpy(triples.data(), values.bytes().data(), values.bytes().size());
+  const Buffer rows = adopt(context(), triples.data(), {GPUEMIT_INT32, 3}, 100, 100);
+  Mask expected;
+  for (size_t i = 0; i < triples.size(); i += 3) expected.push_back(triples[i] & triples[i + 2]);
+  expect_keeps(both(nonzero(field(rows, 8, GPUEMIT_INT32)), nonzero(field(rows, 0, GPUEMIT_INT32))),
+               expected);
 }
 
 TEST_P(Chunks, IndicesThatStopFittingLateAreInvalid) {

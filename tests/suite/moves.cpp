@@ -215,6 +215,21 @@ TEST_P(Moves, WhereAnIndexRepeatsEachScalarIsACandidates) {
   bits.expect(numbers(GPUEMIT_BIT, {1, 1, 1, 0}));
 }
 
+// Threads far apart in the list write to one byte, also in the words at each end.
+TEST_P(Moves, ScatteredBitsOfOneByteAllLand) {
+  constexpr int64_t kBits = 1001;
+  const Items ones = random().sample(numbers(GPUEMIT_BIT, {1}), kBits);
+  const Placed bits = input(ones);
+  for (int64_t round = 0; round < scaled(200, 4); ++round) {
+    Integers places(kBits);
+    for (int64_t i = 0; i < kBits; ++i) places[i] = (i * 500 + round) % kBits;
+    Placed target =
+        holding(random().sample(numbers(GPUEMIT_BIT, {0}), kBits), 0, {Memory::kSlice, round % 32});
+    must(gpuemit_scatter(bits, input(stored_as(GPUEMIT_INT32, places)), 0, target));
+    target.expect(ones);
+  }
+}
+
 TEST_P(Moves, ScatterNeedsOneIndexForEachItem) {
   Placed out = input(ints({1, 2}));
   expect_deferred(gpuemit_scatter(input(ints({7, 8})), holding(ints({0}), 1), 0, out),
