@@ -189,7 +189,7 @@ void Chunker::load(int64_t chunk) {
   for (size_t i = 0; i < lanes_.size(); ++i) {
     if (!is_input(job_->accounts[i]) || !has_staging(i)) continue;
     const Array from = lanes_[i].span.from(first_item(i, origin));
-    backend_->host().transfer(staged(i, chunk % 2), from.data,
+    backend_->host().transfer(staged_span(i, chunk % 2), from.data,
                               from.bytes_for(rows * items_per_row(i)));
   }
 }
@@ -269,9 +269,13 @@ int64_t Chunker::second_total(int64_t rows, int64_t first_total) const {
   return layout_.has_offsets ? rows + 1 : rows - first_total;
 }
 
+std::byte* Chunker::staged_span(size_t carrier, int64_t half) const {
+  return staging_ + half * half_bytes_ + lanes_[carrier].offset;
+}
+
 std::byte* Chunker::staged(size_t operand, int64_t half) const {
   const size_t carrier = lanes_[operand].carrier;
-  return staging_ + half * half_bytes_ + lanes_[carrier].offset +
+  return staged_span(carrier, half) +
          (job_->operands[operand].array.data - lanes_[carrier].span.data);
 }
 

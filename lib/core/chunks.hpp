@@ -64,6 +64,7 @@ class Chunker {
   [[nodiscard]] int64_t made_before(uint8_t total, const Origin& origin) const;
   [[nodiscard]] int64_t room_from(uint8_t total, const Origin& origin) const;
   [[nodiscard]] int64_t second_total(int64_t rows, int64_t first_total) const;
+  [[nodiscard]] std::byte* staged_span(size_t carrier, int64_t half) const;
   [[nodiscard]] std::byte* staged(size_t operand, int64_t half) const;
 
   Flaw run_parts(const PartOperation& operation, int64_t& total);

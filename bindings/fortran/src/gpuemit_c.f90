@@ -266,7 +266,9 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_buffer_length
     end function c_gpuemit_buffer_length
 
-    !> Waits, and gives the length that a buffer would have, had nothing overflowed.
+    !> Waits, and gives the length that the call which overflowed a buffer needed; else its length.
+    !! Calls after that one did no work and are not counted. A buffer that only inherited the fault
+    !! gives its length.
     function c_gpuemit_buffer_required(buffer, length) bind(c, name="gpuemit_buffer_required")
       import
       type(c_ptr), value :: buffer
@@ -274,7 +276,7 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_buffer_required
     end function c_gpuemit_buffer_required
 
-    !> Sets a buffer's length and leaves its memory as it is.
+    !> Sets a buffer's length and leaves its memory, and any fault that it carries, as they are.
     function c_gpuemit_buffer_set_length(buffer, length) bind(c, name="gpuemit_buffer_set_length")
       import
       type(c_ptr), value :: buffer
@@ -524,7 +526,8 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_append
     end function c_gpuemit_append
 
-    !> Appends several equally long columns. If one output overflows, none grows.
+    !> Appends several equally long columns, each after its own output's items. If one output
+    !! overflows, none grows.
     function c_gpuemit_append_columns(columns, inputs, outputs, count) bind(c, &
         name="gpuemit_append_columns")
       import
