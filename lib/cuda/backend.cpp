@@ -6,6 +6,7 @@
 #include "cuda/kernel.hpp"
 #include "cuda/operations.hpp"
 #include "cuda/progress.hpp"
+#include "cuda/signal.hpp"
 #include "cuda/staging.hpp"
 #include "cuda/state_pool.hpp"
 
@@ -13,6 +14,8 @@ namespace gpuemit::gpu {
 namespace {
 
 using namespace core;  // NOLINT(google-build-using-namespace)
+
+constexpr int64_t kMostItemsToSignal = 16 << 20;
 
 // All that must be released while the CUDA context is current.
 struct Resources {
@@ -143,17 +146,19 @@ class CudaBackend final : public Backend {
     device_.write_now(state, &value, sizeof value);
   }
 
-  // Kernels write the report straight to host memory, which saves a copy after the launch.
+  // Kernels write the report straight to host memory, which saves a copy after the launch. One more
+  // entry has room for a signal.
   void begin(Job& job) override {
+    signal_.forget();
     if (!job.waits) return;
     job.report = reinterpret_cast<Snapshot*>(
-        held_->report.reserve((std::ssize(job.accounts) + 1) * int64_t{sizeof(Snapshot)}));
+        held_->report.reserve((std::ssize(job.accounts) + 2) * int64_t{sizeof(Snapshot)}));
     held_->staging.stage(job);
   }
 
   void finish(Job& job) override {
     if (!job.waits) return held_->progress.mark();
-    device_.wait();
+    if (!signal_.arrives()) device_.wait();
     held_->staging.unstage(job);
   }
 
@@ -187,7 +192,10 @@ class CudaBackend final : public Backend {
   }
 
   void select(const Job& job, const Selection& selection) override {
-    const Launch with = launch(job);
+    Launch with = launch(job);
+    if (job.waits && job.bound <= kMostItemsToSignal && !device_.has_memory_to_free()) {
+      with.signal = signal_.expect_at(&job.report[job.accounts.size() + 1].fault);
+    }
     if (select_in_one_pass(with, selection) || list_indices_in_one_pass(with, selection)) return;
     select_mask_first(with, selection);
   }
@@ -199,6 +207,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Backend> host_;
   Device device_;
   std::unique_ptr<Resources> held_;
+  Signal signal_;
 };
 
 }  // namespace

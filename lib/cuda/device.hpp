@@ -35,6 +35,7 @@ class Device {
   void wait();
   // Waits if it can: not during a capture, in a forked child or after a failure.
   void try_to_wait() noexcept;
+  [[nodiscard]] bool has_memory_to_free() const { return !put_off_.empty(); }
 
   std::byte* allocate(int64_t bytes);  // Zeroed.
   std::byte* allocate_pinned(int64_t bytes) const;

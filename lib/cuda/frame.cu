@@ -84,6 +84,7 @@ Frame frame_of(const Launch& launch, int64_t words) {
   frame.is_last = true;
   frame.stamp = launch.job.stamp;
   frame.report = launch.job.report;
+  frame.signal = launch.signal;
   ListWriter lists(launch);
   lists.write(frame.constants, launch.job.constants);  // First, as vectors are read from it.
   lists.write(frame.accounts, launch.job.accounts);

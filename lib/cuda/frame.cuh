@@ -40,6 +40,7 @@ struct Frame {
   List<uint64_t, 16> constants;
   Fault stamp;
   Snapshot* report;
+  volatile uint64_t* signal;
   ChainMemory chain;
   Carry* carry;
   bool is_last;          // The last launch of an operation closes its accounts.
@@ -80,6 +81,12 @@ __device__ inline void close(const Frame& frame, Flaw flaw, int64_t total,
   const int64_t totals[] = {total, second_total};
   const Fault fault = opening.fault != 0 || flaw == 0 ? opening.fault : frame.stamp | flaw;
   close_accounts<OneWarp>(frame.accounts, frame.stamp, fault, totals, frame.report);
+  if (frame.signal == nullptr) return;
+  __syncwarp();
+  if (lane_index() == 0) {
+    __threadfence_system();
+    *frame.signal = 1;
+  }
 }
 
 __device__ inline const std::byte* constant_at(const Frame& frame, int offset) {

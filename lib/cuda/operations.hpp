@@ -13,6 +13,8 @@ struct Launch {
   Device& device;
   Scratch& scratch;
   const core::Job& job;
+  // See Signal. Only for an operation whose last block to finish closes the accounts.
+  uint64_t* signal = nullptr;
 };
 
 // Throws if this GPU cannot run the library's kernels.

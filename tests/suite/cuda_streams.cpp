@@ -2,6 +2,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cstring>
 #include <functional>
 #include <optional>
 #include <string>
@@ -68,6 +69,24 @@ TEST_P(OwnStream, PageableMemoryIsReadAfterTheCallersWorkOnIt) {
   };
   must(cudaLaunchHostFunc(stream().get(), set_late, &item));
   EXPECT_EQ(count_of(is_set), 1);
+}
+
+// Such a call may return a moment before its stream is idle.
+TEST_P(OwnStream, AllOfAShortWaitingCallsOutputIsThereOnReturn) {
+  const int64_t length = 20000;
+  const Items items = random().items(GPUEMIT_INT32, length);
+  const Placed values = input(items);
+  const Placed kept = output(GPUEMIT_INT32, length, {Memory::kPinned});
+  const auto* seen = static_cast<const int32_t*>(data_of(kept));
+  for (int64_t round = 0; round < scaled(300, 5); ++round) {
+    const auto least = static_cast<int32_t>(random().bits());
+    const Items expected = model::compact(items, model::compare(items, GPUEMIT_GE, least));
+    int64_t count = -1;
+    must(gpuemit_compact(values, compare_int(values, GPUEMIT_GE, least), kept, 0, &count));
+    ASSERT_EQ(count, expected.length());
+    ASSERT_TRUE(count == 0 || seen[count - 1] == expected.value(count - 1));
+    ASSERT_EQ(std::memcmp(seen, expected.bytes().data(), count * sizeof *seen), 0);
+  }
 }
 
 TEST_P(OwnStream, IsOrderedAfterTheOneItReplaces) {
