@@ -44,6 +44,9 @@ struct Term {
 template <class Bits>
 constexpr Bits kSignBit = static_cast<Bits>(Bits{1} << (8 * sizeof(Bits) - 1));
 
+template <class Bits>
+constexpr auto kInfinity = static_cast<Bits>(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
+
 // Orders reals as unsigned integers: -NaN, -inf, ..., -0, +0, ..., +inf, +NaN.
 template <class Bits>
 GPUEMIT_ANYWHERE Bits real_key(Bits bits) {
@@ -60,10 +63,8 @@ template <class Bits>
 GPUEMIT_ANYWHERE bool pair_passes(Bits left, Bits right, Number number, uint8_t truth) {
   if constexpr (sizeof(Bits) >= 4) {
     if (number == Number::kReal) {
-      constexpr auto kInfinity =
-          static_cast<Bits>(sizeof(Bits) == 4 ? 0x7f800000 : 0x7ff0000000000000);
       const Bits larger_size = greater<Bits>(left & ~kSignBit<Bits>, right & ~kSignBit<Bits>);
-      if (larger_size > kInfinity) return (truth & kUnordered) != 0;
+      if (larger_size > kInfinity<Bits>) return (truth & kUnordered) != 0;
       if (larger_size == 0) return (truth & kEqual) != 0;
       left = real_key(left);
       right = real_key(right);
@@ -75,6 +76,14 @@ GPUEMIT_ANYWHERE bool pair_passes(Bits left, Bits right, Number number, uint8_t 
   }
   if (left == right) return (truth & kEqual) != 0;
   return (truth & (left < right ? kLess : kGreater)) != 0;
+}
+
+// pair_passes() for GPUEMIT_NE, with no branch.
+template <class Bits>
+GPUEMIT_ANYWHERE bool differ(Bits left, Bits right, bool is_real) {
+  const auto either_size = static_cast<Bits>((left | right) & ~kSignBit<Bits>);
+  const bool are_zeros = is_real && either_size == 0;
+  return left == right ? is_real && either_size > kInfinity<Bits> : !are_zeros;
 }
 
 // Applies Term::truth to a word of bit pairs at once.

@@ -31,6 +31,60 @@ class ByComparison {
   uint32_t flip_;
 };
 
+// The same where an item differs from the one before. keep() must take the rows in order.
+// In place, an earlier tile overwrites the item before this one's only with itself.
+template <class T>
+class ByChange {
+ public:
+  __device__ ByChange(const Frame& frame, const uint32_t* /*mask*/)
+      : column_(reinterpret_cast<const T*>(frame.operands[frame.terms.items[0].left].array.data)),
+        is_real_(sizeof(T) >= 4 && frame.terms.items[0].scalar.number == Number::kReal),
+        flip_(frame.terms.items[0].negated ? first_bits(kEach) : 0) {}
+
+  __device__ void load(int64_t first, int64_t items) {
+    before_row_ = first > 0 && first < items ? column_[first - 1] : T{};
+    item_zero_ = first <= 0 && lane_index() == 0 ? 1U << -first : 0;
+  }
+
+  __device__ uint32_t keep(int row, const uint4& vector) {
+    const Word neighbour = __shfl_sync(kAllLanes, Word{element_of<T>(vector, kEach - 1)},
+                                       (lane_index() + kLanes - 1) % kLanes);
+    const auto before = static_cast<T>(lane_index() == 0 ? before_row_ : neighbour);
+    before_row_ = neighbour;
+    return (changes_in(vector, before) | (row == 0 ? item_zero_ : 0)) ^ flip_;
+  }
+
+ private:
+  static constexpr int kEach = kPerVector<T>;
+  using Word = std::common_type_t<T, uint32_t>;
+
+  __device__ uint32_t changes_in(const uint4& vector, T before) const {
+    uint32_t changes = 0;
+    if constexpr (sizeof(T) == 1) {
+      const uint32_t words[] = {uint32_t{before} << 24, vector.x, vector.y, vector.z, vector.w};
+#pragma unroll
+      for (int i = 4; i > 0; --i) {
+        const uint32_t shifted = __funnelshift_l(words[i - 1], words[i], 8);
+        changes = with_byte_verdicts(changes, __vsetne4(words[i], shifted));
+      }
+    } else {
+#pragma unroll
+      for (int i = 0; i < kEach; ++i) {
+        const T item = element_of<T>(vector, i);
+        if (differ(item, before, is_real_)) changes |= 1U << i;
+        before = item;
+      }
+    }
+    return changes;
+  }
+
+  const T* column_;
+  bool is_real_;
+  uint32_t flip_;
+  Word before_row_;  // For lane 0.
+  uint32_t item_zero_;
+};
+
 // The same by a mask, for an input that begins on a vector.
 template <class T>
 class ByMask {

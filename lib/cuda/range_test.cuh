@@ -6,6 +6,11 @@
 
 namespace gpuemit::gpu {
 
+// Shifts in four bits, one from each byte of `verdicts`, which the product gathers at the top.
+__device__ inline uint32_t with_byte_verdicts(uint32_t bits, uint32_t verdicts) {
+  return __funnelshift_l(verdicts * 0x10204080, bits, 4);
+}
+
 template <class Bits>
 class RangeTest {
  public:
@@ -20,14 +25,12 @@ class RangeTest {
   __device__ uint32_t operator()(const uint4& vector) const {
     uint32_t passing = 0;
     if constexpr (sizeof(Bits) == 1) {
-      // Four bytes at a time; the product gathers each byte's verdict into the top four bits.
       constexpr uint32_t kEachByte = 0x01010101;
 #pragma unroll
       for (int i = 3; i >= 0; --i) {
         const uint32_t above_low =
             __vsub4(detail::element_of<uint32_t>(vector, i), low_ * kEachByte);
-        passing =
-            __funnelshift_l(__vsetleu4(above_low, span_ * kEachByte) * 0x10204080, passing, 4);
+        passing = with_byte_verdicts(passing, __vsetleu4(above_low, span_ * kEachByte));
       }
     } else {
 #pragma unroll

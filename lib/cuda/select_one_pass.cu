@@ -116,8 +116,9 @@ __global__ void __launch_bounds__(kWarps* kLanes, 2)
 }
 
 bool compares_its_data(const Job& job, const Array& input) {
-  if (job.terms.size() != 1 || job.terms[0].test != Test::kRange) return false;
-  const Array& tested = job.operands[job.terms[0].left].array;
+  const Term& term = job.terms[0];
+  if (job.terms.size() != 1 || (term.test != Test::kRange && !term.with_previous)) return false;
+  const Array& tested = job.operands[term.left].array;
   return tested.data == input.data && tested.item_bytes == input.item_bytes &&
          tested.stride == input.stride;
 }
@@ -141,9 +142,10 @@ bool select_in_one_pass(const Launch& launch, const Selection& selection) {
   KernelShape kernel{};
   with_scalar_bits(item_bytes, [&](auto zero) {
     using T = decltype(zero);
+    auto* function = job.terms[0].with_previous ? one_pass_kernel<T, ByChange<T>>
+                                                : one_pass_kernel<T, ByComparison<T>>;
     kernel =
-        shape_of(compares ? one_pass_kernel<T, ByComparison<T>> : one_pass_kernel<T, ByMask<T>>,
-                 kWarps * kLanes, kTileBytes);
+        shape_of(compares ? function : one_pass_kernel<T, ByMask<T>>, kWarps * kLanes, kTileBytes);
   });
   const int resident = launch.device.resident_blocks(kernel);
   if (resident == 0) return false;

@@ -171,22 +171,46 @@ TEST_P(Conditions, AmongBytes) {
   }
 }
 
+Items runs_of(const Items& values, int64_t length, Random& random) {
+  const Mask starts = random.mask(length, {0.5, Pattern::kClustered});
+  Items items = random.sample(values, length);
+  for (int64_t i = 1; i < length; ++i) {
+    if (starts[i] == 0) items.set(i, items.value(i - 1));
+  }
+  return items;
+}
+
 TEST_P(Conditions, ChangesFindsTheStartsOfRuns) {
   for (const gpuemit_type type : kTypes) {
     const Items values = edges_of(type);
     for (const int64_t length : {int64_t{1}, scaled(140001, 9001)}) {
       SCOPED_TRACE(testing::Message() << length << " of " << Shape(type));
-      const Mask starts = random().mask(length, {0.5, Pattern::kClustered});
-      Items items = random().sample(values, length);
-      for (int64_t i = 1; i < length; ++i) {
-        if (starts[i] == 0) items.set(i, items.value(i - 1));
-      }
+      const Items items = runs_of(values, length, random());
       // The item before the slice equals its first, and must not be seen.
       const Placed column = input(items.slice(0, 1) + items, {random().pick(kMemories)});
       expect_keeps(changes(slice(column, 1, length)), model::changes(items));
     }
   }
   expect_keeps(changes(input(ints({}))), {});
+}
+
+TEST_P(Conditions, ChangesPartsItsOwnColumnIntoStartsAndRepeats) {
+  for (const gpuemit_type type : kTypes) {
+    for (const int64_t skipped : {0, 1, 15}) {
+      SCOPED_TRACE(testing::Message() << Shape(type) << " from item " << skipped);
+      const int64_t length = scaled(140001, 9001);
+      const Items items = runs_of(edges_of(type), length, random());
+      const Items expected_repeats = model::compact(items, model::negated(model::changes(items)));
+      Placed column = input(items, {Memory::kSlice, skipped});
+      Placed starts = output(type, length);
+      Placed repeats = output(type, length);
+      must(gpuemit_partition(column, changes(column), starts, repeats, 0, nullptr));
+      starts.expect(model::compact(items, model::changes(items)));
+      repeats.expect(expected_repeats);
+      must(gpuemit_compact(column, negated(changes(column)), column, 0, nullptr));
+      column.expect(expected_repeats);
+    }
+  }
 }
 
 TEST_P(Conditions, SeeSubnormalsWhenTheHostFlushesThem) {
