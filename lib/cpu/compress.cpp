@@ -17,6 +17,7 @@
 #include <hwy/highway.h>
 
 #include "cpu/lanes-inl.hpp"
+#include "cpu/line_stream-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace gpuemit::cpu::HWY_NAMESPACE {
@@ -35,6 +36,7 @@ struct Indices {
   [[nodiscard]] HWY_INLINE auto several(int64_t row) const {
     return hn::Add(hn::Iota(Tag<Lane>(), 0), hn::Set(Tag<Lane>(), one(row)));
   }
+  HWY_INLINE void look_past(int64_t /*row*/) const {}
 };
 
 // Writes the kept lanes of one mask. Each way of doing so goes on from where the last one stopped.
@@ -48,11 +50,15 @@ class Packer {
         end_(next_ + count) {}
 
   // The way is chosen once for all the rows, since a choice for each word would mispredict.
-  HWY_INLINE void run(int64_t rows) {
-    if (room() * kRowsWorthAVector >= rows) {
-      pack_vectors();
-    } else if (room() * kRowsWorthAList >= rows) {
+  HWY_INLINE void run(int64_t rows, Stores stores) {
+    if (room() * kRowsWorthAList < rows) {
+      pack_rare(rows);
+    } else if (room() * kRowsWorthAVector < rows) {
       pack_listed();
+    } else if (kLanes > 1 && stores == Stores::kStreamed && room() >= kFewestToStream) {
+      *this = streamed(*this);
+    } else {
+      pack_vectors();
     }
     for_each_kept(words_, room(), [this](int64_t row) { put(first_ + row); });
   }
@@ -61,24 +67,73 @@ class Packer {
   static constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Tag<Lane>()));
   static constexpr int64_t kRowsWorthAVector = 3 * kLanes;
   static constexpr int64_t kRowsWorthAList = 8 * kWordRows;
+  // Each tile has two lines that cannot be streamed, which cost a short one more than it gains.
+  static constexpr int64_t kFewestToStream = (12 << 10) / sizeof(Lane);
 
   [[nodiscard]] HWY_INLINE int64_t room() const { return end_ - next_; }
 
   HWY_INLINE void put(int64_t row) { store_lane(source_.one(row), next_++); }
 
+  // Stores whole vectors from `to`, and gives the number kept.
+  template <bool kLooksAhead>
+  HWY_INLINE int64_t pack_word(Lane* to) {
+    const Word word = *words_;
+    // Only a long run of empty words is predictable enough to skip.
+    recent_counts_ = recent_counts_ << 8 | hwy::PopCount(word);
+    if (recent_counts_ == 0) return 0;
+    HWY_UNROLL(8)
+    for (int64_t lane = 0; lane < kWordRows; lane += kLanes) {
+      if (kLooksAhead && lane * sizeof(Lane) % LineStream::kLineBytes == 0)
+        source_.look_past(first_ + lane);
+      const Word kept = word >> lane & core::low_bits(kLanes);
+      hn::StoreU(pack<Lane>(source_.several(first_ + lane), kept), Tag<Lane>(), to);
+      to += count_bits(kept);
+    }
+    return count_bits(word);
+  }
+
+  // A vector stores all its lanes, so it needs room. That also keeps it from a last, short word.
   HWY_INLINE void pack_vectors() {
-    Word recent_counts = 0;  // A byte for each of the last eight words.
-    // A vector stores all its lanes, so it needs room. That also keeps it from a last, short word.
     for (; room() >= count_bits(*words_) + kLanes; ++words_, first_ += kWordRows) {
-      const Word word = *words_;
-      // Only a long run of empty words is predictable enough to skip.
-      recent_counts = recent_counts << 8 | hwy::PopCount(word);
-      if (recent_counts == 0) continue;
-      HWY_UNROLL(8)
-      for (int64_t lane = 0; lane < kWordRows; lane += kLanes) {
-        const Word kept = word >> lane & core::low_bits(kLanes);
-        hn::StoreU(pack<Lane>(source_.several(first_ + lane), kept), Tag<Lane>(), next_);
-        next_ += count_bits(kept);
+      next_ += pack_word<false>(next_);
+    }
+  }
+
+  HWY_INLINE void pack_streamed() {
+    LineStream::Stage stage;
+    LineStream stream(next_, stage);
+    for (; room() > count_bits(*words_); ++words_, first_ += kWordRows) {
+      const int64_t kept = pack_word<true>(static_cast<Lane*>(stream.next()));
+      stream.advance(static_cast<size_t>(kept) * sizeof(Lane));
+      next_ += kept;
+    }
+    stream.finish();
+  }
+
+  // Apart from the other ways and on a copy, its state stays in registers.
+  static HWY_NOINLINE Packer streamed(const Packer& start) {
+    Packer packer = start;
+    packer.pack_streamed();
+    return Packer(packer);
+  }
+
+  // Finds the words that keep something, 64 at a time and with no branch.
+  HWY_INLINE void pack_rare(int64_t rows) {
+    const hn::ScalableTag<Word> tag;
+    constexpr int64_t kGroupRows = kWordRows * kWordRows;
+    for (; first_ + kGroupRows <= rows; words_ += kWordRows, first_ += kGroupRows) {
+      Word empty = 0;
+      for (size_t i = 0; i < kWordRows; i += hn::Lanes(tag)) {
+        Word bits = 0;
+        hn::StoreMaskBits(tag, hn::Eq(hn::LoadU(tag, words_ + i), hn::Zero(tag)),
+                          reinterpret_cast<uint8_t*>(&bits));
+        empty |= bits << i;
+      }
+      for (Word occupied = ~empty; occupied != 0; occupied &= occupied - 1) {
+        const int64_t index = std::countr_zero(occupied);
+        for (Word word = words_[index]; word != 0 && room() > 0; word &= word - 1) {
+          put(first_ + index * kWordRows + std::countr_zero(word));
+        }
       }
     }
   }
@@ -106,7 +161,8 @@ class Packer {
   }
 
   const Word* words_;
-  int64_t first_ = 0;  // The row at which *words_ begins.
+  int64_t first_ = 0;       // The row at which *words_ begins.
+  Word recent_counts_ = 0;  // A byte for each of the last eight words.
   Source<Lane> source_;
   Lane* next_;
   const Lane* end_;
@@ -115,9 +171,10 @@ class Packer {
 // Returns false if no lane has that size.
 template <template <class> class Source, class Origin>
 bool compress_by_size(const Mask& mask, Origin origin, int64_t rows, const Array& output,
-                      Rows target) {
+                      Rows target, Stores stores) {
   return with_lane(output.item_bytes, [&]<class Lane>(Lane) HWY_ATTR {
-    Packer<Lane, Source>(mask, {origin}, address_of(output, target.first), target.count).run(rows);
+    Packer<Lane, Source>(mask, {origin}, address_of(output, target.first), target.count)
+        .run(rows, stores);
   });
 }
 
@@ -143,20 +200,21 @@ void compress_bits(const Mask& mask, const Array& input, Rows source, const Arra
   store_bit_run(output, target, bits.data());
 }
 
-void compress(const Mask& mask, const Array& input, Rows source, const Array& output, Rows target) {
+void compress(const Mask& mask, const Array& input, Rows source, const Array& output, Rows target,
+              Stores stores) {
   if (input.is_bits()) return compress_bits(mask, input, source, output, target);
   const std::byte* from = address_of(input, source.first);
   std::byte* to = address_of(output, target.first);
   if (target.count == source.count) {
     if (to != from) std::memmove(to, from, static_cast<size_t>(source.count * input.item_bytes));
-  } else if (!compress_by_size<Items>(mask, from, source.count, output, target)) {
+  } else if (!compress_by_size<Items>(mask, from, source.count, output, target, stores)) {
     compress_records(mask, from, input.item_bytes, to, target.count);
   }
 }
 
 void compress_indices(const Mask& mask, uint64_t first_index, int64_t rows, const Array& output,
-                      Rows target) {
-  compress_by_size<Indices>(mask, first_index, rows, output, target);
+                      Rows target, Stores stores) {
+  compress_by_size<Indices>(mask, first_index, rows, output, target, stores);
 }
 
 }  // namespace
@@ -170,13 +228,13 @@ HWY_EXPORT(compress);
 HWY_EXPORT(compress_indices);
 
 void compress(const Mask& mask, const core::Array& input, Rows source, const core::Array& output,
-              Rows target) {
-  HWY_DYNAMIC_DISPATCH(compress)(mask, input, source, output, target);
+              Rows target, Stores stores) {
+  HWY_DYNAMIC_DISPATCH(compress)(mask, input, source, output, target, stores);
 }
 
 void compress_indices(const Mask& mask, uint64_t first_index, int64_t rows,
-                      const core::Array& output, Rows target) {
-  HWY_DYNAMIC_DISPATCH(compress_indices)(mask, first_index, rows, output, target);
+                      const core::Array& output, Rows target, Stores stores) {
+  HWY_DYNAMIC_DISPATCH(compress_indices)(mask, first_index, rows, output, target, stores);
 }
 
 }  // namespace gpuemit::cpu

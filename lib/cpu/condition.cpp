@@ -72,8 +72,10 @@ void test_scalar_rows(const Term& term, const Sides& sides, Rows rows, Word* pas
 }
 
 void test_bit_rows(const Term& term, const Sides& sides, Rows rows, Word* passed) {
-  Block right{};
+  constexpr uint8_t kAsItIs = 4;
   load_bit_run(sides.left, rows, passed);
+  if (term.test == Test::kBits && term.truth == kAsItIs) return;
+  Block right{};
   if (term.test == Test::kBitPair) {
     load_bit_run(sides.right, {rows.first - sides.lag, rows.count}, right.data());
   }

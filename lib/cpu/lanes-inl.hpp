@@ -25,14 +25,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Lane>
 using Tag = hn::ScalableTag<Lane>;
 
+// Highway's packing zeroes the other lanes, which on Zen 4 and 5 waits for the last one's result.
 template <class Lane>
 HWY_INLINE hn::Vec<Tag<Lane>> pack(hn::Vec<Tag<Lane>> lanes, Word kept) {
-  if constexpr (sizeof(Lane) == 8) {
-    // As pairs of halves: Highway's 8-byte packing has a table that GCC copies on every use.
-    const Word halves = _pdep_u64(kept, 0x5555) * 3;
-    return hn::BitCast(Tag<Lane>(), pack<uint32_t>(hn::BitCast(Tag<uint32_t>(), lanes), halves));
+  const __m512i raw = lanes.raw;
+  if constexpr (sizeof(Lane) == 1) {
+    return {_mm512_mask_compress_epi8(raw, kept, raw)};
+  } else if constexpr (sizeof(Lane) == 2) {
+    return {_mm512_mask_compress_epi16(raw, static_cast<__mmask32>(kept), raw)};
+  } else if constexpr (sizeof(Lane) == 4) {
+    return {_mm512_mask_compress_epi32(raw, static_cast<__mmask16>(kept), raw)};
   } else {
-    return hn::CompressBits(lanes, reinterpret_cast<const uint8_t*>(&kept));
+    return {_mm512_mask_compress_epi64(raw, static_cast<__mmask8>(kept), raw)};
   }
 }
 
@@ -157,6 +161,11 @@ struct Items {
   template <class Lanes = Tag<Lane>>
   [[nodiscard]] HWY_INLINE auto several(int64_t row, Lanes tag = {}) const {
     return hn::LoadU(tag, reinterpret_cast<const Lane*>(data) + row);
+  }
+  // The processor's own prefetching stops at the end of a page.
+  HWY_INLINE void look_past(int64_t row) const {
+    constexpr int64_t kAheadBytes = 4096;
+    __builtin_prefetch(data + row * int64_t{sizeof(Lane)} + kAheadBytes);
   }
 };
 

@@ -18,7 +18,8 @@ int64_t list_row(const core::Job& job, const core::RowLists& lists, int64_t row)
     const int64_t kept = evaluate(job, part, mask);
     if (kept == 0) return;
     compress_indices(mask, static_cast<uint64_t>(lists.base) + (part.first - items.first),
-                     part.count, array_of(job, lists.slots), {items.first + listed, kept});
+                     part.count, array_of(job, lists.slots), {items.first + listed, kept},
+                     Stores::kCached);
     listed += kept;
   });
   if (row < account_of(job, lists.counts).capacity) {

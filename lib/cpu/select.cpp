@@ -12,6 +12,8 @@ using core::Job;
 using core::kNoOperand;
 using core::Selection;
 
+constexpr int64_t kBitsPastTheCache = int64_t{8} * 32 << 20;
+
 int64_t count(const Team& team, const Job& job, int64_t rows) {
   const int64_t row_bits = row_bits_of_condition(job);
   std::atomic<int64_t> kept = 0;
@@ -39,6 +41,7 @@ class Selector {
     if (selection_.in_place) {
       take_in_place(rows);
     } else {
+      if (rows >= Team::rows_within(kBitsPastTheCache, row_bits_)) stores_ = Stores::kStreamed;
       take({0, rows}, team_.threads_for(rows, row_bits_));
     }
     const core::Flaw flaw =
@@ -85,7 +88,8 @@ class Selector {
   void write_column(Rows tile, const Mask& mask, core::ColumnPair column, Rows items) const {
     const Rows target = room_for(job_, column.output, items);
     if (target.count == 0) return;
-    compress(mask, array_of(job_, column.input), tile, array_of(job_, column.output), target);
+    compress(mask, array_of(job_, column.input), tile, array_of(job_, column.output), target,
+             stores_);
   }
 
   void write_indices(Rows tile, const Mask& mask, Rows kept) {
@@ -103,7 +107,7 @@ class Selector {
     if (target.count == 0) return;
     compress_indices(mask,
                      static_cast<uint64_t>(selection_.base) + static_cast<uint64_t>(tile.first),
-                     tile.count, array_of(job_, selection_.indices), target);
+                     tile.count, array_of(job_, selection_.indices), target, stores_);
   }
 
   Team& team_;
@@ -111,6 +115,7 @@ class Selector {
   const Selection& selection_;
   int64_t condition_bits_;
   int64_t row_bits_;
+  Stores stores_ = Stores::kCached;
   int64_t kept_ = 0;  // By the rounds that have finished.
   std::atomic<bool> misfit_ = false;
 };

@@ -25,7 +25,7 @@ int64_t target_named(std::string_view name) {
 
 void obey_target_variable() {
   const char* name = std::getenv("GPUEMIT_CPU_TARGET");  // NOLINT(concurrency-mt-unsafe)
-  if (name == nullptr) return;
+  if (name == nullptr || *name == 0) return;
   [[maybe_unused]] static const bool obeyed = [name] {
     hwy::DisableTargets(target_named(name) - 1);  // Better targets have lower bits.
     return true;

@@ -1,6 +1,8 @@
 // How an operation shares its rows among threads.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -94,6 +96,7 @@ class Team {
   // measure(tile, state) returns a tile's total. Then place(tile, state, before, total) runs once
   // on the same thread, with the sum over all earlier tiles. One thread takes the tiles in order.
   // With more, a tile may be measured again at any time, so place() must not write what that reads.
+  // Its streaming stores are complete on return.
   template <class State, class Measure, class Place>
   int64_t scan(int32_t threads, const Tiling& tiling, const Measure& measure, const Place& place) {
     if (threads == 1) return scan_alone<State>(tiling, measure, place);
@@ -118,6 +121,7 @@ class Team {
         }
         place(tiling.tile(index), own, before, total);
       }
+      hwy::FlushStream();
     });
     return std::accumulate(totals_.begin(), totals_.end(), int64_t{0}, add_totals);
   }
@@ -157,6 +161,7 @@ class Team {
       place(tiling.tile(index), state, before, total);
       before = add_totals(before, total);
     }
+    hwy::FlushStream();
     return before;
   }
 
