@@ -40,7 +40,9 @@ class TileChain {
   __device__ explicit TileChain(const ChainMemory& memory)
       : memory_(memory), tag_(memory.control->epoch + 1) {}
 
-  __device__ uint32_t draw() const { return atomicAdd(&memory_.control->tickets, 1); }
+  __device__ uint32_t draw(uint32_t tickets = 1) const {
+    return atomicAdd(&memory_.control->tickets, tickets);
+  }
 
   __device__ void publish(uint32_t index, uint64_t count, Order order) const {
     if (order == Order::kInPlace) __threadfence();

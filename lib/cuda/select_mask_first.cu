@@ -10,11 +10,13 @@ namespace {
 // In place, a tile's items wait in a slot of scratch memory, which holds the largest item.
 constexpr int64_t kSlotTileBytes = kMostItemBytes;
 constexpr int64_t kSlotBytes = kSlotTileBytes + 256;
+constexpr int64_t kDenseTileBytes = 64 << 10;  // Where any order will do.
 
 struct Parameters {
   Frame frame;
   Selection selection;
   Tiling tiling;
+  int most_ticket_items;
   std::byte* slots;
   uint32_t progress;  // From this word of the chain, how many columns each tile has loaded.
 };
@@ -100,7 +102,7 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
   __shared__ TileMemory memory;
   TileWalk walk(with.frame, with.tiling, memory);
   const Order ordered = kTask == Task::kColumnsInPlace ? Order::kInPlace : Order::kInput;
-  while (walk.next()) {
+  while (walk.next(with.most_ticket_items)) {
     if constexpr (kTask != Task::kIndices) {
       KeptMover(walk.tile, nullptr)
           .anticipate(with.frame.operands[with.frame.columns[0].input].array);
@@ -135,8 +137,11 @@ void select_mask_first(const Launch& launch, const Selection& selection) {
   std::byte* slots =
       selection.in_place ? launch.scratch.work.reserve(blocks * kSlotBytes) : nullptr;
   const Frame frame = frame_of(launch, selection.in_place ? 2 * tiles : tiles);
+  const bool varies = selection.unordered && !small_tiles;
+  const Tiling of_tickets = varies ? Tiling::of(job, resident, kDenseTileBytes) : tiling;
   launch.device.launch(kernel, blocks,
-                       Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles)});
+                       Parameters{frame, selection, tiling, of_tickets.most_items, slots,
+                                  static_cast<uint32_t>(tiles)});
 }
 
 }  // namespace gpuemit::gpu

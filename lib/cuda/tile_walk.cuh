@@ -1,6 +1,8 @@
 // Takes a block through the tiles of a condition: how large they are, and where their outputs go.
 #pragma once
 
+#include <climits>
+
 #include "cuda/condition_tile.cuh"
 
 namespace gpuemit::gpu {
@@ -52,16 +54,22 @@ class TileWalk {
   }
 
   // Draws the next of the tiling's tiles, and evaluates the condition over it.
-  __device__ bool next() {
-    // With a block for every tile, a second ticket could only be a blank.
-    if (tile.items != 0 && int64_t{gridDim.x} * tile_items >= opening.items) return false;
-    draw();
-    return take(int64_t{index} * tile_items, opening.items);
+  //
+  // Where any order will do, a ticket may stand for fewer items than a tile, a power of two. After
+  // a dense tile a block then draws just one, as memory is faster within a narrower window.
+  __device__ bool next(int most_ticket_items = INT_MAX) {
+    const int ticket_items = lesser(most_ticket_items, tile_items);
+    // With a block for every ticket, a second one could only be a blank.
+    if (tile.items != 0 && int64_t{gridDim.x} * ticket_items >= opening.items) return false;
+    const int size = tile.count * 4 >= tile.items ? ticket_items : tile_items;
+    draw(size >> (__ffs(ticket_items) - 1));
+    const int64_t first = int64_t{index} * ticket_items;
+    return take(first, lesser(first + size, opening.items));
   }
 
   // The last warp has the least to do in a sparse tile, so it draws while the others finish.
-  __device__ void draw() {
-    if (thread_index() == kTileThreads - 1) tile.memory.ticket = chain.draw();
+  __device__ void draw(uint32_t tickets = 1) {
+    if (thread_index() == kTileThreads - 1) tile.memory.ticket = chain.draw(tickets);
     __syncthreads();
     index = tile.memory.ticket;
   }

@@ -264,6 +264,20 @@ int64_t large_length(Shape shape) {
   return bytes / shape.item_bytes() + 3;
 }
 
+// The CPU streams these, by whole lines.
+TEST_P(Sweep, OutputsLargerThanACache) {
+  const int64_t bytes = is_gpu(context()) ? scaled(34000000, 100000) : 34000000;
+  for (const int64_t size : {1, 2, 4, 8}) {
+    run(context(), {.seed = random().bits(),
+                    .operation = size == 4 ? Operation::kPartition : Operation::kCompact,
+                    .shapes = {records(size)},
+                    .length = bytes / (size + 1),
+                    .pattern = {0.7, size == 2 ? Pattern::kHalfSparse : Pattern::kScattered},
+                    .room = size == 8 ? Room::kShort : Room::kExact,
+                    .output_place = {Memory::kPageable, 2 * size + 3}});
+  }
+}
+
 GPUEMIT_SUITE(Large);
 
 TEST_P(Large, ByMask) {
@@ -307,6 +321,16 @@ TEST_P(Large, Unordered) {
                     .flags = GPUEMIT_APPEND | GPUEMIT_UNORDERED,
                     .room = Room::kExact});
   }
+}
+
+// A GPU's tiles then change size with the density.
+TEST_P(Large, UnorderedWhereSomePartsAreDense) {
+  run(context(), {.seed = random().bits(),
+                  .shapes = {records(256)},
+                  .length = is_gpu(context()) ? scaled(900001, 3001) : 3001,
+                  .pattern = {0.6, Pattern::kHalfSparse},
+                  .flags = GPUEMIT_UNORDERED,
+                  .room = Room::kExact});
 }
 
 TEST_P(Large, OtherCalls) {
