@@ -12,13 +12,16 @@ constexpr int64_t kSlotTileBytes = kMostItemBytes;
 constexpr int64_t kSlotBytes = kSlotTileBytes + 256;
 constexpr int64_t kDenseTileBytes = 64 << 10;  // Where any order will do.
 
+// Each has a kernel of its own, since one for several would spill registers.
+enum class Task : uint8_t { kIndices, kColumns, kColumnsInAnyOrder, kColumnsInPlace };
+
 struct Parameters {
   Frame frame;
   Selection selection;
   Tiling tiling;
-  int most_ticket_items;
   std::byte* slots;
   uint32_t progress;  // From this word of the chain, how many columns each tile has loaded.
+  int most_ticket_items;
 };
 
 // The slot stands in for the output, at the same alignment.
@@ -63,10 +66,11 @@ __device__ void write_indices(const Parameters& with, const TileWalk& walk, int6
 }
 
 // A partition's rejected items are one more column, under the opposite mask.
-template <bool kInPlace>
+template <Task kTask>
 __device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t offset) {
+  constexpr bool kInPlace = kTask == Task::kColumnsInPlace;
   const Frame& frame = with.frame;
-  const bool partitions = !kInPlace && with.selection.rejected != kNoOperand;
+  const bool partitions = kTask == Task::kColumns && with.selection.rejected != kNoOperand;
   for (int pass = 0; pass < (partitions ? 2 : 1); ++pass) {
     if (pass == 1) {
       __syncthreads();
@@ -94,22 +98,22 @@ __device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t off
   }
 }
 
-enum class Task : uint8_t { kIndices, kColumns, kColumnsInPlace };
-
 template <Task kTask>
 __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
     mask_first_kernel(const __grid_constant__ Parameters with) {
   __shared__ TileMemory memory;
   TileWalk walk(with.frame, with.tiling, memory);
   const Order ordered = kTask == Task::kColumnsInPlace ? Order::kInPlace : Order::kInput;
-  while (walk.next(with.most_ticket_items)) {
+  constexpr bool kInAnyOrder = kTask == Task::kColumnsInAnyOrder;
+  while (kInAnyOrder ? walk.next_in_any_order(with.most_ticket_items) : walk.next()) {
     if constexpr (kTask != Task::kIndices) {
       KeptMover(walk.tile, nullptr)
           .anticipate(with.frame.operands[with.frame.columns[0].input].array);
     }
-    const int64_t offset = walk.place(with.selection.unordered ? Order::kAny : ordered);
+    const int64_t offset =
+        walk.place(kInAnyOrder || with.selection.unordered ? Order::kAny : ordered);
     if constexpr (kTask != Task::kIndices) {
-      move_columns<kTask == Task::kColumnsInPlace>(with, walk, offset);
+      move_columns<kTask>(with, walk, offset);
     } else if (with.selection.indices != kNoOperand && walk.tile.count != 0) {
       write_indices(with, walk, offset);
     }
@@ -125,6 +129,8 @@ void select_mask_first(const Launch& launch, const Selection& selection) {
   const Job& job = launch.job;
   auto* function = selection.in_place ? mask_first_kernel<Task::kColumnsInPlace>
                                       : mask_first_kernel<Task::kColumns>;
+  if (selection.unordered && selection.rejected == kNoOperand)
+    function = mask_first_kernel<Task::kColumnsInAnyOrder>;
   if (job.columns.empty()) function = mask_first_kernel<Task::kIndices>;
   const KernelShape kernel = shape_of(function, kTileThreads);
   const int resident = launch.device.resident_blocks(kernel);
@@ -137,11 +143,9 @@ void select_mask_first(const Launch& launch, const Selection& selection) {
   std::byte* slots =
       selection.in_place ? launch.scratch.work.reserve(blocks * kSlotBytes) : nullptr;
   const Frame frame = frame_of(launch, selection.in_place ? 2 * tiles : tiles);
-  const bool varies = selection.unordered && !small_tiles;
-  const Tiling of_tickets = varies ? Tiling::of(job, resident, kDenseTileBytes) : tiling;
   launch.device.launch(kernel, blocks,
-                       Parameters{frame, selection, tiling, of_tickets.most_items, slots,
-                                  static_cast<uint32_t>(tiles)});
+                       Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles),
+                                  Tiling::of(job, resident, kDenseTileBytes).most_items});
 }
 
 }  // namespace gpuemit::gpu

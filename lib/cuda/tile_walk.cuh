@@ -1,8 +1,6 @@
 // Takes a block through the tiles of a condition: how large they are, and where their outputs go.
 #pragma once
 
-#include <climits>
-
 #include "cuda/condition_tile.cuh"
 
 namespace gpuemit::gpu {
@@ -54,13 +52,17 @@ class TileWalk {
   }
 
   // Draws the next of the tiling's tiles, and evaluates the condition over it.
-  //
-  // Where any order will do, a ticket may stand for fewer items than a tile, a power of two. After
-  // a dense tile a block then draws just one, as memory is faster within a narrower window.
-  __device__ bool next(int most_ticket_items = INT_MAX) {
+  __device__ bool next() {
+    if (has_had_its_only(tile_items)) return false;
+    draw();
+    return take(int64_t{index} * tile_items, opening.items);
+  }
+
+  // The same where any order will do. A ticket stands for a short tile, whose size is a power of
+  // two. After a dense tile a block draws just one, as memory is faster within a narrower window.
+  __device__ bool next_in_any_order(int most_ticket_items) {
     const int ticket_items = lesser(most_ticket_items, tile_items);
-    // With a block for every ticket, a second one could only be a blank.
-    if (tile.items != 0 && int64_t{gridDim.x} * ticket_items >= opening.items) return false;
+    if (has_had_its_only(ticket_items)) return false;
     const int size = tile.count * 4 >= tile.items ? ticket_items : tile_items;
     draw(size >> (__ffs(ticket_items) - 1));
     const int64_t first = int64_t{index} * ticket_items;
@@ -112,6 +114,11 @@ class TileWalk {
   uint32_t index = 0;
 
  private:
+  // With a block for every ticket, a second one could only be a blank.
+  __device__ bool has_had_its_only(int ticket_items) const {
+    return tile.items != 0 && int64_t{gridDim.x} * ticket_items >= opening.items;
+  }
+
   __device__ int64_t block_sum(uint64_t value) const {
     value = warp_sum(value);
     if (lane_index() == 0) tile.memory.gaps[warp_index()] = value;
