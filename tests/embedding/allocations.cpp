@@ -175,6 +175,24 @@ TEST_P(Allocations, OfCallsOnHostMemory) { fail_each_of(kCallsOnItems, 3000, tru
 
 TEST_P(Allocations, OfCallsInChunks) { fail_each_of(kCallsOnItems, kChunkBytes / 2, true); }
 
+TEST_P(Allocations, ARepeatedCallNeedsNone) {
+  const Items values = random().sample(ints({0, 1}), scaled(300000, 3000));
+  for (const bool on_host : {false, true}) {
+    for (const Case& each : kCallsOnItems) {
+      World world(GetParam(), values, on_host);
+      must(each.call(world));
+      for (const Buffer* buffer : {&world.items, &world.first, &world.second}) {
+        must(gpuemit_buffer_set_length(*buffer, 0));
+        write_items(*buffer, 0, values);
+      }
+      fail_allocation_after(0);
+      const gpuemit_status status = each.call(world);
+      EXPECT_FALSE(stop_rationing()) << each.text << (on_host ? " on host memory" : "");
+      must(status);
+    }
+  }
+}
+
 TEST_P(Allocations, DestroyingNeedsNone) {
   const World world(GetParam(), ints({1, 0}), false);
   fail_allocation_after(0);

@@ -59,13 +59,6 @@ void expect_current_stays(const Driver& driver, CUcontext expected) {
   check("destroy");
 }
 
-size_t free_device_bytes() {
-  size_t available = 0;
-  size_t total = 0;
-  must(cudaMemGetInfo(&available, &total));
-  return available;
-}
-
 cudaMemoryType memory_type(const void* pointer) {
   cudaPointerAttributes attributes{};
   must(cudaPointerGetAttributes(&attributes, pointer));
@@ -160,35 +153,6 @@ TEST_P(Guest, ACpuContextRefusesDeviceMemory) {
   Buffer made;
   expect_refusal(gpuemit_buffer_register(cpu, block.data(), GPUEMIT_UINT8, 1, 4, 4, 0, made.out()),
                  "gpuemit_buffer_register: data");
-}
-
-TEST_P(Guest, ARepeatedCallAllocatesNoDeviceMemory) {
-  const Items values = random().items(GPUEMIT_INT32, scaled(4000000, 20000));
-  const Placed items = input(values);
-  const Placed on_host = input(values, {Memory::kPageable});
-  const Placed mask = input(byte_mask(random().mask(values.length())));
-  const Buffer kept = create(context(), GPUEMIT_INT32, values.length());
-  const Buffer rest = create(context(), GPUEMIT_INT32, values.length());
-  const Condition keep = nonzero(mask);
-  const auto work = [&] {
-    must(gpuemit_compact(on_host, keep, kept, 0, nullptr));
-    must(gpuemit_compact(items, compare_int(items, GPUEMIT_GT, 0), kept, GPUEMIT_UNORDERED,
-                         nullptr));
-    must(gpuemit_indices(keep, 0, kept, 0, nullptr));
-    must(gpuemit_partition(items, keep, kept, rest, 0, nullptr));
-    must(gpuemit_compact(kept, changes(kept), kept, 0, nullptr));
-    must(gpuemit_append(rest, kept, nullptr));
-    must(gpuemit_context_synchronize(context()));
-  };
-  work();
-  // The figure covers the whole card. Other processes may move it now and then; a leak always does.
-  bool steady = false;
-  for (int attempt = 0; attempt < 5 && !steady; ++attempt) {
-    const size_t before = free_device_bytes();
-    for (int64_t round = 0; round < scaled(20, 1); ++round) work();
-    steady = free_device_bytes() == before;
-  }
-  EXPECT_TRUE(steady);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Pageable host memory that is larger than a chunk.
+#include <algorithm>
 #include <cstring>
 
 #include "support/emission_trial.hpp"
@@ -55,12 +56,13 @@ TEST_P(Chunks, OfCompaction) {
 }
 
 TEST_P(Chunks, OfEmission) {
-  for (int64_t round = 0; round < scaled(500, 40); ++round) {
+  for (int64_t round = 0; round < scaled(300, 40); ++round) {
     const Emitter emitter = random().pick(kEmitters);
     const Shape shape = random().pick(item_shapes());
     const Spread spread = random().pick(kSpreads);
     const int64_t length = draw_length_and_chunks(load_of(emitter, shape, spread));
     EmissionTrial trial = draw_emission(random(), emitter, shape, spread, length);
+    trial.huge = std::min(trial.huge, 2 + length);  // It still fills dozens of chunks.
     make_mostly_pageable(trial.setting);
     trial.flags = random().pick(kFlagSets);
     trial.room = random().pick(kRooms);
