@@ -1,4 +1,4 @@
-# Checks that a binding makes every C call, and that its page opens with code from an example.
+# Checks that a binding makes every C call.
 cmake_minimum_required(VERSION 3.25)
 
 function(read_all variable)
@@ -30,13 +30,3 @@ foreach(call ${calls})
     message(SEND_ERROR "The ${LANGUAGE} binding never calls ${call}")
   endif()
 endforeach()
-
-file(READ ${ROOT}/docs/${LANGUAGE}.md page)
-string(REGEX MATCH "```[a-z]*\n([^`]+)```" snippet "${page}")
-string(REGEX REPLACE "[ \n]+" " " snippet " ${CMAKE_MATCH_1}")
-read_all(examples ${ROOT}/examples/${LANGUAGE}/*)
-string(REGEX REPLACE "[ \n]+" " " examples "${examples}")
-string(FIND "${examples}" "${snippet}" position)
-if(snippet STREQUAL " " OR position EQUAL -1)
-  message(SEND_ERROR "docs/${LANGUAGE}.md does not open with code from examples/${LANGUAGE}")
-endif()

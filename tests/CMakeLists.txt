@@ -86,6 +86,8 @@ else()
   add_subdirectory(install)
 endif()
 
+add_test(NAME docs.snippets COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/snippets.sh)
+
 add_subdirectory(abi)
 add_subdirectory(embedding)
 add_subdirectory(random)

@@ -33,7 +33,6 @@ int main(int argc, char** argv) {
   check(gpuemit_buffer_set_length(visited, network.vertices)); /* A new buffer holds zeros. */
   check(gpuemit_buffer_write(visited, source, 1, &mark));
 
-  /*! [visit] */
   const char* body =
       "const int64_t vertex = neighbours[i];\n"
       "if (atomic_exchange(&visited[vertex], 1) == 0) next.emit(vertex);\n";
@@ -41,7 +40,6 @@ int main(int argc, char** argv) {
   check(gpuemit_kernel_bind_array(s.visit, "neighbours", s.level.neighbours, GPUEMIT_READ_ONLY));
   check(gpuemit_kernel_bind_array(s.visit, "visited", visited, 0));
   check(gpuemit_kernel_bind_output(s.visit, "next", s.level.frontier, 1, 0));
-  /*! [visit] */
   print_levels(context, &network, advance, &s);
 
   check(gpuemit_context_destroy(context)); /* And everything made from it. */

@@ -147,11 +147,9 @@ int main(int argc, char** argv) {
   gpuemit_buffer offsets = empty_buffer(context, GPUEMIT_INT64, vertices + 1);
   gpuemit_kernel search = kernel_on(&cells, kSearch);
   bind_input(search, "sorted", sort_by_cell(&cells, vertices));
-  /*! [csr] */
   check(gpuemit_kernel_bind_scalar(search, "radius", GPUEMIT_FLOAT64, &radius, sizeof radius));
   check(gpuemit_kernel_bind_output(search, "neighbours", neighbours, 0, 0));
   check(gpuemit_kernel_bind_offsets(search, "neighbours", 0, offsets));
-  /*! [csr] */
   run_to_fit(search, vertices, neighbours);
 
   int64_t* starts = host_copy(offsets, vertices + 1, sizeof *starts);

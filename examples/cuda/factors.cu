@@ -12,7 +12,6 @@ int main() {
   check(gpuemit_buffer_create(context, GPUEMIT_INT32, 1, 4 * numbers, &factors));
   check(gpuemit_buffer_create(context, GPUEMIT_INT32, 1, numbers + 1, &offsets));
 
-  //! [emit]
   const auto factorise = [] __device__(int64_t i, auto& out) {
     auto rest = static_cast<int32_t>(i);
     for (int32_t divisor = 2; divisor * divisor <= rest; ++divisor) {
@@ -23,7 +22,6 @@ int main() {
   int64_t count = 0;
   const gpuemit::EmitOptions options{.offsets = offsets, .count = &count};
   check(gpuemit::emit<int32_t, 16>(numbers, factorise, factors, options));
-  //! [emit]
 
   int32_t range[2], found[16];
   check(gpuemit_buffer_read(offsets, 123456, 2, range));

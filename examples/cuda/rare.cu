@@ -5,12 +5,10 @@
 
 #include "../c/check.h"
 
-//! [kernel]
 __global__ void search(gpuemit::Appender<int64_t> hits) {
   const int64_t i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i * i * i % 10000 == 2023) hits.append(i);
 }
-//! [kernel]
 
 int main() {
   gpuemit_context context;
@@ -18,13 +16,11 @@ int main() {
   check(gpuemit_context_create("cuda", &context));
   check(gpuemit_buffer_create(context, GPUEMIT_INT64, 1, 1000, &buffer));
 
-  //! [launch]
   gpuemit::Appender<int64_t> hits;
   check(hits.open(buffer));
   search<<<4000, 250>>>(hits);
   int64_t count = 0;
   check(gpuemit_buffer_length(buffer, &count));
-  //! [launch]
 
   std::vector<int64_t> found(count);
   check(gpuemit_buffer_read(buffer, 0, count, found.data()));

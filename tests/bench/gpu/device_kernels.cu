@@ -21,7 +21,6 @@ void repeat_at_most(const Repetition& work) {
   const auto plain = [=] __device__(int64_t i, auto& out) {
     for (uint32_t k = 0; k < counts[i]; ++k) out.emit(input[i]);
   };
-  //! [tuned]
   const auto repeat = [=] __device__(int64_t i, auto& out) {
     const uint32_t item = input[i];
     const int count = counts[i];
@@ -31,7 +30,6 @@ void repeat_at_most(const Repetition& work) {
     }
   };
   const auto tuned = gpuemit::with_prefetch(repeat, input, counts);
-  //! [tuned]
   const EmitOptions options{.offsets = work.offsets};
   check(work.tuned ? emit<uint32_t, kMost>(work.items, tuned, work.output, options)
                    : emit<uint32_t, kMost>(work.items, plain, work.output, options));
@@ -72,7 +70,6 @@ __global__ void collecting_kernel(Filter filter, Appender<uint32_t> appender) {
   collector.flush();
 }
 
-//! [tile]
 __global__ void dilate_tiles(const uint8_t* input, uint8_t* output, int64_t length) {
   __shared__ gpuemit::Tile<uint8_t, kTileBytes, 1> from;
   __shared__ gpuemit::Tile<uint8_t, kTileBytes> to;
@@ -84,7 +81,6 @@ __global__ void dilate_tiles(const uint8_t* input, uint8_t* output, int64_t leng
   }
   to.store(output, length, first);
 }
-//! [tile]
 
 __global__ void dilate_bytes(Dilation work) {
   const int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x;

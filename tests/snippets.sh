@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Checks that each line of code in the manual comes from a source that is compiled and tested.
+set -euo pipefail
+cd "$(dirname "$(realpath "$0")")/.."
+
+unindented() {
+  sed 's/^ *//'
+}
+
+manual=$(awk '/^```/ { inside = /^```(c|cpp|csharp|fortran|java)$/; next } inside' README.md docs/*.md)
+sources=$(find examples tests/bench/gpu -type f -regex '.*\.\(c\|h\|cu\|cs\|f90\|java\)' -exec cat {} +)
+[[ -n $manual ]]
+if unindented <<<"$manual" | grep -vxFf <(unindented <<<"$sources"); then
+  echo "The manual has those lines, and no example does." >&2
+  exit 1
+fi
