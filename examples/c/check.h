@@ -19,7 +19,7 @@ static inline void check(gpuemit_status status) {
 }
 
 static inline void* allocate(size_t bytes) {
-  void* memory = malloc(bytes);
+  void* memory = malloc(bytes > 0 ? bytes : 1);
   if (memory == NULL) fail("malloc", strerror(errno));
   return memory;
 }

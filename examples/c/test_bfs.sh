@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # Holds a search example against graphs whose levels are known:  test_bfs.sh PROGRAM
 set -euo pipefail
-export LC_ALL=C
 
-program=$(realpath "$1")
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+# shellcheck source=examples/c/empty_folder.sh
+source "$(dirname "$0")/empty_folder.sh"
 
 # finds SOURCE VERTICES EDGES LEVELS, with the file on standard input
 finds() {

@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # Holds the neighbours example against a search of all pairs:  test_neighbours.sh PROGRAM
 set -euo pipefail
-export LC_ALL=C
 
-program=$(realpath "$1")
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+# shellcheck source=examples/c/empty_folder.sh
+source "$(dirname "$0")/empty_folder.sh"
 
 # finds RADIUS VERTICES PAIRS RANGE, with the file on standard input
 finds() {

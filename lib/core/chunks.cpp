@@ -18,6 +18,11 @@ int64_t bits_per_item(const Array& array) {
 
 bool is_input(const Account& account) { return account.role == Role::kRead; }
 
+// A part's overflow is none: it tells only how much room the part needs.
+Flaw flaw_in_data(Fault fault, Fault stamp) {
+  return fault == 0 || cause_of(fault) == Cause::kOverflow ? 0 : static_cast<Flaw>(fault ^ stamp);
+}
+
 // Widens `span` to hold a column of the same records, if it is one.
 bool take_in(Array& span, const Array& column) {
   std::byte* begin = std::min(span.data, column.data);
@@ -102,9 +107,7 @@ Flaw Chunker::run_parts(const PartOperation& operation, int64_t& total) {
 
     // Later rows are still checked after a flaw, so that the same one is named as in one run.
     const Snapshot result = part_.report[0];
-    if (result.fault != 0 && cause_of(result.fault) != Cause::kOverflow) {
-      flaw = first_flaw(flaw, static_cast<Flaw>(result.fault ^ job_->stamp));
-    }
+    flaw = first_flaw(flaw, flaw_in_data(result.fault, job_->stamp));
     part.made = result.length - origin.skipped;
     const bool can_fill = flaw == 0 && room_from(0, origin) > part.room;
     const bool is_cut = can_fill && part.made > part.room;

@@ -143,7 +143,7 @@ void Device::launch_untyped(const KernelShape& kernel, int64_t blocks, const voi
 std::byte* Arena::reserve(int64_t bytes) {
   if (bytes > size_ || blocks_.empty()) {
     // A little room keeps a slowly growing job from allocating on every call.
-    const int64_t wanted = core::round_up<int64_t>(bytes + bytes / 8 + 1, 4096);
+    const auto wanted = core::round_up<int64_t>(bytes + bytes / 8 + 1, 4096);
     if (!keeps_outgrown_) clear();
     blocks_.reserve(blocks_.size() + 1);
     blocks_.push_back(kind_ == Kind::kPinned ? device_.allocate_pinned(wanted)

@@ -359,7 +359,7 @@ TEST_P(Large, IndicesOfAByteMask) {
                     .pattern = pattern,
                     .flags = turn == 3 ? GPUEMIT_APPEND | GPUEMIT_UNORDERED : 0,
                     .room = turn % 2 == 0 ? Room::kShort : Room::kExact,
-                    .mask_place = {Memory::kSlice, 3 * turn},
+                    .mask_place = {Memory::kSlice, int64_t{3} * turn},
                     .output_place = {Memory::kSlice, turn}});
   }
 }

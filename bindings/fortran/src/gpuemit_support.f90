@@ -6,8 +6,8 @@ module gpuemit_support
   use gpuemit_c
   implicit none (type, external)
   private
-  public :: array_info, info_of, bytes_of, width_of, bits_of, agrees, host_context, prefer_huge_pages
-  public :: report, refused, text_of, whole, base_of, flag, output_flags
+  public :: array_info, info_of, bytes_of, width_of, bits_of, agrees, host_context
+  public :: prefer_huge_pages, report, refused, text_of, whole, base_of, flag, output_flags
 
   !> Mirrored in support.c. The defaults stand for an absent argument.
   type, bind(c) :: array_info
