@@ -36,7 +36,7 @@ struct Indices {
   [[nodiscard]] HWY_INLINE auto several(int64_t row) const {
     return hn::Add(hn::Iota(Tag<Lane>(), 0), hn::Set(Tag<Lane>(), one(row)));
   }
-  HWY_INLINE void look_past(int64_t /*row*/) const {}
+  HWY_INLINE void look_past(int64_t /*row*/, int64_t /*bytes*/) const {}
 };
 
 // Writes the kept lanes of one mask. Each way of doing so goes on from where the last one stopped.
@@ -55,7 +55,9 @@ class Packer {
       pack_rare(rows);
     } else if (room() * kRowsWorthAVector < rows) {
       pack_listed();
-    } else if (kLanes > 1 && stores == Stores::kStreamed && room() >= kFewestToStream) {
+    } else if (kLanes > 1 && stores != Stores::kCached) {
+      // Fetching the next tile now keeps memory busy both ways, even if a condition reads it first.
+      if (stores == Stores::kStreamedAlone) ahead_bytes_ = kShortTileBytes;
       *this = streamed(*this);
     } else {
       pack_vectors();
@@ -67,8 +69,6 @@ class Packer {
   static constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(Tag<Lane>()));
   static constexpr int64_t kRowsWorthAVector = 3 * kLanes;
   static constexpr int64_t kRowsWorthAList = 8 * kWordRows;
-  // Each tile has two lines that cannot be streamed, which cost a short one more than it gains.
-  static constexpr int64_t kFewestToStream = (12 << 10) / sizeof(Lane);
 
   [[nodiscard]] HWY_INLINE int64_t room() const { return end_ - next_; }
 
@@ -83,8 +83,9 @@ class Packer {
     if (recent_counts_ == 0) return 0;
     HWY_UNROLL(8)
     for (int64_t lane = 0; lane < kWordRows; lane += kLanes) {
-      if (kLooksAhead && lane * sizeof(Lane) % LineStream::kLineBytes == 0)
-        source_.look_past(first_ + lane);
+      if (kLooksAhead && lane * sizeof(Lane) % kCacheLineBytes == 0) {
+        source_.look_past(first_ + lane, ahead_bytes_);
+      }
       const Word kept = word >> lane & core::low_bits(kLanes);
       hn::StoreU(pack<Lane>(source_.several(first_ + lane), kept), Tag<Lane>(), to);
       to += count_bits(kept);
@@ -100,6 +101,8 @@ class Packer {
   }
 
   HWY_INLINE void pack_streamed() {
+    // The last line gets an ordinary store, whose miss would hold up the streaming ones behind it.
+    __builtin_prefetch(end_ - 1, 1);
     LineStream::Stage stage;
     LineStream stream(next_, stage);
     for (; room() > count_bits(*words_); ++words_, first_ += kWordRows) {
@@ -163,6 +166,7 @@ class Packer {
   const Word* words_;
   int64_t first_ = 0;       // The row at which *words_ begins.
   Word recent_counts_ = 0;  // A byte for each of the last eight words.
+  int64_t ahead_bytes_ = kAheadBytes;
   Source<Lane> source_;
   Lane* next_;
   const Lane* end_;

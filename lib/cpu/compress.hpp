@@ -10,7 +10,11 @@
 namespace gpuemit::cpu {
 
 // Streaming suits an output too large for the cache, and only within a Team::scan().
-enum class Stores : uint8_t { kCached, kStreamed };
+enum class Stores : uint8_t {
+  kCached,
+  kStreamed,
+  kStreamedAlone,  // The same thread takes the tile that follows.
+};
 
 // These fill the `target` rows of `output`, which are at least one and no more than the mask keeps,
 // and write nothing else.

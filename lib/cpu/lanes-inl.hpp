@@ -162,10 +162,8 @@ struct Items {
   [[nodiscard]] HWY_INLINE auto several(int64_t row, Lanes tag = {}) const {
     return hn::LoadU(tag, reinterpret_cast<const Lane*>(data) + row);
   }
-  // The processor's own prefetching stops at the end of a page.
-  HWY_INLINE void look_past(int64_t row) const {
-    constexpr int64_t kAheadBytes = 4096;
-    __builtin_prefetch(data + row * int64_t{sizeof(Lane)} + kAheadBytes);
+  HWY_INLINE void look_past(int64_t row, int64_t bytes) const {
+    __builtin_prefetch(data + row * int64_t{sizeof(Lane)} + bytes);
   }
 };
 

@@ -20,7 +20,7 @@ namespace gpuemit::cpu::HWY_NAMESPACE {
 // either end, get ordinary stores. The thread must call hwy::FlushStream() before another reads.
 class LineStream {
  public:
-  static constexpr size_t kLineBytes = 64;
+  static constexpr size_t kLineBytes = kCacheLineBytes;
   static constexpr size_t kBatchBytes = 512;
   // It lies within a page, as a store across two is very slow.
   struct alignas(2048) Stage {

@@ -46,6 +46,12 @@ struct Tiling {
   }
 };
 
+// The processor's own prefetching stops at the end of a page, so loops ask for memory this far on.
+constexpr int64_t kAheadBytes = 4096;
+// How much of a condition a lone thread evaluates before it writes.
+constexpr int64_t kShortTileBytes = 32 << 10;
+constexpr int64_t kCacheLineBytes = 64;
+
 enum class Order : uint8_t { kForward, kBackward };
 
 // Calls visit(tile) for each tile in turn, on this thread.

@@ -41,8 +41,11 @@ class Selector {
     if (selection_.in_place) {
       take_in_place(rows);
     } else {
-      if (rows >= Team::rows_within(kBitsPastTheCache, row_bits_)) stores_ = Stores::kStreamed;
-      take({0, rows}, team_.threads_for(rows, row_bits_));
+      const int32_t threads = team_.threads_for(rows, row_bits_);
+      if (rows >= Team::rows_within(kBitsPastTheCache, row_bits_)) {
+        stores_ = threads == 1 ? Stores::kStreamedAlone : Stores::kStreamed;
+      }
+      take({0, rows}, threads);
     }
     const core::Flaw flaw =
         misfit_ ? core::flaw_of(core::Argument::kOutput, core::Cause::kDoesNotFitType) : 0;

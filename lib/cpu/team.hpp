@@ -55,7 +55,7 @@ class Team {
   // For work that reads `first_bits` of each row's `row_bits`, and then writes. A lone thread takes
   // short tiles, so that the reading of one overlaps the writing of the last.
   static Tiling two_pass_tiles(Rows rows, int32_t threads, int64_t row_bits, int64_t first_bits) {
-    constexpr int64_t kShortBits = int64_t{8} * 8 * 1024;
+    constexpr int64_t kShortBits = 8 * kShortTileBytes;
     constexpr int64_t kFewestRows = 1024;
     const int64_t cached = cached_tiles(rows, row_bits).tile_rows;
     if (threads > 1) return {rows, cached};

@@ -278,6 +278,22 @@ TEST_P(Sweep, OutputsLargerThanACache) {
   }
 }
 
+// A lone thread has short tiles, so at low densities a streamed run may not fill one line.
+TEST_P(Sweep, ShortRunsOfAnOutputLargerThanACache) {
+  const int64_t bytes = is_gpu(context()) ? scaled(34000000, 100000) : 34000000;
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_THREADS, 1));
+  for (const int64_t size : {1, 2, 4, 8}) {
+    const double density = 0.005 * static_cast<double>(size);
+    run(context(), {.seed = random().bits(),
+                    .shapes = {records(size)},
+                    .length = bytes / (size + 1),
+                    .pattern = {density, size == 2 ? Pattern::kClustered : Pattern::kScattered},
+                    .mask_type = GPUEMIT_UINT8,
+                    .room = Room::kExact,
+                    .output_place = {Memory::kPageable, 2 * size + 3}});
+  }
+}
+
 GPUEMIT_SUITE(Large);
 
 TEST_P(Large, ByMask) {
