@@ -14,7 +14,7 @@
 namespace gpuemit::test {
 namespace {
 
-constexpr int32_t kSeven = 7;
+constexpr int32_t kFiller = 7;
 
 using Slide = std::function<gpuemit_status(gpuemit_buffer items, gpuemit_buffer out)>;
 
@@ -55,15 +55,15 @@ GPUEMIT_ON_EACH_DEVICE(Moves);
 
 TEST_P(Moves, FillReplacesTheOutput) {
   Placed out = holding(ints({1}), 4);
-  must(gpuemit_fill(&kSeven, 4, 3, out));
+  must(gpuemit_fill(&kFiller, 4, 3, out));
   out.expect(ints({7, 7, 7}));
-  must(gpuemit_fill(&kSeven, 4, 0, out));
+  must(gpuemit_fill(&kFiller, 4, 0, out));
   out.expect(ints({}));
 }
 
 TEST_P(Moves, FillFarPastTheCapacityTellsTheWholeNeed) {
   Placed out = output(GPUEMIT_INT32, 2);
-  expect_deferred(gpuemit_fill(&kSeven, 4, kMostItems, out), GPUEMIT_OVERFLOW,
+  expect_deferred(gpuemit_fill(&kFiller, 4, kMostItems, out), GPUEMIT_OVERFLOW,
                   "gpuemit_fill: output");
   EXPECT_EQ(required_of(out), kMostItems);
   out.expect(ints({7, 7}));
@@ -93,7 +93,7 @@ TEST_P(Moves, AnyByteButZeroIsASetBit) {
 TEST_P(Moves, APositiveShiftMovesItemsTowardTheFront) {
   const Placed items = input(ints({1, 2, 3, 4}));
   Placed out = output(GPUEMIT_INT32, 5);
-  must(gpuemit_shift(items, 1, &kSeven, 4, out));
+  must(gpuemit_shift(items, 1, &kFiller, 4, out));
   out.expect(ints({2, 3, 4, 7}));
   must(gpuemit_shift(items, -2, nullptr, 0, out));
   out.expect(ints({0, 0, 1, 2}));
@@ -289,11 +289,11 @@ TEST_P(Moves, WrongShapesItemsAndLengthsAreRefused) {
   std::array<int32_t, 2> host{};
   const Buffer read_only = adopt(context(), host.data(), GPUEMIT_INT32, 2, 2, GPUEMIT_READ_ONLY);
   expect_refusal(gpuemit_fill(nullptr, 4, 1, out), "gpuemit_fill: item");
-  expect_refusal(gpuemit_fill(&kSeven, 1, 1, out), "gpuemit_fill: item_bytes");
-  expect_refusal(gpuemit_fill(&kSeven, 4, -1, out), "gpuemit_fill: length");
-  expect_refusal(gpuemit_fill(&kSeven, 4, kMostItems + 1, out), "gpuemit_fill: length");
-  expect_refusal(gpuemit_fill(&kSeven, 4, 1, read_only), "gpuemit_fill: output");
-  expect_refusal(gpuemit_shift(items, 1, &kSeven, 2, out), "gpuemit_shift: item_bytes");
+  expect_refusal(gpuemit_fill(&kFiller, 1, 1, out), "gpuemit_fill: item_bytes");
+  expect_refusal(gpuemit_fill(&kFiller, 4, -1, out), "gpuemit_fill: length");
+  expect_refusal(gpuemit_fill(&kFiller, 4, kMostItems + 1, out), "gpuemit_fill: length");
+  expect_refusal(gpuemit_fill(&kFiller, 4, 1, read_only), "gpuemit_fill: output");
+  expect_refusal(gpuemit_shift(items, 1, &kFiller, 2, out), "gpuemit_shift: item_bytes");
   expect_refusal(gpuemit_gather(items, reals, 0, out), "gpuemit_gather: indices");
   expect_refusal(gpuemit_scatter(items, reals, 0, out), "gpuemit_scatter: indices");
   expect_refusal(gpuemit_copy(field(items, 0, GPUEMIT_INT32), out), "gpuemit_copy: input");

@@ -16,7 +16,7 @@ struct SpreadFacts {
   int64_t weight;
 };
 
-const SpreadFacts& facts(Spread spread) {
+const SpreadFacts& spread_facts(Spread spread) {
   static constexpr std::array<SpreadFacts, kSpreads.size()> kFacts{{{"zeros", 0, 0, 1},
                                                                     {"0..1", 0, 1, 1},
                                                                     {"0..3", 0, 3, 2},
@@ -52,12 +52,14 @@ void make_uneven(Random& random, Spread spread, int64_t huge, Integers& counts) 
 
 }  // namespace
 
-std::ostream& operator<<(std::ostream& out, Spread spread) { return out << facts(spread).name; }
+std::ostream& operator<<(std::ostream& out, Spread spread) {
+  return out << spread_facts(spread).name;
+}
 
-int64_t weight_of(Spread spread) { return facts(spread).weight; }
+int64_t weight_of(Spread spread) { return spread_facts(spread).weight; }
 
 Integers draw_counts(Random& random, Spread spread, int64_t length, int64_t huge) {
-  const SpreadFacts& even = facts(spread);
+  const SpreadFacts& even = spread_facts(spread);
   Integers counts(length);
   for (int64_t& count : counts) {
     count = std::min(huge, even.least + random.below(even.most - even.least + 1));

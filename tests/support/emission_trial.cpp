@@ -31,9 +31,9 @@ std::string describe(const EmissionTrial& trial) {
   return out.str();
 }
 
-class Runner {
+class EmissionRunner {
  public:
-  Runner(gpuemit_context context, const EmissionTrial& trial)
+  EmissionRunner(gpuemit_context context, const EmissionTrial& trial)
       : trial_(trial),
         stage_(context, trial.setting),
         random_(stage_.random()),
@@ -298,7 +298,7 @@ EmissionTrial draw_emission(Random& random, Emitter emitter, Shape shape, Spread
 }
 
 void run(gpuemit_context context, const EmissionTrial& trial) {
-  run_described(describe(trial), [&] { Runner(context, trial).run(); });
+  run_described(describe(trial), [&] { EmissionRunner(context, trial).run(); });
 }
 
 }  // namespace gpuemit::test

@@ -44,9 +44,9 @@ Items rotated(const Items& items, int64_t by) {
   return items.slice(first, length - first) + items.slice(0, first);
 }
 
-class Runner {
+class MoveRunner {
  public:
-  Runner(gpuemit_context context, const MoveTrial& trial)
+  MoveRunner(gpuemit_context context, const MoveTrial& trial)
       : trial_(trial),
         shape_(trial.setting.shape),
         length_(trial.setting.length),
@@ -198,7 +198,7 @@ MoveTrial draw_move(Random& random, Mover mover, Shape shape, int64_t length) {
 }
 
 void run(gpuemit_context context, const MoveTrial& trial) {
-  run_described(describe(trial), [&] { Runner(context, trial).run(); });
+  run_described(describe(trial), [&] { MoveRunner(context, trial).run(); });
 }
 
 }  // namespace gpuemit::test

@@ -42,9 +42,9 @@ Source draw_source(Random& random, const Trial& trial) {
   return random.pick(sources);
 }
 
-class Runner {
+class CompactionRunner {
  public:
-  Runner(gpuemit_context context, const Trial& trial)
+  CompactionRunner(gpuemit_context context, const Trial& trial)
       : context_(context), trial_(trial), random_(trial.seed) {}
 
   void run() {
@@ -254,7 +254,7 @@ Trial draw_trial(Random& random, Operation operation, std::vector<Shape> shapes,
 }
 
 void run(gpuemit_context context, const Trial& trial) {
-  run_described(describe(trial), [&] { Runner(context, trial).run(); });
+  run_described(describe(trial), [&] { CompactionRunner(context, trial).run(); });
 }
 
 }  // namespace gpuemit::test

@@ -22,9 +22,9 @@ std::string describe(const WhereTrial& trial) {
   return out.str();
 }
 
-class Runner {
+class WhereRunner {
  public:
-  Runner(gpuemit_context context, const WhereTrial& trial)
+  WhereRunner(gpuemit_context context, const WhereTrial& trial)
       : trial_(trial),
         shape_(trial.setting.shape),
         length_(trial.setting.length),
@@ -131,7 +131,7 @@ WhereTrial draw_where(Random& random, Writer writer, Shape shape, int64_t length
 }
 
 void run(gpuemit_context context, const WhereTrial& trial) {
-  run_described(describe(trial), [&] { Runner(context, trial).run(); });
+  run_described(describe(trial), [&] { WhereRunner(context, trial).run(); });
 }
 
 }  // namespace gpuemit::test
