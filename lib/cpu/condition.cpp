@@ -71,8 +71,15 @@ void test_scalar_rows(const Term& term, const Sides& sides, Rows rows, Word* pas
   }
 }
 
+// Otherwise each tile would begin by waiting for its mask.
+void look_past_bits(const Array& column, Rows rows) {
+  const std::byte* ahead = column.data + (column.first_bit + rows.first) / 8 + kAheadBytes;
+  for (int64_t i = 0; i < rows.count / 8; i += kCacheLineBytes) prefetch_into_l2(ahead + i);
+}
+
 void test_bit_rows(const Term& term, const Sides& sides, Rows rows, Word* passed) {
   constexpr uint8_t kAsItIs = 4;
+  look_past_bits(sides.left, rows);
   load_bit_run(sides.left, rows, passed);
   if (term.test == Test::kBits && term.truth == kAsItIs) return;
   Block right{};

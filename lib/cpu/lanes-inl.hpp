@@ -162,10 +162,8 @@ struct Items {
   [[nodiscard]] HWY_INLINE auto several(int64_t row, Lanes tag = {}) const {
     return hn::LoadU(tag, reinterpret_cast<const Lane*>(data) + row);
   }
-  // A whole tile ahead is more than an L1 cache holds beside the present one.
   HWY_INLINE void look_past(int64_t row, int64_t bytes) const {
-    constexpr int kIntoL2 = 2;
-    __builtin_prefetch(data + row * int64_t{sizeof(Lane)} + bytes, 0, kIntoL2);
+    prefetch_into_l2(data + row * int64_t{sizeof(Lane)} + bytes);
   }
 };
 

@@ -52,6 +52,11 @@ constexpr int64_t kAheadBytes = 4096;
 constexpr int64_t kShortTileBytes = 32 << 10;
 constexpr int64_t kCacheLineBytes = 64;
 
+// For memory that is wanted a tile later, and would only crowd the L1 cache until then.
+[[gnu::always_inline]] inline void prefetch_into_l2(const std::byte* address) {
+  __builtin_prefetch(address, 0, 2);
+}
+
 enum class Order : uint8_t { kForward, kBackward };
 
 // Calls visit(tile) for each tile in turn, on this thread.
