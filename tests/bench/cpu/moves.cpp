@@ -49,8 +49,15 @@ Measurement measure(const Options& options, const Move& move, int64_t bytes) {
   ours();
   result.agrees = length_of(target) == result.produced && output == expected;
 
-  result.micros = wall_micros(options.repeats, ours);
-  run_peer(options, result, "memmove", plain);
+  // A shared machine's speed drifts by more than these two differ, so they take turns.
+  std::vector<double> our_micros;
+  std::vector<double> plain_micros;
+  for (int turn = 0; turn < options.repeats; ++turn) {
+    our_micros.push_back(wall_micros(1, ours));
+    if (options.time_peers) plain_micros.push_back(wall_micros(1, plain));
+  }
+  result.micros = median(our_micros);
+  if (options.time_peers) result.peers.push_back({"memmove", median(plain_micros)});
   const double copy_micros =
       wall_micros(options.repeats, [&] { std::memcpy(output.data(), input.data(), bytes); });
   result.limit_micros =
