@@ -29,9 +29,8 @@ inline std::byte* address_of(const core::Array& array, int64_t row) {
 
 // The memory that a pass over the array takes for each row.
 inline int64_t row_bits_of(const core::Array& array) {
-  constexpr int64_t kCacheLine = 64;
   if (array.is_bits()) return 1;
-  return 8 * std::min<int64_t>(array.stride, std::max<int64_t>(array.item_bytes, kCacheLine));
+  return 8 * std::min<int64_t>(array.stride, std::max<int64_t>(array.item_bytes, kCacheLineBytes));
 }
 
 inline int64_t row_bits_of_inputs(const core::Job& job) {
