@@ -27,6 +27,7 @@ add_executable(gpuemit_tests
   suite/aliasing.cpp
   suite/buffers.cpp
   suite/compaction.cpp
+  suite/compaction_of_words.cpp
   suite/compaction_properties.cpp
   suite/condition_trees.cpp
   suite/conditions.cpp

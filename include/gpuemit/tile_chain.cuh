@@ -38,9 +38,14 @@ class TileChain {
   static constexpr uint64_t kMostCount = (uint64_t{1} << kCountBits) - 1;
 
   __device__ explicit TileChain(const ChainMemory& memory)
-      : memory_(memory), tag_(memory.control->epoch + 1) {}
+      : TileChain(memory, memory.control->epoch + 1) {}
+  __device__ TileChain(const ChainMemory& memory, uint32_t tag) : memory_(memory), tag_(tag) {}
 
-  __device__ uint32_t draw(uint32_t tickets = 1) const {
+  __device__ uint32_t tag() const { return tag_; }
+
+  // The compiler would merge a warp's additions, and so wait for the result at once.
+  __device__ uint32_t draw() const { return atomicInc(&memory_.control->tickets, ~0U); }
+  __device__ uint32_t draw(uint32_t tickets) const {
     return atomicAdd(&memory_.control->tickets, tickets);
   }
 
@@ -94,30 +99,43 @@ class TileChain {
   // Every thread of every block ends with this.
   template <int kTotals = 1>
   __device__ Ending<kTotals> finish() const {
-    __syncthreads();
-    if (warp_index() != 0) return {};
-    ChainControl& control = *memory_.control;
-    bool is_last = false;
-    if (lane_index() == 0) {
-      __threadfence();
-      is_last = atomicInc(&control.finished, gridDim.x - 1) == gridDim.x - 1;
-    }
-    if (!__any_sync(kAllLanes, is_last)) return {};
-
+    if (!is_last_to_finish()) return {};
     __threadfence();
+    ChainControl& control = *memory_.control;
     const uint32_t inverted_flaw = __ldcg(&control.inverted_flaw);
     Ending<kTotals> ending{true, inverted_flaw == 0 ? 0 : ~inverted_flaw, {}};
 #pragma unroll
     for (int k = 0; k < kTotals; ++k) ending.totals[k] = __ldcg(&control.totals[k]);
     __syncwarp();
-    const bool wraps = tag_ == (1U << (64 - kCountBits)) - 1;
-    for (int64_t i = lane_index(); wraps && i < memory_.capacity; i += kLanes) memory_.words[i] = 0;
     if (lane_index() < kTotals) control.totals[lane_index()] = 0;
-    if (lane_index() == 0) {
-      control.tickets = control.inverted_flaw = 0;
-      control.epoch = wraps ? 0 : tag_;
-    }
+    if (lane_index() == 0) control.inverted_flaw = 0;
+    advance();
     return ending;
+  }
+
+  // For every thread of every block. True for the first warp of the last block.
+  __device__ bool is_last_to_finish() const {
+    __syncthreads();
+    if (warp_index() != 0) return false;
+    bool is_last = false;
+    if (lane_index() == 0) {
+      __threadfence();
+      is_last = atomicInc(&memory_.control->finished, gridDim.x - 1) == gridDim.x - 1;
+    }
+    return __any_sync(kAllLanes, is_last);
+  }
+
+  __device__ bool wraps() const { return tag_ == (1U << (64 - kCountBits)) - 1; }
+
+  // One warp readies the chain for the next launch, once every block has its tag and last ticket.
+  // If the epoch wraps, they must also have read their last word.
+  __device__ void advance() const {
+    for (int64_t i = lane_index(); wraps() && i < memory_.capacity; i += kLanes)
+      memory_.words[i] = 0;
+    if (lane_index() == 0) {
+      memory_.control->tickets = 0;
+      memory_.control->epoch = wraps() ? 0 : tag_;
+    }
   }
 
  private:

@@ -61,33 +61,40 @@ __device__ inline uint4 load_clipped(const uint8_t* vector, ByteRange range) {
   return {at(0), at(4), at(8), at(12)};
 }
 
-// A warp loads kRows rows of 32 vectors from `first`, each lane those that `wanted(row)` picks.
-// The first vector may begin before the range. What is not wanted, or not in it, has any value.
-template <int kRows, class Wanted>
-__device__ void load_rows(uint4 (&rows)[kRows], const uint4* first, ByteRange range,
+// A warp loads kRows rows of 32 vectors or words from `first`, each lane those that `wanted(row)`
+// picks. The first row may begin before the range. What is not wanted, or not in it, has any value.
+template <int kRows, class Piece, class Wanted>
+__device__ void load_rows(Piece (&rows)[kRows], const Piece* first, ByteRange range,
                           Wanted wanted) {
+  constexpr int kSize = sizeof(Piece);
   const auto* bytes = reinterpret_cast<const uint8_t*>(first);
-  const uint4* mine = first + lane_index();
-  if (bytes >= range.begin && bytes + kRows * kRowBytes <= range.end) {
+  const Piece* mine = first + lane_index();
+  if (bytes >= range.begin && bytes + kRows * kLanes * kSize <= range.end) {
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      rows[row] = wanted(row) ? __ldcs(mine + row * kLanes) : uint4{};
+      rows[row] = wanted(row) ? __ldcs(mine + row * kLanes) : Piece{};
     }
     return;
   }
-  const auto whole = static_cast<int>(
-      lesser<int64_t>(greater<int64_t>(range.end - bytes, 0) / kVectorBytes, kRows * kLanes));
-  const bool is_head = bytes < range.begin && lane_index() == 0;
-  const uint4 tail = load_clipped(bytes + whole * kVectorBytes, range);
+  const auto pieces_before = [bytes](const uint8_t* address) {
+    return static_cast<int>(
+        lesser<int64_t>(greater<int64_t>(address - bytes, 0) / kSize, kRows * kLanes));
+  };
+  const auto clipped = [&](int piece) {
+    return element_of<Piece>(load_clipped(bytes + piece * kSize, range), 0);
+  };
+  const int whole = pieces_before(range.end);
+  const int head = bytes < range.begin ? pieces_before(range.begin) : -1;
+  const Piece tail = clipped(whole);
 #pragma unroll
   for (int row = 1; row < kRows; ++row) {
     rows[row] =
         wanted(row) && row * kLanes + lane_index() < whole ? __ldcs(mine + row * kLanes) : tail;
   }
-  rows[0] = wanted(0) && lane_index() < whole && !is_head ? __ldcs(mine) : tail;
-  if (bytes < range.begin) {
-    const uint4 head = load_clipped(bytes, range);
-    if (is_head) rows[0] = head;
+  rows[0] = wanted(0) && lane_index() < whole && lane_index() > head ? __ldcs(mine) : tail;
+  if (head >= 0) {
+    const Piece begun = clipped(head);
+    if (lane_index() == head) rows[0] = begun;
   }
 }
 

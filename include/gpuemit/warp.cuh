@@ -51,8 +51,18 @@ template <class T>
 __device__ T warp_inclusive_sum(T value) {
 #pragma unroll
   for (int step = 1; step < kLanes; step *= 2) {
-    const T below = __shfl_up_sync(kAllLanes, value, step);
-    if (lane_index() >= step) value += below;
+    if constexpr (sizeof(T) == 4) {
+      // The shuffle itself tells whether there is such a lane, which halves the instructions.
+      asm volatile(
+          "{ .reg .pred is_lane; .reg .u32 below;"
+          "  shfl.sync.up.b32 below|is_lane, %0, %1, 0, -1;"
+          "  @is_lane add.u32 %0, %0, below; }"
+          : "+r"(value)
+          : "r"(step));
+    } else {
+      const T below = __shfl_up_sync(kAllLanes, value, step);
+      if (lane_index() >= step) value += below;
+    }
   }
   return value;
 }

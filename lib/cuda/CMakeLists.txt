@@ -22,5 +22,6 @@ target_sources(gpuemit PRIVATE
   scratch.cpp
   select_mask_first.cu
   select_one_pass.cu
+  select_short.cu
   staging.cpp)
 target_link_libraries(gpuemit PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -196,7 +196,8 @@ class CudaBackend final : public Backend {
     if (job.waits && job.bound <= kMostItemsToSignal && !device_.has_memory_to_free()) {
       with.signal = signal_.expect_at(&job.report[job.accounts.size() + 1].fault);
     }
-    if (select_in_one_pass(with, selection) || list_indices_in_one_pass(with, selection)) return;
+    if (select_short(with, selection) || select_in_one_pass(with, selection)) return;
+    if (list_indices_in_one_pass(with, selection)) return;
     select_mask_first(with, selection);
   }
 

@@ -208,7 +208,7 @@ class TermTester {
 
 // Takes a term's verdicts through its truth table and negation, and drops those past the tile.
 __device__ inline OwnWords results_of(const Term& term, OwnWords verdicts, int items) {
-  const uint8_t truth = (term.test == Test::kBits ? term.truth : 4) ^ (term.negated ? 5 : 0);
+  const uint8_t truth = truth_of(term);
   const uint32_t if_clear = 0U - (truth & 1);
   const uint32_t if_set = 0U - (truth >> 2 & 1);
 #pragma unroll

@@ -68,6 +68,25 @@ struct Header {
   uint32_t byte_locks[kByteLocks];
 };
 
+struct Listed {
+  GPUEMIT_ANYWHERE const Account& operator[](int index) const { return accounts[index]; }
+  GPUEMIT_ANYWHERE size_t size() const { return length; }
+
+  const Account* accounts;
+  size_t length;
+};
+
+// The host opens the accounts itself if it can, which saves every warp the time.
+int64_t known_items_of(const Job& job) {
+  const auto is_on_device = [](const Account& account) {
+    return (account.heeded || account.side_by_side) && account.known_length == kLengthOnDevice;
+  };
+  if (std::ranges::any_of(job.accounts, is_on_device)) return kLengthOnDevice;
+  const Opening opening =
+      open_accounts<OneThread>(Listed{job.accounts.data(), job.accounts.size()}, job.stamp);
+  return opening.fault == 0 ? opening.items : kLengthOnDevice;
+}
+
 }  // namespace
 
 Frame frame_of(const Launch& launch, int64_t words) {
@@ -81,6 +100,7 @@ Frame frame_of(const Launch& launch, int64_t words) {
                  (chain.size() - kControlBytes) / 8};
   frame.byte_locks = header->byte_locks;
   frame.carry = &header->carry;
+  frame.known_items = known_items_of(launch.job);
   frame.is_last = true;
   frame.stamp = launch.job.stamp;
   frame.report = launch.job.report;

@@ -29,22 +29,24 @@ constexpr int kByteLocks = 1024;
 struct Carry {
   int64_t total;
   Flaw flaw;
+  bool is_done;                 // By the first of two launches, either of which could do the job.
   unsigned long long deferred;  // Zero between operations.
 };
 
 struct Frame {
+  int64_t known_items;  // The opening's, unless this is kLengthOnDevice.
+  ChainMemory chain;
+  Fault stamp;
+  Snapshot* report;
+  volatile uint64_t* signal;
+  Carry* carry;
+  bool is_last;          // The last launch of an operation closes its accounts.
+  uint32_t* byte_locks;  // See store_bits().
   List<Account, 18> accounts;
   List<Operand, 18> operands;
   List<ColumnPair, 8> columns;
   List<Term, 4> terms;
   List<uint64_t, 16> constants;
-  Fault stamp;
-  Snapshot* report;
-  volatile uint64_t* signal;
-  ChainMemory chain;
-  Carry* carry;
-  bool is_last;          // The last launch of an operation closes its accounts.
-  uint32_t* byte_locks;  // See store_bits().
 };
 
 // The chain gets `words` words.
@@ -63,7 +65,28 @@ KernelShape shape_of(void (*kernel)(Parameters), int32_t threads, int32_t shared
 
 // Every warp opens the accounts for itself, which needs no barrier.
 __device__ inline Opening open(const Frame& frame) {
+  if (frame.known_items != kLengthOnDevice) return {frame.known_items, 0};
   return open_accounts<OneWarp>(frame.accounts, frame.stamp);
+}
+
+// For one warp, once no block will look at an account again.
+__device__ inline void close_accounts(const Frame& frame, Flaw flaw, int64_t total,
+                                      int64_t second_total) {
+  const Opening opening = open(frame);
+  __syncwarp();
+  const int64_t totals[] = {total, second_total};
+  const Fault fault = opening.fault != 0 || flaw == 0 ? opening.fault : frame.stamp | flaw;
+  detail::close_accounts<OneWarp>(frame.accounts, frame.stamp, fault, totals, frame.report);
+}
+
+// For one warp, once the accounts are closed and all of the work is done.
+__device__ inline void send_signal(const Frame& frame) {
+  if (frame.signal == nullptr) return;
+  __syncwarp();
+  if (lane_index() == 0) {
+    __threadfence_system();
+    *frame.signal = 1;
+  }
 }
 
 // For one warp, once all of a launch's work is done.
@@ -76,17 +99,8 @@ __device__ inline void close(const Frame& frame, Flaw flaw, int64_t total,
     }
     return;
   }
-  const Opening opening = open(frame);
-  __syncwarp();
-  const int64_t totals[] = {total, second_total};
-  const Fault fault = opening.fault != 0 || flaw == 0 ? opening.fault : frame.stamp | flaw;
-  close_accounts<OneWarp>(frame.accounts, frame.stamp, fault, totals, frame.report);
-  if (frame.signal == nullptr) return;
-  __syncwarp();
-  if (lane_index() == 0) {
-    __threadfence_system();
-    *frame.signal = 1;
-  }
+  close_accounts(frame, flaw, total, second_total);
+  send_signal(frame);
 }
 
 __device__ inline const std::byte* constant_at(const Frame& frame, int offset) {

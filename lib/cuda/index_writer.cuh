@@ -6,9 +6,18 @@
 namespace gpuemit::gpu {
 
 // Lists the set bits of a word that begins at position `first`, and returns the list's end.
-__device__ inline uint16_t* list_positions(uint16_t* to, uint32_t bits, int first) {
-  for (; bits != 0; bits &= bits - 1) *to++ = static_cast<uint16_t>(first + __ffs(bits) - 1);
+template <class Visit>
+__device__ uint16_t* list_positions(uint16_t* to, uint32_t bits, int first, Visit also) {
+  for (; bits != 0; bits &= bits - 1) {
+    const int position = first + __ffs(bits) - 1;
+    *to++ = static_cast<uint16_t>(position);
+    also(position);
+  }
   return to;
+}
+
+__device__ inline uint16_t* list_positions(uint16_t* to, uint32_t bits, int first) {
+  return list_positions(to, bits, first, [](int) {});
 }
 
 // The same with no loop, which is quicker where many are set.

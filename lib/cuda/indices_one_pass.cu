@@ -8,7 +8,11 @@ namespace {
 
 using namespace one_pass;
 
+constexpr int kRows = kLongRows;
+constexpr int kWarpBytes = kRows * kRowBytes;
+
 struct Parameters {
+  Choice choice;
   Frame frame;
   Selection selection;
 };
@@ -21,10 +25,10 @@ struct WarpMemory {
 };
 
 template <class T>
-class Lister : public KeptRows<uint8_t, ByComparison<uint8_t>> {
+class Lister : public KeptRows<uint8_t, kRows, ByComparison<uint8_t>> {
  public:
   __device__ Lister(const Parameters& with, int64_t items, WarpMemory& memory)
-      : KeptRows(with.frame.operands[0].array, items, {with.frame, nullptr}),
+      : KeptRows(with.choice, items),
         memory_(memory),
         output_(with.frame, with.selection.indices, 0),
         base_(with.selection.base) {}
@@ -34,7 +38,7 @@ class Lister : public KeptRows<uint8_t, ByComparison<uint8_t>> {
     first_ = static_cast<T>(base_ + item_at(loaded_));
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
-      reinterpret_cast<uint16_t*>(memory_.words)[row * kLanes + lane_index()] = keep_of(row);
+      reinterpret_cast<uint16_t*>(memory_.words)[row * kLanes + lane_index()] = keep_.of(row);
     }
   }
 
@@ -111,9 +115,9 @@ bool list_indices_in_one_pass(const Launch& launch, const Selection& selection) 
   const bool wide = job.operands[selection.indices].array.item_bytes == 8;
   const KernelShape kernel =
       shape_of(wide ? indices_kernel<uint64_t> : indices_kernel<uint32_t>, kWarps * kLanes);
-  const int64_t tiles = most_tiles(job.bound);
+  const int64_t tiles = most_tiles(job.bound, kRows);
   launch.device.launch(kernel, lesser<int64_t>(tiles, launch.device.resident_blocks(kernel)),
-                       Parameters{frame_of(launch, tiles), selection});
+                       Parameters{Choice::of(job, 0), frame_of(launch, tiles), selection});
   return true;
 }
 

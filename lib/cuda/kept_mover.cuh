@@ -3,7 +3,7 @@
 
 #include "cuda/copy_items.cuh"
 #include "cuda/index_writer.cuh"
-#include "cuda/kept_tile.cuh"
+#include "cuda/kept_bytes.cuh"
 
 namespace gpuemit::gpu {
 
@@ -15,22 +15,39 @@ class KeptMover {
   __device__ KeptMover(const KeptTile& tile, uint32_t* byte_locks)
       : tile_(tile), byte_locks_(byte_locks) {}
 
-  // Starts on a column's first loads, which need not wait for the tile's offset.
-  __device__ void anticipate(const Array& from) const {
-    if (thread_index() != 0 || !reads_most(from.item_bytes)) return;
+  // Starts on a column's first loads, which need not wait for the tile's offset. It needs a barrier
+  // after, and none before.
+  __device__ void anticipate(const Array& from) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(from.data) + tile_.first * from.item_bytes;
-    prefetch(bytes, kTileWarps * kChunkBytes, {bytes, bytes + tile_.items * from.item_bytes});
+    // With more kept, the whole lines that a prefetch brings cost more than the wait.
+    if (tile_.count * 512 < tile_.items) {
+      tile_.for_each_own_word([&](int word) {
+        list_positions(positions() + tile_.ranks()[word], tile_.bits()[word], word * 32,
+                       [&](int position) { prefetch_sector(bytes + position * from.item_bytes); });
+      });
+      work_ = Work::kListed;
+    } else if (thread_index() == 0 && reads_most(from.item_bytes)) {
+      prefetch(bytes, kTileWarps * kChunkBytes, {bytes, bytes + tile_.items * from.item_bytes});
+    }
   }
+
+  // After the tile's mask has changed, and a barrier.
+  __device__ void forget() { work_ = Work::kFree; }
 
   __device__ void move(const Array& from, const Target& to) {
     const int stored = to.fitting(tile_.count);
     if (stored == 0) return;
     const int size = from.item_bytes;
+    const std::byte* source = from.data + tile_.first * size;
     if (is_dense(size) && is_one_word(from) && is_one_word(to.array)) {
       return with_scalar_bits(size, [&](auto zero) {
-        pack_loaded(from.data + tile_.first * size, reinterpret_cast<decltype(zero)*>(to.address()),
-                    stored);
+        pack_loaded(tile_, source, reinterpret_cast<decltype(zero)*>(to.address()), stored,
+                    reads_most(size));
       });
+    }
+    if (tile_.count * 4 > tile_.items && KeptBytes::suits(size) && unit_of(from, to.array) < 4) {
+      return pack_loaded(KeptBytes(tile_, size), source, reinterpret_cast<uint8_t*>(to.address()),
+                         stored * size, true);
     }
     for_each_list(stored, [&](int rank, int count) {
       gather_items<8>(to.after(rank), from, count, thread_index(), kTileThreads, byte_locks_,
@@ -67,37 +84,36 @@ class KeptMover {
     return tile_.count * (item_bytes < 4 ? 16 : 8) > tile_.items;
   }
 
-  // Whether skipping would save so little that all of the input is worth prefetching.
   __device__ bool reads_most(int item_bytes) const {
-    return int64_t{tile_.count} * 64 > int64_t{tile_.items} * 3 * greater(item_bytes, 1) &&
-           item_bytes != 0;
+    return item_bytes != 0 && is_worth_prefetching<int64_t>(tile_.count, tile_.items, item_bytes);
   }
 
   __device__ uint16_t* positions() const { return reinterpret_cast<uint16_t*>(tile_.memory.work); }
 
   // Calls pack_chunk(position, rank, count, stage) for each of this warp's chunks that keeps
   // something, with its first position, that position's rank, and how many of its items fit.
-  template <int kChunk, class PackChunk>
-  __device__ void for_each_chunk(int skew, int stored, PackChunk pack_chunk) {
+  template <int kChunk, class Mask, class PackChunk>
+  __device__ void for_each_chunk(const Mask& mask, int skew, int stored, PackChunk pack_chunk) {
     if (work_ == Work::kListed) __syncthreads();
     work_ = Work::kPacked;
     uint4* stage = tile_.memory.work + warp_index() * TileMemory::kStageVectors;
-    for (int begin = warp_index() * kChunk - skew; begin < tile_.items;
+    for (int begin = warp_index() * kChunk - skew; begin < mask.items;
          begin += kTileWarps * kChunk) {
-      const int rank = tile_.rank_within(begin);
-      const int count = lesser(tile_.rank(begin + kChunk), stored) - rank;
+      const int rank = mask.rank_within(begin);
+      const int count = lesser(mask.rank(begin + kChunk), stored) - rank;
       if (count <= 0) continue;
       pack_chunk(begin, rank, count, stage);
       __syncwarp();
     }
   }
 
-  template <class T>
-  __device__ void pack_loaded(const std::byte* source, T* target, int stored) {
+  // `mask` is the tile, or its KeptBytes.
+  template <class Mask, class T>
+  __device__ void pack_loaded(const Mask& mask, const std::byte* source, T* target, int stored,
+                              bool prefetches) {
     constexpr int kEach = kPerVector<T>;
     const auto* bytes = reinterpret_cast<const uint8_t*>(source);
-    const ByteRange range{bytes, bytes + tile_.items * sizeof(T)};
-    const bool prefetches = reads_most(sizeof(T));
+    const ByteRange range{bytes, bytes + mask.items * sizeof(T)};
     const auto pack_chunk = [&](int begin, int rank, int count, uint4* vectors) {
       const uint8_t* chunk = bytes + begin * int{sizeof(T)};
       // One round ahead: any further, and the cache drops it before it is used.
@@ -109,29 +125,31 @@ class KeptMover {
       uint32_t keep[kTileRows];
 #pragma unroll
       for (int row = 0; row < kTileRows; ++row)
-        keep[row] = tile_.bits_from(position(row)) & first_bits(kEach);
+        keep[row] = mask.bits_from(position(row)) & first_bits(kEach);
       uint4 rows[kTileRows];
       load_rows(rows, reinterpret_cast<const uint4*>(chunk), range,
                 [&](int row) { return keep[row] != 0; });
       T* stage = reinterpret_cast<T*>(vectors) + skew_of(target + rank) / sizeof(T);
 #pragma unroll
       for (int row = 0; row < kTileRows; ++row) {
-        store_kept(stage + tile_.rank_within(position(row)) - rank, rows[row], keep[row]);
+        store_kept(stage + mask.rank_within(position(row)) - rank, rows[row], keep[row]);
       }
       __syncwarp();
       move_bytes<2, int>(target + rank, stage, count * sizeof(T), lane_index(), kLanes);
     };
-    for_each_chunk<kTileRows * kLanes * kEach>(skew_of(source) / sizeof(T), stored, pack_chunk);
+    for_each_chunk<kTileRows * kLanes * kEach>(mask, skew_of(source) / sizeof(T), stored,
+                                               pack_chunk);
   }
 
   template <class T>
   __device__ void pack_indices(T first, T* target, int stored) {
-    for_each_chunk<32 * kLanes>(0, stored, [&](int begin, int rank, int count, uint4* stage) {
-      const int word = begin / 32 + lane_index();
-      uint16_t* list = positions_for(target + rank, stage);
-      list_many_positions(list + tile_.ranks()[word] - rank, tile_.bits()[word], word * 32);
-      store_indices(target + rank, count, first, list);
-    });
+    for_each_chunk<32 * kLanes>(
+        tile_, 0, stored, [&](int begin, int rank, int count, uint4* stage) {
+          const int word = begin / 32 + lane_index();
+          uint16_t* list = positions_for(target + rank, stage);
+          list_many_positions(list + tile_.ranks()[word] - rank, tile_.bits()[word], word * 32);
+          store_indices(target + rank, count, first, list);
+        });
   }
 
   // Calls use(rank, count) with positions() listing `count` kept items from that rank.

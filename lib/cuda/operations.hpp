@@ -1,6 +1,8 @@
 // The operations of the CUDA back end, each in a file of its own. core::Backend describes them.
 #pragma once
 
+#include <functional>
+
 #include "core/generation.hpp"
 #include "core/job.hpp"
 #include "cuda/device.hpp"
@@ -36,9 +38,13 @@ void move_indexed(const Launch& launch, const core::Indexed& indexed);
 Launch with_mask_in_scratch(const Launch& launch);
 void generate(const Launch& launch, const core::Generation& generation);
 
-void select_mask_first(const Launch& launch, const core::Selection& selection);
+// `first_try` launches a kernel that may do the job instead, and says so in the carry. It is called
+// when nothing is left that could fail.
+void select_mask_first(const Launch& launch, const core::Selection& selection,
+                       const std::function<void()>& first_try = {});
 // These return false, having done nothing, for a job that they do not suit.
 bool list_indices_in_one_pass(const Launch& launch, const core::Selection& selection);
+bool select_short(const Launch& launch, const core::Selection& selection);
 bool select_in_one_pass(const Launch& launch, const core::Selection& selection);
 
 }  // namespace gpuemit::gpu

@@ -22,6 +22,7 @@ struct Parameters {
   std::byte* slots;
   uint32_t progress;  // From this word of the chain, how many columns each tile has loaded.
   int most_ticket_items;
+  bool may_be_done;
 };
 
 // The slot stands in for the output, at the same alignment.
@@ -67,7 +68,8 @@ __device__ void write_indices(const Parameters& with, const TileWalk& walk, int6
 
 // A partition's rejected items are one more column, under the opposite mask.
 template <Task kTask>
-__device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t offset) {
+__device__ void move_columns(const Parameters& with, TileWalk& walk, KeptMover& mover,
+                             int64_t offset) {
   constexpr bool kInPlace = kTask == Task::kColumnsInPlace;
   const Frame& frame = with.frame;
   const bool partitions = kTask == Task::kColumns && with.selection.rejected != kNoOperand;
@@ -75,11 +77,11 @@ __device__ void move_columns(const Parameters& with, TileWalk& walk, int64_t off
     if (pass == 1) {
       __syncthreads();
       walk.tile.invert();
+      mover.forget();
       __syncthreads();
       offset = walk.tile.first - offset;
     }
     if (!kInPlace && walk.tile.count == 0) continue;
-    KeptMover mover(walk.tile, frame.byte_locks);
     for (int index = 0; index < frame.columns.size(); ++index) {
       const ColumnPair column = frame.columns[index];
       const Array input = frame.operands[column.input].array;
@@ -102,18 +104,20 @@ template <Task kTask>
 __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
     mask_first_kernel(const __grid_constant__ Parameters with) {
   __shared__ TileMemory memory;
+  if (with.may_be_done && with.frame.carry->is_done) return;
   TileWalk walk(with.frame, with.tiling, memory);
   const Order ordered = kTask == Task::kColumnsInPlace ? Order::kInPlace : Order::kInput;
   constexpr bool kInAnyOrder = kTask == Task::kColumnsInAnyOrder;
   while (kInAnyOrder ? walk.next_in_any_order(with.most_ticket_items) : walk.next()) {
-    if constexpr (kTask != Task::kIndices) {
-      KeptMover(walk.tile, nullptr)
-          .anticipate(with.frame.operands[with.frame.columns[0].input].array);
-    }
+    KeptMover mover(walk.tile, with.frame.byte_locks);
     const int64_t offset =
-        walk.place(kInAnyOrder || with.selection.unordered ? Order::kAny : ordered);
+        walk.place(kInAnyOrder || with.selection.unordered ? Order::kAny : ordered, [&] {
+          if constexpr (kTask != Task::kIndices) {
+            mover.anticipate(with.frame.operands[with.frame.columns[0].input].array);
+          }
+        });
     if constexpr (kTask != Task::kIndices) {
-      move_columns<kTask>(with, walk, offset);
+      move_columns<kTask>(with, walk, mover, offset);
     } else if (with.selection.indices != kNoOperand && walk.tile.count != 0) {
       write_indices(with, walk, offset);
     }
@@ -125,7 +129,8 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
 
 }  // namespace
 
-void select_mask_first(const Launch& launch, const Selection& selection) {
+void select_mask_first(const Launch& launch, const Selection& selection,
+                       const std::function<void()>& first_try) {
   const Job& job = launch.job;
   auto* function = selection.in_place ? mask_first_kernel<Task::kColumnsInPlace>
                                       : mask_first_kernel<Task::kColumns>;
@@ -143,9 +148,11 @@ void select_mask_first(const Launch& launch, const Selection& selection) {
   std::byte* slots =
       selection.in_place ? launch.scratch.work.reserve(blocks * kSlotBytes) : nullptr;
   const Frame frame = frame_of(launch, selection.in_place ? 2 * tiles : tiles);
-  launch.device.launch(kernel, blocks,
-                       Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles),
-                                  Tiling::of(job, resident, kDenseTileBytes).most_items});
+  if (first_try) first_try();
+  launch.device.launch(
+      kernel, blocks,
+      Parameters{frame, selection, tiling, slots, static_cast<uint32_t>(tiles),
+                 Tiling::of(job, resident, kDenseTileBytes).most_items, first_try != nullptr});
 }
 
 }  // namespace gpuemit::gpu

@@ -40,6 +40,10 @@ struct Tiling {
   int wanted_tiles;
 };
 
+struct Idle {
+  __device__ void operator()() const {}
+};
+
 class TileWalk {
  public:
   __device__ TileWalk(const Frame& frame, const Tiling& tiling, TileMemory& memory)
@@ -85,24 +89,30 @@ class TileWalk {
     return true;
   }
 
-  // How many items the tiles from `first_tile` up to this one keep. It has a barrier.
-  __device__ int64_t kept_since(uint32_t first_tile, Order order) {
+  // How many items the tiles from `first_tile` up to this one keep. It has a barrier, and calls
+  // `meanwhile` before it waits for them.
+  template <class Meanwhile = Idle>
+  __device__ int64_t kept_since(uint32_t first_tile, Order order, Meanwhile meanwhile = {}) {
     if (summed_ <= first_tile) {
       summed_ = first_tile;
       sum_ = 0;
     }
     if (thread_index() == 0) chain.publish(index, tile.count, order);
+    meanwhile();
     sum_ += block_sum(chain.share_of_counts(summed_, index, order, chain.glance(summed_, index)));
     summed_ = index;
     return sum_;
   }
 
   // How many kept items go before this tile's. The chain's total becomes the number kept.
-  __device__ int64_t place(Order order) {
+  template <class Meanwhile = Idle>
+  __device__ int64_t place(Order order, Meanwhile meanwhile = {}) {
     const bool leads = thread_index() == 0;
-    if (order == Order::kAny)
+    if (order == Order::kAny) {
+      meanwhile();
       return block_sum(leads && tile.count != 0 ? chain.add_to_total(tile.count) : 0);
-    const int64_t offset = kept_since(0, order);
+    }
+    const int64_t offset = kept_since(0, order, meanwhile);
     if (leads && tile.first + tile.items == opening.items) chain.add_to_total(offset + tile.count);
     return offset;
   }

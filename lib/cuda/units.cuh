@@ -17,6 +17,16 @@ GPUEMIT_ANYWHERE bool is_one_word(const core::Array& array) {
   return array.item_bytes < detail::kVectorBytes && unit_of(array, array) == array.item_bytes;
 }
 
+__device__ inline void prefetch_sector(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// Whether so many items are kept that skipping the rest would save little.
+template <class Count>
+__device__ bool is_worth_prefetching(Count kept, Count items, int item_bytes) {
+  return kept * 64 > items * 3 * item_bytes;
+}
+
 // Calls body(Bits{}) with the unsigned type of that many bytes: 1, 2, 4 or 8.
 #pragma nv_exec_check_disable
 template <class Body>

@@ -237,6 +237,19 @@ TEST_P(Sweep, LengthsFarBelowCapacities) {
   }
 }
 
+// A GPU packs these as bytes, where many are kept.
+TEST_P(Sweep, SmallRecordsOfEverySize) {
+  for (int64_t size = 2; size <= 17; ++size) {
+    for (const Operation operation : {Operation::kCompact, Operation::kPartition}) {
+      Trial trial =
+          draw_trial(random(), operation, {records(size)}, random().below(scaled(70000, 9000)));
+      trial.pattern = {operation == Operation::kCompact ? 0.9 : 0.4};
+      trial.input_place = at_byte(random(), 1 + 2 * random().below(8), records(size));
+      run(context(), with_flags_and_room(random(), trial));
+    }
+  }
+}
+
 TEST_P(Sweep, ThreadCounts) {
   for (const int64_t threads : {1, 2, 3, 7, 64}) {
     SCOPED_TRACE(testing::Message() << threads << " threads");
@@ -380,7 +393,7 @@ TEST_P(Large, IndicesOfAByteMask) {
   }
 }
 
-TEST_P(Large, InPlaceAndPartitionByAMaskOfAlignedWords) {
+TEST_P(Large, InPlaceAndPartitionByAMaskOfAnyType) {
   for (const Shape shape : {GPUEMIT_INT8, GPUEMIT_INT16, GPUEMIT_INT32, GPUEMIT_INT64}) {
     for (const Operation operation : {Operation::kCompact, Operation::kPartition}) {
       run(context(), {.seed = random().bits(),

@@ -19,7 +19,16 @@ int64_t guard_size(Shape shape) { return shape.is_bits() ? 8 * kGuardBytes : kGu
 
 std::ostream& operator<<(std::ostream& out, Place place) {
   constexpr std::array kNames{"created", "slice", "pageable", "pinned", "device"};
-  return out << kNames.at(static_cast<size_t>(place.memory)) << '+' << place.offset;
+  out << kNames.at(static_cast<size_t>(place.memory)) << '+' << place.offset;
+  return place.vast_spare == 0 ? out : out << " with " << place.vast_spare << " to spare";
+}
+
+void hide_length(gpuemit_context context, gpuemit_buffer buffer, int64_t length) {
+  const Buffer number = create(context, GPUEMIT_INT64, 1);
+  write_items(number, 0, sequence(GPUEMIT_INT64, length, 1));
+  // So that a call which trusts the host's last word goes wrong.
+  must(gpuemit_buffer_set_length(buffer, length == 0 ? capacity_of(buffer) : 0));
+  must(gpuemit_buffer_load_length(buffer, number));
 }
 
 Placed::Placed(gpuemit_context context, const Items& items, int64_t spare, Place place)
@@ -30,6 +39,7 @@ Placed::Placed(gpuemit_context context, const Items& items, int64_t spare, Place
     register_on(context, items, place);
   }
   if (spare > 0) must(gpuemit_buffer_set_length(buffer_, items.length()));
+  if (place.vast_spare > 0) hide_length(context, buffer_, items.length());
 }
 
 void Placed::create_on(gpuemit_context context, const Items& items, Place place) {
@@ -42,11 +52,11 @@ void Placed::create_on(gpuemit_context context, const Items& items, Place place)
   fill_image(items, sliced ? guard * item_bytes : 0);
 
   Items all(shape_, std::move(image_));
-  Buffer created = create(context, shape_, all.length());
+  Buffer created = create(context, shape_, all.length() + place.vast_spare);
   write_items(created, 0, all);
   image_ = std::move(all).bytes();
   if (sliced) {
-    buffer_ = slice(created, first, capacity_);
+    buffer_ = slice(created, first, capacity_ + place.vast_spare);
     parent_ = std::move(created);
   } else {
     buffer_ = std::move(created);

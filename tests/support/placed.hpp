@@ -24,9 +24,14 @@ struct Place {
   int64_t offset = 0;
   // Registered memory with no guards ends where its allocation does, so sanitizers see stray reads.
   bool guarded = true;
+  // More capacity for a slice, neither filled nor checked. The host is then not told the length.
+  int64_t vast_spare = 0;
 };
 
 std::ostream& operator<<(std::ostream& out, Place place);
+
+// Sets a length on the device alone, so that the host knows only the capacity.
+void hide_length(gpuemit_context context, gpuemit_buffer buffer, int64_t length);
 
 // What may have become of the capacity past the length.
 enum class Spare { kUntouched, kAny };

@@ -49,15 +49,8 @@ void expect_replaced(gpuemit_status status, const std::string& call, Placed& out
 }
 
 void Stage::set_length(gpuemit_buffer buffer, int64_t length) {
-  if (!setting_.hides_lengths) {
-    must(gpuemit_buffer_set_length(buffer, length));
-    return;
-  }
-  if (number_ == nullptr) number_ = create(context_, GPUEMIT_INT64, 1);
-  write_items(number_, 0, sequence(GPUEMIT_INT64, length, 1));
-  // So that a call which trusts the host's last word goes wrong.
-  must(gpuemit_buffer_set_length(buffer, length == 0 ? capacity_of(buffer) : 0));
-  must(gpuemit_buffer_load_length(buffer, number_));
+  if (setting_.hides_lengths) return hide_length(context_, buffer, length);
+  must(gpuemit_buffer_set_length(buffer, length));
 }
 
 Placed& Stage::place(const Items& items, int64_t spare, Place where) {

@@ -67,7 +67,6 @@ class Stage {
   gpuemit_context context_;
   Setting setting_;
   Random random_;
-  Buffer number_;
   std::deque<Placed> buffers_;
   std::vector<std::pair<Placed*, Items>> inputs_;
 };

@@ -50,6 +50,7 @@ class CompactionRunner {
   void run() {
     mask_ = trial_.operation == Operation::kAppend ? Mask(trial_.length, 1)
                                                    : random_.mask(trial_.length, trial_.pattern);
+    if (trial_.source == Source::kOwnChanges && trial_.length > 0) mask_[0] = 1;
     if (trial_.operation == Operation::kIndices) {
       base_ = random_.below(2);
       add_output(model::indices(mask_, base_, trial_.shapes[0].type), false);
