@@ -77,15 +77,14 @@ class TileChain {
     return {index < end ? word(index) : 0, index + blockDim.x < end ? word(index + blockDim.x) : 0};
   }
 
-  // This thread's part of the block's sum of the counts in words `begin` to `end - 1`.
-  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end, Order order,
-                                      Glance seen) const {
+  // This thread's part of the block's sum of the counts in words `begin` to `end - 1`. In place it
+  // needs no fence: a store whose address depends on the counts cannot come before them.
+  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end, Glance seen) const {
     uint64_t sum = 0;
     for (uint32_t index = begin + thread_index(); index < end; index += blockDim.x) {
       sum += await(index, seen.first);
       seen = {seen.second, 0};
     }
-    if (order == Order::kInPlace) __threadfence();
     return sum;
   }
 
@@ -202,7 +201,7 @@ __device__ void run_one_tile_late(const TileChain& chain, uint32_t tiles, Order 
     for (int k = 0; k < kTotals; ++k) {
       uint64_t gap = sums[k];
       if (order != Order::kAny) {
-        gap = warp_sum(chain.share_of_counts(k * tiles + summed, k * tiles + staged, order,
+        gap = warp_sum(chain.share_of_counts(k * tiles + summed, k * tiles + staged,
                                              k == 0 ? glance : TileChain::Glance{}));
       } else if (thread_index() == 0 && loaded_counts[k].total != 0) {
         sums[k] = chain.add_to_total(loaded_counts[k].total);

@@ -23,5 +23,6 @@ target_sources(gpuemit PRIVATE
   select_mask_first.cu
   select_one_pass.cu
   select_short.cu
+  select_short_listed.cu
   staging.cpp)
 target_link_libraries(gpuemit PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

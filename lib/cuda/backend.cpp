@@ -196,8 +196,10 @@ class CudaBackend final : public Backend {
     if (job.waits && job.bound <= kMostItemsToSignal && !device_.has_memory_to_free()) {
       with.signal = signal_.expect_at(&job.report[job.accounts.size() + 1].fault);
     }
-    if (select_short(with, selection) || select_in_one_pass(with, selection)) return;
-    if (list_indices_in_one_pass(with, selection)) return;
+    for (const auto attempt :
+         {list_indices_in_one_pass, select_short, select_short_listed, select_in_one_pass}) {
+      if (attempt(with, selection)) return;
+    }
     select_mask_first(with, selection);
   }
 

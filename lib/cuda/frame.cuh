@@ -110,11 +110,13 @@ __device__ inline const std::byte* constant_at(const Frame& frame, int offset) {
 // The part of an output that begins `offset` items into what this call adds.
 struct Target {
   __device__ Target(const Frame& frame, int operand, int64_t offset)
-      : array(frame.operands[operand].array) {
-    const Account account = frame.accounts[operand];
-    first = start_of(account) + offset;
-    room = account.capacity - first;
-  }
+      : Target(frame, operand, start_of(frame.accounts[operand]), offset) {}
+
+  // Given the account's start_of().
+  __device__ Target(const Frame& frame, int operand, int64_t start, int64_t offset)
+      : array(frame.operands[operand].array),
+        first(start + offset),
+        room(frame.accounts[operand].capacity - first) {}
 
   __device__ Target(const Array& whole, int64_t capacity)
       : array(whole), first(0), room(capacity) {}

@@ -1,15 +1,15 @@
-// The indices of a long byte mask. One tile late, the reading of a mask overlaps the writing of the
+// The indices of a byte mask. Where it is long, the reading of one tile overlaps the writing of the
 // last one's indices.
 #include "cuda/index_writer.cuh"
 #include "cuda/kept_rows.cuh"
+#include "cuda/one_wave.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
 using namespace one_pass;
 
-constexpr int kRows = kLongRows;
-constexpr int kWarpBytes = kRows * kRowBytes;
+constexpr int kShortRows = 4;
 
 struct Parameters {
   Choice choice;
@@ -19,23 +19,37 @@ struct Parameters {
 
 constexpr int kChunkItems = 64 * kLanes;
 
-struct WarpMemory {
-  uint32_t words[kWarpBytes / 32];
-  uint4 stage[kChunkItems * sizeof(uint16_t) / kVectorBytes + 1];
+template <int kRows>
+struct Lists {
+  struct OfWarp {
+    uint32_t words[kRows * kRowBytes / 32];
+    uint4 stage[kChunkItems * sizeof(uint16_t) / kVectorBytes + 1];
+  };
+
+  // For one warp, ahead of a barrier.
+  __device__ void find_start(const Parameters& with) {
+    if (lane_index() == 0) start = start_of(with.frame.accounts[with.selection.indices]);
+  }
+
+  OfWarp of_warp[kWarps];
+  int64_t start;
 };
 
-template <class T>
+template <class T, int kRows>
 class Lister : public KeptRows<uint8_t, kRows, ByComparison<uint8_t>> {
+  using Rows = KeptRows<uint8_t, kRows, ByComparison<uint8_t>>;
+  using Rows::counted_, Rows::item_at, Rows::keep_, Rows::kWarpBytes, Rows::loaded_;
+
  public:
-  __device__ Lister(const Parameters& with, int64_t items, WarpMemory& memory)
-      : KeptRows(with.choice, items),
-        memory_(memory),
-        output_(with.frame, with.selection.indices, 0),
-        base_(with.selection.base) {}
+  __device__ Lister(const Parameters& with, int64_t items, Lists<kRows>& lists)
+      : Rows(with.choice, items),
+        with_(with),
+        start_(lists.start),
+        memory_(lists.of_warp[warp_index()]) {}
 
   __device__ void stage() {
     staged_ = counted_;
-    first_ = static_cast<T>(base_ + item_at(loaded_));
+    first_ = static_cast<T>(static_cast<uint64_t>(with_.selection.base) + item_at(loaded_));
 #pragma unroll
     for (int row = 0; row < kRows; ++row) {
       reinterpret_cast<uint16_t*>(memory_.words)[row * kLanes + lane_index()] = keep_.of(row);
@@ -43,7 +57,7 @@ class Lister : public KeptRows<uint8_t, kRows, ByComparison<uint8_t>> {
   }
 
   __device__ void store(const uint64_t* offsets) const {
-    const Target target = output_.after(offsets[0]);
+    const Target target = Target(with_.frame, with_.selection.indices, start_, offsets[0]);
     T* to = reinterpret_cast<T*>(target.address());
     const int stored = target.fitting<int>(staged_);
     if (staged_ * 32 < kWarpBytes) return store_few(to, stored);
@@ -83,9 +97,9 @@ class Lister : public KeptRows<uint8_t, kRows, ByComparison<uint8_t>> {
     store_indices(to, stored, first_, positions);
   }
 
-  WarpMemory& memory_;
-  Target output_;
-  uint64_t base_;
+  const Parameters& with_;
+  const int64_t& start_;
+  typename Lists<kRows>::OfWarp& memory_;
   T first_ = 0;
   int staged_ = 0;
 };
@@ -93,31 +107,44 @@ class Lister : public KeptRows<uint8_t, kRows, ByComparison<uint8_t>> {
 template <class T>
 __global__ void __launch_bounds__(kWarps* kLanes, 2)
     indices_kernel(const __grid_constant__ Parameters with) {
-  __shared__ WarpMemory memories[kWarps];
+  __shared__ Lists<kLongRows> lists;
   const TileChain chain(with.frame.chain);
-  Lister<T> lister(with, open(with.frame).items, memories[warp_index()]);
+  if (warp_index() == 1) lists.find_start(with);
+  Lister<T, kLongRows> lister(with, open(with.frame).items, lists);
   run_one_tile_late<kWarps>(chain, lister.tiles(),
                             with.selection.unordered ? Order::kAny : Order::kInput, lister);
   if (const auto ending = chain.finish(); ending.is_last) close(with.frame, 0, ending.totals[0]);
 }
 
+template <class T>
+__global__ void __launch_bounds__(kWarps* kLanes, 4)
+    short_indices_kernel(const __grid_constant__ Parameters with) {
+  __shared__ Lists<kShortRows> lists;
+  run_one_wave<kWarps>(
+      with.frame, Order::kInput, [&] { lists.find_start(with); },
+      [&](int64_t items) { return Lister<T, kShortRows>(with, items, lists); });
+}
+
 }  // namespace
 
 bool list_indices_in_one_pass(const Launch& launch, const Selection& selection) {
-  // A shorter mask has too few of these tiles to fill a GPU.
-  constexpr int64_t kLeastItems = 4 << 20;
+  constexpr int64_t kMostShortItems = 12 << 20;
   const Job& job = launch.job;
-  if (selection.indices == kNoOperand || job.bound < kLeastItems || job.terms.size() != 1 ||
+  if (selection.indices == kNoOperand || job.terms.size() != 1 ||
       job.terms[0].test != Test::kRange || job.operands[0].array.stride != 1 ||
-      !selection.fitting.has(0) || !selection.fitting.has(job.bound - 1)) {
+      job.operands[selection.indices].array.item_bytes < 4 || !selection.fitting.has(0) ||
+      !selection.fitting.has(job.bound - 1)) {
     return false;
   }
   const bool wide = job.operands[selection.indices].array.item_bytes == 8;
-  const KernelShape kernel =
-      shape_of(wide ? indices_kernel<uint64_t> : indices_kernel<uint32_t>, kWarps * kLanes);
-  const int64_t tiles = most_tiles(job.bound, kRows);
-  launch.device.launch(kernel, lesser<int64_t>(tiles, launch.device.resident_blocks(kernel)),
-                       Parameters{Choice::of(job, 0), frame_of(launch, tiles), selection});
+  const bool is_short = job.bound <= kMostShortItems;
+  auto* function = wide ? indices_kernel<uint64_t> : indices_kernel<uint32_t>;
+  if (is_short) function = wide ? short_indices_kernel<uint64_t> : short_indices_kernel<uint32_t>;
+  const KernelShape kernel = shape_of(function, kWarps * kLanes);
+  const int64_t tiles = most_tiles(job.bound, is_short ? kShortRows : kLongRows);
+  launch.device.launch(
+      kernel, is_short ? tiles : lesser<int64_t>(tiles, launch.device.resident_blocks(kernel)),
+      Parameters{Choice::of(job, 0), frame_of(launch, tiles), selection});
   return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "cuda/copy_items.cuh"
 #include "cuda/index_writer.cuh"
-#include "cuda/kept_bytes.cuh"
+#include "cuda/kept_units.cuh"
 
 namespace gpuemit::gpu {
 
@@ -45,9 +45,14 @@ class KeptMover {
                     reads_most(size));
       });
     }
-    if (tile_.count * 4 > tile_.items && KeptBytes::suits(size) && unit_of(from, to.array) < 4) {
-      return pack_loaded(KeptBytes(tile_, size), source, reinterpret_cast<uint8_t*>(to.address()),
-                         stored * size, true);
+    const int unit = unit_of(from, to.array);
+    const int units = unit < 4 ? size : size / 4;
+    if (tile_.count * 4 > tile_.items && unit < kVectorBytes && KeptUnits::suits(units)) {
+      const auto pack = [&](auto* target) {
+        pack_loaded(KeptUnits(tile_, units), source, target, stored * units, true);
+      };
+      if (unit < 4) return pack(reinterpret_cast<uint8_t*>(to.address()));
+      return pack(reinterpret_cast<uint32_t*>(to.address()));
     }
     for_each_list(stored, [&](int rank, int count) {
       gather_items<8>(to.after(rank), from, count, thread_index(), kTileThreads, byte_locks_,
@@ -107,7 +112,7 @@ class KeptMover {
     }
   }
 
-  // `mask` is the tile, or its KeptBytes.
+  // `mask` is the tile, or its KeptUnits.
   template <class Mask, class T>
   __device__ void pack_loaded(const Mask& mask, const std::byte* source, T* target, int stored,
                               bool prefetches) {
@@ -165,7 +170,7 @@ class KeptMover {
         const auto list_word = [&](int word) {
           list_positions(positions() + tile_.ranks()[word] - rank, tile_.bits()[word], word * 32);
         };
-        if (tile_.count < kMostTileWords / 2) {
+        if (tile_.count * 64 < tile_.items) {
           tile_.for_each_own_word(list_word);
         } else {
           const int end = lesser(tile_.words(), (begin + step) / 32);

@@ -78,8 +78,9 @@ class KeptRows {
   uint32_t counted_ = 0;
 
  private:
-  // Long rows wait for their mask, which saves traffic and registers. They arrive during store().
-  static constexpr bool kLoadsFirst = Chooser::kTestsRows || kRows < kLongRows;
+  // All but the fewest rows wait for their mask, which saves traffic and registers. They arrive
+  // during the prefix step.
+  static constexpr bool kLoadsFirst = Chooser::kTestsRows || kRows <= 4;
 
   __device__ const uint8_t* origin() const { return range_.begin - skew_of(range_.begin); }
   __device__ const uint8_t* part_of(uint32_t tile) const {

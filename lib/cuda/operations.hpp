@@ -45,6 +45,7 @@ void select_mask_first(const Launch& launch, const core::Selection& selection,
 // These return false, having done nothing, for a job that they do not suit.
 bool list_indices_in_one_pass(const Launch& launch, const core::Selection& selection);
 bool select_short(const Launch& launch, const core::Selection& selection);
+bool select_short_listed(const Launch& launch, const core::Selection& selection);
 bool select_in_one_pass(const Launch& launch, const core::Selection& selection);
 
 }  // namespace gpuemit::gpu

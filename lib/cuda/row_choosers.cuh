@@ -1,8 +1,7 @@
 // Which items of a warp's rows of one column are kept, under a condition of one term.
 #pragma once
 
-#include "cuda/bits.cuh"
-#include "cuda/range_test.cuh"
+#include "cuda/item_test.cuh"
 
 namespace gpuemit::gpu::one_pass {
 
@@ -101,17 +100,9 @@ class ByChange {
 
   template <int kRows>
   __device__ RowBits<T, kRows> choose(const uint4 (&rows)[kRows]) const {
-    RowBits<T, kRows> keep;
+    const bool is_real = sizeof(T) >= 4 && choice_.term.scalar.number == Number::kReal;
+    RowBits<T, kRows> keep = is_real ? changes_in<true>(rows) : changes_in<false>(rows);
     keep.add(0, item_zero_);
-    Word before_row = before_rows_;  // For lane 0.
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) {
-      const Word neighbour = __shfl_sync(kAllLanes, Word{element_of<T>(rows[row], kEach - 1)},
-                                         (lane_index() + kLanes - 1) % kLanes);
-      keep.add(row,
-               changes_in(rows[row], static_cast<T>(lane_index() == 0 ? before_row : neighbour)));
-      before_row = neighbour;
-    }
     keep.map(!choice_.term.negated, choice_.term.negated);
     return keep;
   }
@@ -120,7 +111,23 @@ class ByChange {
   static constexpr int kEach = kPerVector<T>;
   using Word = std::common_type_t<T, uint32_t>;
 
-  __device__ uint32_t changes_in(const uint4& vector, T before) const {
+  template <bool kIsReal, int kRows>
+  __device__ RowBits<T, kRows> changes_in(const uint4 (&rows)[kRows]) const {
+    RowBits<T, kRows> changes;
+    Word before_row = before_rows_;  // For lane 0.
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) {
+      const Word neighbour = __shfl_sync(kAllLanes, Word{element_of<T>(rows[row], kEach - 1)},
+                                         (lane_index() + kLanes - 1) % kLanes);
+      changes.add(row, changes_in<kIsReal>(
+                           rows[row], static_cast<T>(lane_index() == 0 ? before_row : neighbour)));
+      before_row = neighbour;
+    }
+    return changes;
+  }
+
+  template <bool kIsReal>
+  __device__ static uint32_t changes_in(const uint4& vector, T before) {
     if constexpr (sizeof(T) == 1) {
       const uint32_t words[] = {uint32_t{before} << 24, vector.x, vector.y, vector.z, vector.w};
       return top_bits([&](int i) {
@@ -128,12 +135,11 @@ class ByChange {
         return carries_of(differences, kAllLanes) & ~kLowSevens;
       });
     } else {
-      const bool is_real = sizeof(T) >= 4 && choice_.term.scalar.number == Number::kReal;
       uint32_t changes = 0;
 #pragma unroll
       for (int i = 0; i < kEach; ++i) {
         const T item = element_of<T>(vector, i);
-        if (differ(item, before, is_real)) changes |= 1U << i;
+        if (differ(item, before, kIsReal)) changes |= 1U << i;
         before = item;
       }
       return changes;
@@ -145,7 +151,7 @@ class ByChange {
   uint32_t item_zero_;
 };
 
-// By another column, at any alignment: of bits, or of bytes under a comparison.
+// By another column, at any alignment: of bits, or of scalars no wider than T under a comparison.
 template <class T>
 class ByMask {
  public:
@@ -154,7 +160,8 @@ class ByMask {
   __device__ explicit ByMask(const Choice& choice) : mask_(choice.tested), term_(choice.term) {}
 
   __device__ void prefetch(int64_t first, int count, int64_t items) const {
-    detail::prefetch(byte_of(first), mask_.is_bits() ? count / 8 : count, range_of(items));
+    detail::prefetch(byte_of(first), mask_.is_bits() ? count / 8 : count * mask_.item_bytes,
+                     range_of(items));
   }
 
   __device__ void load(int64_t first, int64_t items) {
@@ -171,30 +178,28 @@ class ByMask {
       const int skew = early * 8 + static_cast<int>((mask_.first_bit + first_) & 7);
       spread<uint32_t, 32>(keep, byte - early, skew, [](uint32_t word) { return word; });
     } else {
-      spread<uint4, kVectorBytes>(keep, byte - skew_of(byte), skew_of(byte),
-                                  RangeTest<uint8_t>(term_));
+      with_scalar_bits(mask_.item_bytes, [&](auto zero) {
+        using Bits = decltype(zero);
+        if constexpr (sizeof(Bits) <= sizeof(T)) {
+          spread<uint4, kPerVector<Bits>>(keep, byte - skew_of(byte), skew_of(byte) / sizeof(Bits),
+                                          RangeTest<Bits>(term_));
+        }
+      });
     }
-    keep.map(result_of(true), result_of(false));
+    keep.map(result_of(term_, true), result_of(term_, false));
     return keep;
-  }
-
-  __device__ bool keeps(int64_t item) const {
-    return result_of(mask_.is_bits() ? load_bits(mask_, item, 1) != 0
-                                     : RangeTest<uint8_t>(term_).passes(*byte_of(item)));
   }
 
  private:
   static constexpr int kEach = kPerVector<T>;
 
-  __device__ bool result_of(bool verdict) const { return truth_of(term_) >> (verdict ? 2 : 0) & 1; }
-
   __device__ const uint8_t* byte_of(int64_t item) const {
     return reinterpret_cast<const uint8_t*>(mask_.data) +
-           (mask_.is_bits() ? (mask_.first_bit + item) >> 3 : item);
+           (mask_.is_bits() ? (mask_.first_bit + item) >> 3 : item * mask_.item_bytes);
   }
 
   __device__ ByteRange range_of(int64_t items) const {
-    return {byte_of(0), items == 0 ? byte_of(0) : byte_of(items - 1) + 1};
+    return {byte_of(0), byte_of(mask_.is_bits() && items != 0 ? items + 7 : items)};
   }
 
   // Lanes load and test pieces of kItems, from `skew` items early, and then hand the verdicts

@@ -24,8 +24,8 @@ inline Chosen how_chosen(const Job& job) {
   }
   // Across the link to the host, it pays to read nothing that is not kept.
   if (std::ranges::any_of(job.operands, &Operand::on_host)) return Chosen::kOtherwise;
-  const bool is_mask =
-      term.test == Test::kBits || (term.test == Test::kRange && tested.stride == 1);
+  const bool is_mask = has_item_test(job) && tested.stride == tested.item_bytes &&
+                       tested.item_bytes <= column.item_bytes;
   return is_mask ? Chosen::kByMask : Chosen::kOtherwise;
 }
 
@@ -47,9 +47,13 @@ KernelShape kernel_of(int item_bytes, Chosen chosen, KernelFor kernel_for) {
 }
 
 struct Parameters {
-  static Parameters of(const Launch& launch, const Selection& selection, int64_t words) {
+  static Parameters of(const Launch& launch, const Selection& selection, Chosen chosen,
+                       int64_t words) {
     const ColumnPair column = launch.job.columns[0];
-    const Order ordered = selection.in_place ? Order::kInPlace : Order::kInput;
+    // A count that comes from the items themselves shows that they are loaded.
+    const bool counts_from_items = chosen == Chosen::kByComparison || chosen == Chosen::kByChange;
+    const Order ordered =
+        selection.in_place && !counts_from_items ? Order::kInPlace : Order::kInput;
     return {Choice::of(launch.job, column.input),        column.output, selection.rejected,
             selection.unordered ? Order::kAny : ordered, false,         frame_of(launch, words)};
   }
@@ -62,7 +66,7 @@ struct Parameters {
   Frame frame;
 };
 
-// Where a block's items go. One thread works it out, ahead of a barrier.
+// Where a block's items go. A warp works it out, ahead of a barrier.
 struct Outputs {
   struct Room {
     std::byte* address;
@@ -70,6 +74,7 @@ struct Outputs {
   };
 
   __device__ void find(const Parameters& with) {
+    if (lane_index() != 0) return;
     const auto room_of = [&](int32_t operand) {
       const Target target(with.frame, operand, 0);
       return Room{target.address(), target.room};

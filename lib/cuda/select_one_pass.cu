@@ -8,12 +8,14 @@ using namespace one_pass;
 
 // Under about one in eighteen, the larger tiles of select_mask_first() are faster. Each thread
 // tests one item, at the same scattered places in every block.
-template <class T>
-__device__ bool looks_sparse(const ByMask<T>& mask, int64_t items) {
+__device__ bool looks_sparse(const Choice& choice, int64_t items) {
   constexpr uint64_t kScatter = 0x9e3779b97f4a7c15;
   const uint64_t seed = (thread_index() + 1) * kScatter;
   const uint64_t item = __umul64hi((seed ^ seed >> 32) * kScatter, items);
-  return __syncthreads_count(items > 0 && mask.keeps(item)) < kWarps * kLanes / 18;
+  bool is_kept = false;
+  with_item_test(choice.tested, choice.term,
+                 [&](auto keeps) { is_kept = items > 0 && keeps(item); });
+  return __syncthreads_count(is_kept) < kWarps * kLanes / 18;
 }
 
 template <class T, class Chooser>
@@ -25,12 +27,12 @@ __global__ void __launch_bounds__(kWarps* kLanes, 2)
   const Opening opening = open(with.frame);
   if constexpr (!Chooser::kTestsRows) {
     if (with.declines_if_sparse) {
-      const bool declines = looks_sparse(Chooser(with.choice), opening.items);
+      const bool declines = looks_sparse(with.choice, opening.items);
       if (blockIdx.x == 0 && thread_index() == 0) with.frame.carry->is_done = !declines;
       if (declines) return;
     }
   }
-  if (thread_index() == kLanes) outputs.find(with);
+  if (warp_index() == 1) outputs.find(with);
   Filter<T, kLongRows, Chooser> filter(with, opening.items, outputs, stages);
   run_one_tile_late<kWarps>(chain, filter.tiles(), with.order, filter);
   if (const auto ending = chain.finish(); ending.is_last) {
@@ -60,12 +62,13 @@ bool select_in_one_pass(const Launch& launch, const Selection& selection) {
   if (resident == 0) return false;
 
   const int64_t tiles = most_tiles(bytes, kLongRows);
-  const bool is_mostly_items = item_bytes >= (job.terms[0].test == Test::kBits ? 2 : 4);
+  const bool is_mostly_items =
+      item_bytes >= greater(2, 4 * job.operands[job.terms[0].left].array.item_bytes);
   const bool may_decline =
       chosen == Chosen::kByMask && !reads_all && is_mostly_items && bytes > kMostBytesToTakeOn;
   const Launch masked = chosen == Chosen::kOtherwise ? with_mask_in_scratch(launch) : launch;
   // The other kernel has at most twice the tiles, and reserving its words must not move these.
-  Parameters with = Parameters::of(masked, selection, may_decline ? 2 * tiles : tiles);
+  Parameters with = Parameters::of(masked, selection, chosen, may_decline ? 2 * tiles : tiles);
   with.frame.signal = launch.signal;
   with.declines_if_sparse = may_decline;
   const auto run = [&] { launch.device.launch(kernel, lesser<int64_t>(tiles, resident), with); };

@@ -10,7 +10,7 @@ namespace gpuemit::gpu {
 struct Tiling {
   static constexpr int kLeastBytes = 32 << 10;
   static constexpr int kMostBytes = 1 << 20;
-  static constexpr int kWaves = 4;
+  static constexpr int kWaves = 2;
 
   // No tile has more than `most_bytes` of the job's widest operand.
   static Tiling of(const Job& job, int resident_blocks, int64_t most_bytes) {
@@ -99,7 +99,7 @@ class TileWalk {
     }
     if (thread_index() == 0) chain.publish(index, tile.count, order);
     meanwhile();
-    sum_ += block_sum(chain.share_of_counts(summed_, index, order, chain.glance(summed_, index)));
+    sum_ += block_sum(chain.share_of_counts(summed_, index, chain.glance(summed_, index)));
     summed_ = index;
     return sum_;
   }

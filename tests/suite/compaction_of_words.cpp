@@ -14,14 +14,14 @@ constexpr std::array kWordTypes{GPUEMIT_UINT8, GPUEMIT_INT16, GPUEMIT_FLOAT32, G
 
 struct WordTest {
   Source source;
-  gpuemit_type mask_type;
+  gpuemit_type mask_type = GPUEMIT_UINT8;
 };
 
 constexpr std::array<WordTest, 5> kWordTests{{{Source::kMask, GPUEMIT_BIT},
-                                              {Source::kMask, GPUEMIT_UINT8},
-                                              {Source::kOtherColumn, GPUEMIT_INT8},
-                                              {Source::kOwnValue, GPUEMIT_UINT8},
-                                              {Source::kOwnChanges, GPUEMIT_UINT8}}};
+                                              {Source::kMask},
+                                              {Source::kOtherColumn},
+                                              {Source::kOwnValue},
+                                              {Source::kOwnChanges}}};
 
 Trial draw_words(Random& random, gpuemit_type type, WordTest test, int64_t length,
                  int64_t spare_bytes) {
@@ -29,6 +29,11 @@ Trial draw_words(Random& random, gpuemit_type type, WordTest test, int64_t lengt
   Trial trial = draw_trial(random, operation, {type}, length);
   trial.source = test.source;
   trial.mask_type = test.mask_type;
+  if (test.source == Source::kOtherColumn) {
+    do {
+      trial.mask_type = random.pick(kTypes);
+    } while (trial.mask_type == GPUEMIT_BIT || facts(trial.mask_type).bytes > facts(type).bytes);
+  }
   const int64_t spare = spare_bytes / facts(type).bytes;
   trial.input_place = {Memory::kSlice, random.below(16), true, spare};
   trial.mask_place = {Memory::kSlice, random.below(128), true, spare};

@@ -237,14 +237,16 @@ TEST_P(Sweep, LengthsFarBelowCapacities) {
   }
 }
 
-// A GPU packs these as bytes, where many are kept.
+// A GPU packs these by the byte or the word where many are kept, unless one test chooses them.
 TEST_P(Sweep, SmallRecordsOfEverySize) {
-  for (int64_t size = 2; size <= 17; ++size) {
+  for (int64_t size = 2; size <= 64; size += size < 20 ? 1 : 4) {
     for (const Operation operation : {Operation::kCompact, Operation::kPartition}) {
-      Trial trial =
-          draw_trial(random(), operation, {records(size)}, random().below(scaled(70000, 9000)));
+      Trial trial = draw_trial(random(), operation, {records(size)},
+                               random().below(scaled(300000, 30000) / size));
       trial.pattern = {operation == Operation::kCompact ? 0.9 : 0.4};
-      trial.input_place = at_byte(random(), 1 + 2 * random().below(8), records(size));
+      trial.source = Source::kTwoTerms;
+      if (size > 4 && random().chance(0.7))
+        trial.input_place = trial.output_place = {Memory::kSlice, 1};
       run(context(), with_flags_and_room(random(), trial));
     }
   }
@@ -325,6 +327,21 @@ TEST_P(Large, ByMask) {
   }
 }
 
+// A GPU samples such a mask, and hands a sparse one to another kernel.
+TEST_P(Large, ByASparseMask) {
+  for (const double density : {0.0001, 0.01}) {
+    run(context(), {.seed = random().bits(),
+                    .shapes = {GPUEMIT_INT64},
+                    .length = scaled(9000001, 900001),
+                    .pattern = {density},
+                    .mask_type = GPUEMIT_BIT,
+                    .flags = GPUEMIT_APPEND,
+                    .room = Room::kExact,
+                    .input_place = {Memory::kSlice, 1, true, 9000000},
+                    .mask_place = {Memory::kSlice, 5, true, 9000000}});
+  }
+}
+
 TEST_P(Large, ByComparisonOnTheData) {
   for (const Shape shape : {GPUEMIT_INT8, GPUEMIT_INT32, GPUEMIT_FLOAT64}) {
     for (const InPlace in_place : {InPlace::kNone, InPlace::kAll}) {
@@ -373,10 +390,8 @@ TEST_P(Large, OtherCalls) {
   }
 }
 
-// From 4 MiB a GPU takes other kernels for these.
-constexpr int64_t kOnePassBytes = (4 << 20) + 1000;
-
 TEST_P(Large, IndicesOfAByteMask) {
+  constexpr int64_t kSpare = 13 << 20;  // A GPU then takes its kernel for long masks.
   int turn = 0;
   for (const Pattern pattern : {Pattern{0.0001}, Pattern{0.03}, Pattern{0.5}, Pattern{1},
                                 Pattern{0.1, Pattern::kClustered}}) {
@@ -384,22 +399,24 @@ TEST_P(Large, IndicesOfAByteMask) {
     run(context(), {.seed = random().bits(),
                     .operation = Operation::kIndices,
                     .shapes = {turn % 2 == 0 ? GPUEMIT_INT32 : GPUEMIT_UINT64},
-                    .length = kOnePassBytes + turn,
+                    .length = scaled(turn == 3 ? 20000000 : 1000000, 200000) + turn,
                     .pattern = pattern,
                     .flags = turn == 3 ? GPUEMIT_APPEND | GPUEMIT_UNORDERED : 0,
                     .room = turn % 2 == 0 ? Room::kShort : Room::kExact,
-                    .mask_place = {Memory::kSlice, int64_t{3} * turn},
+                    .mask_place = {Memory::kSlice, int64_t{3} * turn, true, kSpare},
                     .output_place = {Memory::kSlice, turn}});
   }
 }
 
-TEST_P(Large, InPlaceAndPartitionByAMaskOfAnyType) {
+TEST_P(Large, InPlaceAndPartitionByTwoTerms) {
+  constexpr int64_t kOnePassBytes = (4 << 20) + 1000;  // A GPU then makes a mask first.
   for (const Shape shape : {GPUEMIT_INT8, GPUEMIT_INT16, GPUEMIT_INT32, GPUEMIT_INT64}) {
     for (const Operation operation : {Operation::kCompact, Operation::kPartition}) {
       run(context(), {.seed = random().bits(),
                       .operation = operation,
                       .shapes = {shape},
                       .length = kOnePassBytes / shape.item_bytes() + 1,
+                      .source = Source::kTwoTerms,
                       .mask_type = random().pick(kTypes),
                       .in_place = operation == Operation::kCompact ? InPlace::kAll : InPlace::kNone,
                       .room = Room::kExact,
