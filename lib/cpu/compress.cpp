@@ -150,6 +150,10 @@ class Packer {
       int64_t listed = 0;
       for (; listed < kBatch && room() > listed + count_bits(*words_); first_ += kWordRows) {
         Word word = *words_++;
+        // Most lines of small items hold a kept one.
+        for (int64_t line = 0; sizeof(Lane) <= 2 && line < int64_t{sizeof(Lane)}; ++line) {
+          source_.look_past(first_, kAheadBytes + line * kCacheLineBytes);
+        }
         uint32_t* entry = list.data() + listed;
         listed += count_bits(word);
         do {

@@ -38,7 +38,7 @@ HWY_INLINE Vector<Lane> splat(uint64_t bits) {
 template <class Lane>
 HWY_INLINE Vector<Lane> load(const std::byte* scalars, int64_t row) {
   const int64_t offset = row * int64_t{sizeof(Lane)};
-  if (offset % kCacheLineBytes == 0) __builtin_prefetch(scalars + offset + kAheadBytes);
+  if (offset % kCacheLineBytes == 0) prefetch_into_l2(scalars + offset + kAheadBytes);
   return hn::LoadU(Tag<Lane>(), reinterpret_cast<const Lane*>(scalars) + row);
 }
 

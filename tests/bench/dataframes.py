@@ -2,6 +2,7 @@
 """Times the CPU back end beside Polars and Arrow, on one thread, and compares results.
 
 It needs:  pip install numpy polars pyarrow
+For AVX2:  GPUEMIT_CPU_TARGET=AVX2 POLARS_DISABLE_AVX512=1 ARROW_USER_SIMD_LEVEL=AVX2
 """
 
 import argparse
@@ -11,7 +12,7 @@ import os
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from numpy.typing import NDArray
 
 ITEM_SIZES = (1, 2, 4, 8)
 FRACTIONS = (0.0001, 0.01, 0.1, 0.5, 0.9)
-REPEATS = 7
+REPEATS = 11
 
 # Values of gpuemit.h.
 BIT = 1
@@ -58,15 +59,15 @@ class Context:
         return self.make("buffer_register", self.handle, data, kind, 1, items, items, 0)
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    """The median time, after a run that warms the caches and the allocator."""
-    work()
-    times = []
+def milliseconds(works: Sequence[Callable[[], object]]) -> list[float]:
+    """Median times. The works take turns, so that a noisy machine treats them alike."""
+    times: list[list[float]] = [[] for _ in works]
     for _ in range(REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
+        for work, own in zip(works, times, strict=True):
+            start = time.perf_counter()
+            work()
+            own.append(time.perf_counter() - start)
+    return [1000 * statistics.median(own) for own in times]
 
 
 def measure(
@@ -106,7 +107,7 @@ def measure(
     for work in (ours, polars, arrow):
         if not np.array_equal(np.asarray(work()), expected):
             raise RuntimeError(f"the result of {work.__name__} is wrong")
-    times = [milliseconds(work) for work in (ours, polars, arrow)]
+    times = milliseconds((ours, polars, arrow))
     context.call("context_destroy", context.handle)
     return times
 
