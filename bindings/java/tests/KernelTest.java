@@ -18,7 +18,7 @@ class KernelTest extends OnDevice {
     Buffer hits = room(1);
     Buffer offsets = room(4);
     String body = "seen[i] += 1; if (x[i] > least) hits.emit(twice(x[i]));";
-    Kernel kernel = context.kernel("int twice(int v) { return 2 * v; }", body);
+    Kernel kernel = context.kernel(body, "int twice(int v) { return 2 * v; }");
     kernel.bindInput("x", values).bindWritable("seen", seen).bindScalar("least", 1.5);
     kernel.bindOutput("hits", hits, 1).bindOffsets("hits", offsets).compile();
 
@@ -31,6 +31,9 @@ class KernelTest extends OnDevice {
     hits.reserve(3);
     kernel.bindAppendedOutput("hits", hits, 1).bindScalar("least", 6.0).run(3, Option.NO_WAIT);
     assertHolds(hits, 10, 14, 14);
+
+    kernel.bindOutput("hits", hits, 1).bindOffsets("hits", 10, offsets).run(3);
+    assertHolds(offsets, 10, 10, 10, 11);
   }
 
   @Test

@@ -90,6 +90,23 @@ class OperationTest extends OnDevice {
   }
 
   @Test
+  void indicesCountFromABase() {
+    Buffer slots = ints(9, 9, 9, 9);
+    assertEquals(3, Compaction.indicesByRow(mask(0, 1, 1, 1), 2, 10, slots, out));
+    assertHolds(slots, 11, 9, 10, 11);
+    assertEquals(3, Emission.expand(ints(2, 0, 1), 10, out, other));
+    assertHolds(out, 10, 10, 12);
+    assertHolds(other, 10, 11, 10);
+    Emission.gatherRanges(ints(5, 6, 7), ints(11, 10), ints(13, 11), 10, out, other);
+    assertHolds(out, 6, 7, 5);
+    assertHolds(other, 10, 12, 13);
+    Moves.gather(out, ints(12, 10), 10, other);
+    assertHolds(other, 5, 6);
+    Moves.scatter(other, ints(11, 12), 10, out);
+    assertHolds(out, 6, 5, 6);
+  }
+
+  @Test
   void itemsTakeTheOutputsShape() {
     Buffer pairs = context.allocate(ScalarType.INT32, 2, 2);
     Moves.fill(IntBuffer.wrap(new int[] {1, 2}), 2, pairs);

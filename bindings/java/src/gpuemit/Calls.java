@@ -15,12 +15,16 @@ final class Calls {
     if (status == Status.OK)
       return;
     String message = Native.gpuemit_status_name(status) + ": " + Native.gpuemit_last_error();
-    throw switch (status) {
-      case INVALID_ARGUMENT -> new IllegalArgumentException(message);
-      case INVALID_HANDLE -> new IllegalStateException(message);
-      case OVERFLOW -> new OutputOverflowException(message, mostRequired(outputs));
-      default -> new GpuEmitException(status, message);
-    };
+    switch (status) {
+      case INVALID_ARGUMENT:
+        throw new IllegalArgumentException(message);
+      case INVALID_HANDLE:
+        throw new IllegalStateException(message);
+      case OVERFLOW:
+        throw new OutputOverflowException(message, mostRequired(outputs));
+      default:
+        throw new GpuEmitException(status, message);
+    }
   }
 
   static long query(Function<long[], Status> call, Buffer... outputs) {
@@ -33,36 +37,36 @@ final class Calls {
     int flags = 0;
     long[] count = {0};
     for (Option option : options) {
-          flags |= option.flag;
-          if (option == Option.NO_WAIT)
-            count = null;
-        }
-        check(call.run(flags, count), outputs);
-        return count == null ? -1 : count[0];
+      flags |= option.flag;
+      if (option == Option.NO_WAIT)
+        count = null;
     }
-
-    /** For a C call that has a count but no flags. */
-    static long produce(Option[] options, Function<long[], Status> call, Buffer... outputs) {
-      return produce(options, (flags, count) -> {
-        require(flags == 0, "options: this call takes NO_WAIT alone");
-        return call.apply(count);
-      }, outputs);
-    }
-
-    static void require(boolean holds, String otherwise) {
-      if (!holds)
-        throw new IllegalArgumentException(otherwise);
-    }
-
-    private static long mostRequired(Buffer[] outputs) {
-      long most = -1;
-      for (Buffer output : outputs) {
-        if (output == null)
-          continue;
-        long required = output.required();
-        if (required > output.capacity())
-          most = Math.max(most, required);
-      }
-      return most;
-    }
+    check(call.run(flags, count), outputs);
+    return count == null ? -1 : count[0];
   }
+
+  /** For a C call that has a count but no flags. */
+  static long produce(Option[] options, Function<long[], Status> call, Buffer... outputs) {
+    return produce(options, (flags, count) -> {
+      require(flags == 0, "options: this call takes NO_WAIT alone");
+      return call.apply(count);
+    }, outputs);
+  }
+
+  static void require(boolean holds, String otherwise) {
+    if (!holds)
+      throw new IllegalArgumentException(otherwise);
+  }
+
+  private static long mostRequired(Buffer[] outputs) {
+    long most = -1;
+    for (Buffer output : outputs) {
+      if (output == null)
+        continue;
+      long required = output.required();
+      if (required > output.capacity())
+        most = Math.max(most, required);
+    }
+    return most;
+  }
+}

@@ -3,6 +3,7 @@ package gpuemit;
 import static gpuemit.Calls.produce;
 
 import java.util.List;
+import java.util.function.Function;
 
 /** No output or one for each item. Each call returns how many items it kept or added. */
 public final class Compaction {
@@ -51,8 +52,15 @@ public final class Compaction {
    */
   public static long indicesByRow(
       Condition keep, long rowLength, Buffer slots, Buffer counts, Option... options) {
-    return produce(options,
-        count -> Native.gpuemit_indices_by_row(keep, rowLength, 0, slots, counts, count), counts);
+    return indicesByRow(keep, rowLength, 0, slots, counts, options);
+  }
+
+  /** Lists the kept positions within each row, counting from {@code base}. */
+  public static long indicesByRow(
+      Condition keep, long rowLength, long base, Buffer slots, Buffer counts, Option... options) {
+    Function<long[], Status> call =
+        count -> Native.gpuemit_indices_by_row(keep, rowLength, base, slots, counts, count);
+    return produce(options, call, counts);
   }
 
   /** Adds all of a buffer's items after another's or, on overflow, none. */

@@ -167,11 +167,11 @@ public final class Context extends Resource {
 
   /** Makes a kernel from statements to run for each {@code i}. */
   public Kernel kernel(String body) {
-    return kernel(null, body);
+    return kernel(body, null);
   }
 
   /** Makes a kernel whose body uses the given functions, types and constants. */
-  public Kernel kernel(String definitions, String body) {
+  public Kernel kernel(String body, String definitions) {
     return new Kernel(this, definitions, body);
   }
 

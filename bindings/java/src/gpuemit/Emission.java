@@ -24,9 +24,15 @@ public final class Emission {
 
   /** Gives each output's item, and its rank among that item's outputs. Either may be null. */
   public static long expand(Buffer counts, Buffer owners, Buffer ranks, Option... options) {
+    return expand(counts, 0, owners, ranks, options);
+  }
+
+  /** Expands, with items and ranks that count from {@code base}. */
+  public static long expand(
+      Buffer counts, long base, Buffer owners, Buffer ranks, Option... options) {
     return produce(options,
         (flags, count)
-            -> Native.gpuemit_expand(counts, 0, owners, ranks, flags, count),
+            -> Native.gpuemit_expand(counts, base, owners, ranks, flags, count),
         owners, ranks);
   }
 
@@ -45,8 +51,14 @@ public final class Emission {
    */
   public static long gatherRanges(
       Buffer input, Buffer starts, Buffer ends, Buffer output, Buffer offsets, Option... options) {
+    return gatherRanges(input, starts, ends, 0, output, offsets, options);
+  }
+
+  /** Joins ranges, with starts, ends and offsets that count from {@code base}. */
+  public static long gatherRanges(Buffer input, Buffer starts, Buffer ends, long base,
+      Buffer output, Buffer offsets, Option... options) {
     Calls.Producer call = (flags, count)
-        -> Native.gpuemit_gather_ranges(input, starts, ends, 0, output, offsets, flags, count);
+        -> Native.gpuemit_gather_ranges(input, starts, ends, base, output, offsets, flags, count);
     return produce(options, call, output, offsets);
   }
 }

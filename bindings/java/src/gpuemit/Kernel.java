@@ -44,8 +44,13 @@ public final class Kernel extends Resource {
   }
 
   /** Asks for the n + 1 offsets of each item's results in an output; null asks for no more. */
-  public synchronized Kernel bindOffsets(String outputName, Buffer buffer) {
-    check(Native.gpuemit_kernel_bind_offsets(this, outputName, 0, buffer));
+  public Kernel bindOffsets(String outputName, Buffer buffer) {
+    return bindOffsets(outputName, 0, buffer);
+  }
+
+  /** Asks for offsets that count from {@code base}. */
+  public synchronized Kernel bindOffsets(String outputName, long base, Buffer buffer) {
+    check(Native.gpuemit_kernel_bind_offsets(this, outputName, base, buffer));
     offsets.put(outputName, buffer);
     return this;
   }

@@ -43,12 +43,22 @@ public final class Moves {
 
   /** Sets {@code output[i]} to {@code input[indices[i]]}. */
   public static void gather(Buffer input, Buffer indices, Buffer output) {
-    check(Native.gpuemit_gather(input, indices, 0, output), output);
+    gather(input, indices, 0, output);
+  }
+
+  /** Sets {@code output[i]} to {@code input[indices[i] - base]}. */
+  public static void gather(Buffer input, Buffer indices, long base, Buffer output) {
+    check(Native.gpuemit_gather(input, indices, base, output), output);
   }
 
   /** Sets {@code output[indices[i]]} to {@code input[i]}. The output keeps its length. */
   public static void scatter(Buffer input, Buffer indices, Buffer output) {
-    check(Native.gpuemit_scatter(input, indices, 0, output));
+    scatter(input, indices, 0, output);
+  }
+
+  /** Sets {@code output[indices[i] - base]} to {@code input[i]}. The output keeps its length. */
+  public static void scatter(Buffer input, Buffer indices, long base, Buffer output) {
+    check(Native.gpuemit_scatter(input, indices, base, output));
   }
 
   private static void fill(byte[] item, long length, Buffer output) {
