@@ -15,6 +15,7 @@
 // SWIG 4.1 cannot carry the header's comments over to C#.
 %pragma(csharp) moduleimports="#pragma warning disable 1591"
 %typemap(csimports) enum SWIGTYPE "#pragma warning disable 1591"
+%pragma(csharp) moduleclassmodifiers="public static class"
 %pragma(csharp) imclassclassmodifiers="internal class"
 
 %apply unsigned long long { uint64_t };
@@ -59,7 +60,7 @@ static void Destroy##Class(void* handle) { TYPE##_destroy((TYPE)handle); }
     internal Handle() : base(true) {}
 
     /// <summary>Disposed after the object has ended: the pin of registered memory.</summary>
-    public global::System.IDisposable Attachment { get; set; }
+    internal global::System.IDisposable Attachment { get; set; }
 
     /// <summary>Kept alive, even during a call, because their end would be this one's too.</summary>
     internal object[] Sources { get; set; }

@@ -47,8 +47,9 @@ public abstract class UntypedBuffer : IDisposable
     }
 
     /// <summary>
-    /// Waits, and returns the length that this would have, had nothing overflowed. A result above
-    /// the capacity is the report of that overflow, which is not thrown.
+    /// Waits, and returns the length that the call which overflowed this needed; else its length.
+    /// Calls after that one did no work and are not counted. A result above the capacity is the
+    /// report of that overflow, which is not thrown.
     /// </summary>
     public long GetRequired()
     {
