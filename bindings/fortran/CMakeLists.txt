@@ -18,6 +18,7 @@ add_library(gpuemit_fortran STATIC
   src/gpuemit_buffers.F90
   src/gpuemit_c.f90
   src/gpuemit_compaction.f90
+  src/gpuemit_conditional_writes.f90
   src/gpuemit_conditions.f90
   src/gpuemit_contexts.f90
   src/gpuemit_emission.f90

@@ -48,8 +48,9 @@
     call report(c_gpuemit_buffer_length(self%handle, length), stat, errmsg)
   end function length
 
-  !> Waits, and gives the length that the buffer would have, had nothing overflowed. A result
-  !! above the capacity is the report of that overflow, which is not a failure here.
+  !> Waits, and gives the length that the call which overflowed the buffer needed; else its
+  !! length. Calls after that one did no work and are not counted. A result above the capacity is
+  !! the report of that overflow, which is not a failure here.
   integer(int64) function required(self, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
     integer, intent(out), optional :: stat
@@ -148,3 +149,14 @@
         errmsg)
     items = whole(length, items)
   end function misfits
+
+  !> Refuses an item of another type. The library checks its size.
+  logical function unlike(output, item, stat, errmsg)
+    type(gpuemit_buffer), intent(in) :: output
+    type(array_info), intent(in) :: item
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64) :: items
+
+    unlike = misfits(output, item, items, stat=stat, errmsg=errmsg)
+  end function unlike

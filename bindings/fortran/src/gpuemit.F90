@@ -12,6 +12,7 @@ module gpuemit
   use gpuemit_c, only: GPUEMIT_LT, GPUEMIT_LE, GPUEMIT_EQ, GPUEMIT_NE, GPUEMIT_GE, GPUEMIT_GT
   use gpuemit_c, only: GPUEMIT_ITEM_MAJOR, GPUEMIT_SLOT_MAJOR
   use gpuemit_compaction
+  use gpuemit_conditional_writes
   use gpuemit_conditions, only: gpuemit_condition
   use gpuemit_contexts
   use gpuemit_emission

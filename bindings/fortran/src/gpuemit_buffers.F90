@@ -8,7 +8,7 @@ module gpuemit_buffers
   use gpuemit_support
   implicit none (type, external)
   private
-  public :: gpuemit_buffer, handle_of, adopt, misfits
+  public :: gpuemit_buffer, handle_of, adopt, misfits, unlike
 
   !> An array with a type, a width, a capacity and a length. Assignment copies the handle alone.
   !! The relational operators compare it, exactly, with an integer, a real or another buffer.

@@ -6,6 +6,7 @@ module gpuemit_stand_ins
   use gpuemit_buffers
   use gpuemit_c
   use gpuemit_compaction, only: gpuemit_compact
+  use gpuemit_conditional_writes, only: gpuemit_unpack_where
   use gpuemit_conditions
   use gpuemit_contexts
   use gpuemit_moves
