@@ -43,7 +43,7 @@ class TileChain {
 
   __device__ uint32_t tag() const { return tag_; }
 
-  // The compiler would merge a warp's additions, and so wait for the result at once.
+  // Not atomicAdd(), which the compiler merges across a warp, and so waits for at once.
   __device__ uint32_t draw() const { return atomicInc(&memory_.control->tickets, ~0U); }
   __device__ uint32_t draw(uint32_t tickets) const {
     return atomicAdd(&memory_.control->tickets, tickets);
@@ -77,12 +77,12 @@ class TileChain {
     return {index < end ? word(index) : 0, index + blockDim.x < end ? word(index + blockDim.x) : 0};
   }
 
-  // This thread's part of the block's sum of the counts in words `begin` to `end - 1`. In place it
-  // needs no fence: a store whose address depends on the counts cannot come before them.
-  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end, Glance seen) const {
+  // This thread's part of the block's sum of the counts in words `begin` to `end - 1`.
+  __device__ uint64_t share_of_counts(uint32_t begin, uint32_t end, Order order,
+                                      Glance seen) const {
     uint64_t sum = 0;
     for (uint32_t index = begin + thread_index(); index < end; index += blockDim.x) {
-      sum += await(index, seen.first);
+      sum += order == Order::kInPlace ? acquire(index) : await(index, seen.first);
       seen = {seen.second, 0};
     }
     return sum;
@@ -138,6 +138,18 @@ class TileChain {
   }
 
  private:
+  // As await() and then a fence, which would take far longer.
+  __device__ uint64_t acquire(uint32_t index) const {
+    uint64_t seen = 0;
+    while (seen >> kCountBits != tag_) {
+      asm volatile("ld.acquire.gpu.u64 %0, [%1];"
+                   : "=l"(seen)
+                   : "l"(memory_.words + index)
+                   : "memory");
+    }
+    return seen & kMostCount;
+  }
+
   __device__ volatile uint64_t& word(uint32_t index) const { return memory_.words[index]; }
 
   const ChainMemory& memory_;
@@ -177,7 +189,7 @@ __device__ void run_one_tile_late(const TileChain& chain, uint32_t tiles, Order 
     worker.load(tile);
     uint32_t ticket = 0;
     if (live && thread_index() == 0) ticket = chain.draw();
-    const TileChain::Glance glance = chain.glance(summed, order == Order::kAny ? 0 : staged);
+    const TileChain::Glance glance = chain.glance(summed, order == Order::kInput ? staged : 0);
 #pragma unroll
     for (int k = 0; k < kTotals; ++k) {
       const Count mine = worker.count(k);
@@ -201,7 +213,7 @@ __device__ void run_one_tile_late(const TileChain& chain, uint32_t tiles, Order 
     for (int k = 0; k < kTotals; ++k) {
       uint64_t gap = sums[k];
       if (order != Order::kAny) {
-        gap = warp_sum(chain.share_of_counts(k * tiles + summed, k * tiles + staged,
+        gap = warp_sum(chain.share_of_counts(k * tiles + summed, k * tiles + staged, order,
                                              k == 0 ? glance : TileChain::Glance{}));
       } else if (thread_index() == 0 && loaded_counts[k].total != 0) {
         sums[k] = chain.add_to_total(loaded_counts[k].total);

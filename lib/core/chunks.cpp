@@ -218,7 +218,8 @@ void Chunker::point_at(const Part& part) {
       array.data = staged(i, part.half);
       array.first_bit = 0;
     }
-    part_.operands[i] = {array, items, job_->operands[i].on_host && !lanes_[i].staged};
+    part_.operands[i] = {array, items, job_->operands[i].on_host && !lanes_[i].staged,
+                         lanes_[i].staged};
     Account& account = part_.accounts[i];
     account.state = state;
     account.capacity = account.holds = items;

@@ -37,8 +37,9 @@ struct Array {
 
 struct Operand {
   Array array;
-  int64_t bound;  // The call touches no item at or past this one.
-  bool on_host;   // The caller's host memory, on any device. It makes the call wait.
+  int64_t bound;             // The call touches no item at or past this one.
+  bool on_host;              // The caller's host memory, on any device. It makes the call wait.
+  bool across_link = false;  // A GPU reaches `array` in host memory, where it lies or is staged.
 };
 
 // An input and its output, as indices of operands.
@@ -69,6 +70,10 @@ constexpr int32_t kNoOperand = -1;
 
 // Total 0 is the number kept, and total 1 the number rejected.
 struct Selection {
+  [[nodiscard]] bool all_indices_fit(int64_t items) const {
+    return indices == kNoOperand || (fitting.has(0) && fitting.has(items - 1));
+  }
+
   bool unordered = false;
   bool in_place = false;          // Some column's output is its input. Never with `unordered`.
   int32_t rejected = kNoOperand;  // Gets what the only column does not keep.

@@ -84,7 +84,7 @@ Launch with_mask_in_scratch(const Launch& launch) {
   job.constants = launch.job.constants;
   job.terms = {value_term(scalar_of(GPUEMIT_BIT), GPUEMIT_NE, 0)};
   job.terms[0].left = job.terms[0].right = mask;
-  return masked;
+  return {launch.device, launch.scratch, job, launch.signal};
 }
 
 // Two passes let unpack count before it writes, and keep a tile from reading an item that the tile

@@ -1,4 +1,4 @@
-// Evaluates a condition over one tile. This is the only device code that knows about types.
+// Evaluates a condition over one tile.
 #pragma once
 
 #include "cuda/bits.cuh"
@@ -73,9 +73,9 @@ class TermTester {
   template <class Bits, class TestVector, class TestScalar>
   __device__ int test_column(const Array& column, TestVector test_vector,
                              TestScalar test_scalar) const {
-    if (column.stride != sizeof(Bits) || !is_aligned<Bits>(column)) {
+    if (column.stride != sizeof(Bits) || !is_aligned(column, sizeof(Bits))) {
       return test_each(
-          is_aligned<Bits>(column),
+          is_aligned(column, sizeof(Bits)),
           [&](int64_t item, auto aligned) { return load<Bits>(column, item, aligned); },
           [&](int64_t, Bits bits) { return test_scalar(bits); });
     }
@@ -131,7 +131,7 @@ class TermTester {
   template <class Bits>
   __device__ int test_pairs(const Term& term, const Array& left, const Array& right) const {
     return test_each(
-        is_aligned<Bits>(left) && is_aligned<Bits>(right),
+        is_aligned(left, sizeof(Bits)) && is_aligned(right, sizeof(Bits)),
         [&](int64_t item, auto aligned) {
           return Pair<Bits>{load<Bits>(left, item, aligned),
                             load<Bits>(right, right_item(term, item), aligned)};
@@ -155,11 +155,6 @@ class TermTester {
           static_cast<uint8_t>(bit_pairs_passing(ones, others, term.truth));
     }
     return 0;
-  }
-
-  template <class Bits>
-  __device__ static bool is_aligned(const Array& column) {
-    return (reinterpret_cast<uintptr_t>(column.data) | column.stride) % sizeof(Bits) == 0;
   }
 
   template <class Bits, bool kAligned>

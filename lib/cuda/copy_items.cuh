@@ -2,6 +2,8 @@
 #pragma once
 
 #include "cuda/bits.cuh"
+#include "cuda/divider.cuh"
+#include "cuda/stores.cuh"
 #include "cuda/units.cuh"
 
 namespace gpuemit::gpu {

@@ -5,7 +5,9 @@
 // small ones.
 #include "core/scalar_jobs.hpp"
 #include "core/segments.hpp"
+#include "cuda/integers.cuh"
 #include "cuda/segment_window.cuh"
+#include "cuda/stores.cuh"
 
 namespace gpuemit::gpu {
 namespace {

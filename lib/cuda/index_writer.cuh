@@ -1,6 +1,7 @@
 // Turns words of a mask into positions and indices.
 #pragma once
 
+#include "cuda/stores.cuh"
 #include "cuda/units.cuh"
 
 namespace gpuemit::gpu {

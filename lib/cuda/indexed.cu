@@ -1,6 +1,8 @@
 // Gather and scatter.
 #include "core/segments.hpp"
 #include "cuda/copy_items.cuh"
+#include "cuda/divider.cuh"
+#include "cuda/integers.cuh"
 
 namespace gpuemit::gpu {
 namespace {

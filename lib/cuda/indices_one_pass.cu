@@ -2,7 +2,7 @@
 // last one's indices.
 #include "cuda/index_writer.cuh"
 #include "cuda/kept_rows.cuh"
-#include "cuda/one_wave.cuh"
+#include "cuda/one_tile_each.cuh"
 
 namespace gpuemit::gpu {
 namespace {
@@ -120,8 +120,8 @@ template <class T>
 __global__ void __launch_bounds__(kWarps* kLanes, 4)
     short_indices_kernel(const __grid_constant__ Parameters with) {
   __shared__ Lists<kShortRows> lists;
-  run_one_wave<kWarps>(
-      with.frame, Order::kInput, [&] { lists.find_start(with); },
+  run_one_tile_each<kWarps>(
+      with.frame, /*in_place=*/false, [&] { lists.find_start(with); },
       [&](int64_t items) { return Lister<T, kShortRows>(with, items, lists); });
 }
 
@@ -132,8 +132,8 @@ bool list_indices_in_one_pass(const Launch& launch, const Selection& selection) 
   const Job& job = launch.job;
   if (selection.indices == kNoOperand || job.terms.size() != 1 ||
       job.terms[0].test != Test::kRange || job.operands[0].array.stride != 1 ||
-      job.operands[selection.indices].array.item_bytes < 4 || !selection.fitting.has(0) ||
-      !selection.fitting.has(job.bound - 1)) {
+      job.operands[selection.indices].array.item_bytes < 4 ||
+      !selection.all_indices_fit(job.bound)) {
     return false;
   }
   const bool wide = job.operands[selection.indices].array.item_bytes == 8;

@@ -11,7 +11,7 @@ inline bool has_item_test(const Job& job) {
   const Array& tested = job.operands[term.left].array;
   if (job.terms.size() != 1 || (term.test != Test::kBits && term.test != Test::kRange))
     return false;
-  return tested.is_bits() || (skew_of(tested.data) | tested.stride) % term.scalar.bytes == 0;
+  return tested.is_bits() || is_aligned(tested, term.scalar.bytes);
 }
 
 __device__ inline bool result_of(const Term& term, bool verdict) {

@@ -4,12 +4,13 @@
 #include "cuda/copy_items.cuh"
 #include "cuda/index_writer.cuh"
 #include "cuda/kept_units.cuh"
+#include "cuda/prefetching.cuh"
 
 namespace gpuemit::gpu {
 
 // Where many are kept, each warp loads the vectors that hold one, packs them in shared memory at
-// the output's alignment and stores whole vectors. Where few are, or items fit no vector, the block
-// lists their positions and gathers.
+// the output's alignment and stores whole vectors. Where few are, or items are large or bits, the
+// block lists their positions and gathers.
 class KeptMover {
  public:
   __device__ KeptMover(const KeptTile& tile, uint32_t* byte_locks)

@@ -1,6 +1,7 @@
 // The loading half of a one-pass kernel: a warp's rows of one column, and which items it keeps.
 #pragma once
 
+#include "cuda/prefetching.cuh"
 #include "cuda/row_choosers.cuh"
 
 namespace gpuemit::gpu::one_pass {

@@ -2,6 +2,7 @@
 // were the items.
 #pragma once
 
+#include "cuda/divider.cuh"
 #include "cuda/kept_tile.cuh"
 #include "cuda/units.cuh"
 

@@ -1,5 +1,6 @@
 // Index lists, one for each row of a mask. A tile is some whole rows, or a piece of one.
 #include "core/scalar_jobs.hpp"
+#include "cuda/divider.cuh"
 #include "cuda/tile_walk.cuh"
 
 namespace gpuemit::gpu {

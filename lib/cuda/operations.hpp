@@ -15,7 +15,7 @@ struct Launch {
   Device& device;
   Scratch& scratch;
   const core::Job& job;
-  // See Signal. Only for an operation whose last block to finish closes the accounts.
+  // See Signal. Only for an operation whose last block to finish sends it.
   uint64_t* signal = nullptr;
 };
 

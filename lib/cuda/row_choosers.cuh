@@ -1,6 +1,8 @@
 // Which items of a warp's rows of one column are kept, under a condition of one term.
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/item_test.cuh"
 
 namespace gpuemit::gpu::one_pass {
@@ -55,9 +57,9 @@ class RowBits {
 };
 
 // Each chooser has
-//   kTestsRows          whether it looks at the rows. If not, it has prefetch() for what it does
-//   read; load(first, items)  for rows that begin at item `first`, which may lie outside the
-//   column; choose(rows)        whose bits outside the column may have any value.
+//   kTestsRows          whether it reads the rows; if not, it has a prefetch() of its own;
+//   load(first, items)  for rows that begin at item `first`, which may lie outside the column;
+//   choose(rows)        whose bits outside the column may have any value.
 
 // By a comparison on the items themselves.
 template <class T>
@@ -241,5 +243,43 @@ class ByMask {
   int64_t first_;
   int64_t items_;
 };
+
+enum class Chosen : uint8_t { kByOtherTerms, kByComparison, kByChange, kByMask };
+
+inline bool moves_one_column_of_words(const Job& job) {
+  return job.columns.size() == 1 && is_one_word(job.operands[job.columns[0].input].array);
+}
+
+inline Chosen how_chosen(const Job& job) {
+  if (job.terms.size() != 1) return Chosen::kByOtherTerms;
+  const auto [column, tested, term] = Choice::of(job, job.columns[0].input);
+  if (tested.data == column.data && tested.item_bytes == column.item_bytes &&
+      tested.stride == column.stride) {
+    if (term.test == Test::kRange) return Chosen::kByComparison;
+    if (term.with_previous) return Chosen::kByChange;
+  }
+  // Across the link to the host, it pays to read nothing that is not kept.
+  if (std::ranges::any_of(job.operands, &Operand::across_link)) return Chosen::kByOtherTerms;
+  const bool is_mask = has_item_test(job) && tested.stride == tested.item_bytes &&
+                       tested.item_bytes <= column.item_bytes;
+  return is_mask ? Chosen::kByMask : Chosen::kByOtherTerms;
+}
+
+// Returns kernel_for(T{}, std::type_identity<Chooser>{}).
+template <class KernelFor>
+KernelShape kernel_of(int item_bytes, Chosen chosen, KernelFor kernel_for) {
+  KernelShape kernel{};
+  with_scalar_bits(item_bytes, [&](auto zero) {
+    using T = decltype(zero);
+    if (chosen == Chosen::kByComparison) {
+      kernel = kernel_for(zero, std::type_identity<ByComparison<T>>{});
+    } else if (chosen == Chosen::kByChange) {
+      kernel = kernel_for(zero, std::type_identity<ByChange<T>>{});
+    } else {  // Other terms are first made into a mask.
+      kernel = kernel_for(zero, std::type_identity<ByMask<T>>{});
+    }
+  });
+  return kernel;
+}
 
 }  // namespace gpuemit::gpu::one_pass

@@ -1,61 +1,20 @@
-// The writing half of a one-pass compaction, and which jobs it suits.
+// The writing half of a one-pass compaction.
 #pragma once
-
-#include <algorithm>
 
 #include "cuda/kept_rows.cuh"
 
 namespace gpuemit::gpu::one_pass {
 
-enum class Chosen : uint8_t { kOtherwise, kByComparison, kByChange, kByMask };
-
-// Whether a job moves one column of words.
-inline bool has_rows(const Job& job) {
-  return job.columns.size() == 1 && is_one_word(job.operands[job.columns[0].input].array);
-}
-
-inline Chosen how_chosen(const Job& job) {
-  if (job.terms.size() != 1) return Chosen::kOtherwise;
-  const auto [column, tested, term] = Choice::of(job, job.columns[0].input);
-  if (tested.data == column.data && tested.item_bytes == column.item_bytes &&
-      tested.stride == column.stride) {
-    if (term.test == Test::kRange) return Chosen::kByComparison;
-    if (term.with_previous) return Chosen::kByChange;
-  }
-  // Across the link to the host, it pays to read nothing that is not kept.
-  if (std::ranges::any_of(job.operands, &Operand::on_host)) return Chosen::kOtherwise;
-  const bool is_mask = has_item_test(job) && tested.stride == tested.item_bytes &&
-                       tested.item_bytes <= column.item_bytes;
-  return is_mask ? Chosen::kByMask : Chosen::kOtherwise;
-}
-
-// Returns kernel_for(T{}, std::type_identity<Chooser>{}).
-template <class KernelFor>
-KernelShape kernel_of(int item_bytes, Chosen chosen, KernelFor kernel_for) {
-  KernelShape kernel{};
-  with_scalar_bits(item_bytes, [&](auto zero) {
-    using T = decltype(zero);
-    if (chosen == Chosen::kByComparison) {
-      kernel = kernel_for(zero, std::type_identity<ByComparison<T>>{});
-    } else if (chosen == Chosen::kByChange) {
-      kernel = kernel_for(zero, std::type_identity<ByChange<T>>{});
-    } else {
-      kernel = kernel_for(zero, std::type_identity<ByMask<T>>{});
-    }
-  });
-  return kernel;
-}
-
 struct Parameters {
-  static Parameters of(const Launch& launch, const Selection& selection, Chosen chosen,
-                       int64_t words) {
+  static Parameters of(const Launch& launch, const Selection& selection, int64_t tiles) {
     const ColumnPair column = launch.job.columns[0];
-    // A count that comes from the items themselves shows that they are loaded.
-    const bool counts_from_items = chosen == Chosen::kByComparison || chosen == Chosen::kByChange;
-    const Order ordered =
-        selection.in_place && !counts_from_items ? Order::kInPlace : Order::kInput;
-    return {Choice::of(launch.job, column.input),        column.output, selection.rejected,
-            selection.unordered ? Order::kAny : ordered, false,         frame_of(launch, words)};
+    const Order ordered = selection.in_place ? Order::kInPlace : Order::kInput;
+    return {.choice = Choice::of(launch.job, column.input),
+            .kept = column.output,
+            .rejected = selection.rejected,
+            .order = selection.unordered ? Order::kAny : ordered,
+            .declines_if_sparse = false,
+            .frame = frame_of(launch, tiles)};
   }
 
   Choice choice;

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "cuda/copy_items.cuh"
+#include "cuda/integers.cuh"
+#include "cuda/stores.cuh"
 
 namespace gpuemit::gpu {
 

@@ -48,12 +48,12 @@ bool select_in_one_pass(const Launch& launch, const Selection& selection) {
   // Up to this, a second launch for a sparse mask would cost a dense one too much.
   constexpr int64_t kMostBytesToTakeOn = 64 << 20;
   const Job& job = launch.job;
-  if (!has_rows(job)) return false;
+  if (!moves_one_column_of_words(job)) return false;
   const int item_bytes = job.operands[job.columns[0].input].array.item_bytes;
   const int64_t bytes = job.bound * item_bytes;
   const Chosen chosen = how_chosen(job);
   const bool reads_all = selection.in_place || selection.rejected != kNoOperand;
-  if (chosen == Chosen::kOtherwise && !(reads_all && bytes >= kLeastBytesForMask)) return false;
+  if (chosen == Chosen::kByOtherTerms && !(reads_all && bytes >= kLeastBytesForMask)) return false;
   const KernelShape kernel = kernel_of(item_bytes, chosen, [](auto zero, auto chooser) {
     return shape_of(one_pass_kernel<decltype(zero), typename decltype(chooser)::type>,
                     kWarps * kLanes, tile_bytes(kLongRows));
@@ -66,13 +66,14 @@ bool select_in_one_pass(const Launch& launch, const Selection& selection) {
       item_bytes >= greater(2, 4 * job.operands[job.terms[0].left].array.item_bytes);
   const bool may_decline =
       chosen == Chosen::kByMask && !reads_all && is_mostly_items && bytes > kMostBytesToTakeOn;
-  const Launch masked = chosen == Chosen::kOtherwise ? with_mask_in_scratch(launch) : launch;
-  // The other kernel has at most twice the tiles, and reserving its words must not move these.
-  Parameters with = Parameters::of(masked, selection, chosen, may_decline ? 2 * tiles : tiles);
-  with.frame.signal = launch.signal;
-  with.declines_if_sparse = may_decline;
-  const auto run = [&] { launch.device.launch(kernel, lesser<int64_t>(tiles, resident), with); };
+  const Launch masked = chosen == Chosen::kByOtherTerms ? with_mask_in_scratch(launch) : launch;
+  const auto run = [&] {
+    Parameters with = Parameters::of(masked, selection, tiles);
+    with.declines_if_sparse = may_decline;
+    launch.device.launch(kernel, lesser<int64_t>(tiles, resident), with);
+  };
   if (may_decline) {
+    frame_of(launch, tiles);  // So that run() does not move the scratch under the other kernel.
     select_mask_first(launch, selection, std::cref(run));
   } else {
     run();

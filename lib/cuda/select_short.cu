@@ -1,5 +1,5 @@
 // Compaction of one short column of words.
-#include "cuda/one_wave.cuh"
+#include "cuda/one_tile_each.cuh"
 #include "cuda/row_filter.cuh"
 
 namespace gpuemit::gpu {
@@ -15,8 +15,8 @@ __global__ void __launch_bounds__(kWarps* kLanes, 4)
     short_kernel(const __grid_constant__ Parameters with) {
   __shared__ uint4 stages[kWarps * kRows * kLanes];
   __shared__ Outputs outputs;
-  run_one_wave<kWarps>(
-      with.frame, with.order, [&] { outputs.find(with); },
+  run_one_tile_each<kWarps>(
+      with.frame, with.order == Order::kInPlace, [&] { outputs.find(with); },
       [&](int64_t items) { return Filter<T, kRows, Chooser>(with, items, outputs, stages); });
 }
 
@@ -26,16 +26,16 @@ bool select_short(const Launch& launch, const Selection& selection) {
   // Each block adds up the counts of all before it.
   constexpr int64_t kMostBytes = 32 << 20;
   const Job& job = launch.job;
-  if (!has_rows(job)) return false;
+  if (!moves_one_column_of_words(job)) return false;
   const int item_bytes = job.operands[job.columns[0].input].array.item_bytes;
   const Chosen chosen = how_chosen(job);
-  if (chosen == Chosen::kOtherwise || job.bound * item_bytes > kMostBytes) return false;
+  if (chosen == Chosen::kByOtherTerms || job.bound * item_bytes > kMostBytes) return false;
   const KernelShape kernel = kernel_of(item_bytes, chosen, [](auto zero, auto chooser) {
     return shape_of(short_kernel<decltype(zero), typename decltype(chooser)::type>,
                     kWarps * kLanes);
   });
   const int64_t tiles = most_tiles(job.bound * item_bytes, rows_for(item_bytes));
-  launch.device.launch(kernel, tiles, Parameters::of(launch, selection, chosen, tiles));
+  launch.device.launch(kernel, tiles, Parameters::of(launch, selection, tiles));
   return true;
 }
 

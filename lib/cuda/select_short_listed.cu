@@ -4,7 +4,9 @@
 
 #include "cuda/copy_items.cuh"
 #include "cuda/item_test.cuh"
-#include "cuda/one_wave.cuh"
+#include "cuda/one_tile_each.cuh"
+#include "cuda/prefetching.cuh"
+#include "cuda/stores.cuh"
 
 namespace gpuemit::gpu {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 constexpr int kWarps = 8;
 constexpr int kBlocksTogether = 4;
 constexpr int kMostWarpItems = 1024;
-constexpr int kMostColumns = 8;
+constexpr int kMostListedColumns = 8;
 
 struct Parameters {
   Array tested;
@@ -33,7 +35,7 @@ struct Lists {
     if (lane == 0 && with.indices != kNoOperand) starts[0] = start_of(frame.accounts[with.indices]);
   }
 
-  int64_t starts[kMostColumns];
+  int64_t starts[kMostListedColumns];
   uint16_t positions[kWarps][kMostWarpItems];
 };
 
@@ -117,8 +119,8 @@ class Gatherer {
 __global__ void __launch_bounds__(kWarps* kLanes, kBlocksTogether)
     short_listed_kernel(const __grid_constant__ Parameters with) {
   __shared__ Lists lists;
-  run_one_wave<kWarps>(
-      with.frame, Order::kInput, [&] { lists.find_starts(with); },
+  run_one_tile_each<kWarps>(
+      with.frame, /*in_place=*/false, [&] { lists.find_starts(with); },
       [&](int64_t items) { return Gatherer(with, items, lists); });
 }
 
@@ -131,11 +133,11 @@ bool select_short_listed(const Launch& launch, const Selection& selection) {
   int64_t row_bytes = 0;
   for (const ColumnPair& column : job.columns)
     row_bytes += job.operands[column.input].array.item_bytes;
-  const bool all_fit = selection.indices == kNoOperand ||
-                       (selection.fitting.has(0) && selection.fitting.has(job.bound - 1));
-  if (selection.in_place || selection.rejected != kNoOperand || !all_fit || !has_item_test(job) ||
-      job.columns.size() > kMostColumns || row_bytes > kMostRowBytes ||
-      job.bound * row_bytes > kMostBytes || std::ranges::any_of(job.operands, &Operand::on_host)) {
+  if (selection.in_place || selection.rejected != kNoOperand ||
+      !selection.all_indices_fit(job.bound) || !has_item_test(job) ||
+      job.columns.size() > kMostListedColumns || row_bytes > kMostRowBytes ||
+      job.bound * row_bytes > kMostBytes ||
+      std::ranges::any_of(job.operands, &Operand::across_link)) {
     return false;
   }
   const KernelShape kernel = shape_of(short_listed_kernel, kWarps * kLanes);

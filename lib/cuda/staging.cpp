@@ -33,6 +33,7 @@ void Staging::stage(Job& job) {
     std::byte* end = operand.array.data + operand.array.bytes_for(operand.bound);
     if (const Location found = locate(begin, end - begin); found.memory == Memory::kPinned) {
       operand.array.data = found.on_device - (begin - operand.array.data);
+      operand.across_link = true;
     } else {
       pieces_.push_back({i, begin, end, 0});
     }

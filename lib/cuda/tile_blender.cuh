@@ -6,7 +6,9 @@
 #pragma once
 
 #include "cuda/bits.cuh"
+#include "cuda/divider.cuh"
 #include "cuda/kept_tile.cuh"
+#include "cuda/stores.cuh"
 #include "cuda/units.cuh"
 
 namespace gpuemit::gpu {

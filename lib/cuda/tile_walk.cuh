@@ -99,7 +99,7 @@ class TileWalk {
     }
     if (thread_index() == 0) chain.publish(index, tile.count, order);
     meanwhile();
-    sum_ += block_sum(chain.share_of_counts(summed_, index, chain.glance(summed_, index)));
+    sum_ += block_sum(chain.share_of_counts(summed_, index, order, chain.glance(summed_, index)));
     summed_ = index;
     return sum_;
   }

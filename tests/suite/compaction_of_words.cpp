@@ -75,6 +75,25 @@ TEST_P(Words, EmptyAndUnalignedBesideAMaskWithNoMemory) {
   }
 }
 
+// The words go first and alone, in a job whose tiles are cut for the records.
+TEST_P(Words, IntoASmallerOutputBesideRecordsInPlace) {
+  constexpr int64_t kKept = 1000;
+  const int64_t length = on_gpu() ? 17000000 : 17000;
+  const Buffer words = create(context(), GPUEMIT_UINT32, length);
+  const Buffer wide = create(context(), records(129), length);
+  const Buffer mask = create(context(), GPUEMIT_UINT8, length);
+  const Items first = sequence(GPUEMIT_UINT32, 1, kKept);
+  write_items(words, 0, first);
+  write_items(mask, 0, {GPUEMIT_UINT8, Bytes(kKept, 1)});
+  const std::array<gpuemit_buffer, 3> columns{words, wide, mask};
+  for (gpuemit_buffer column : columns) must(gpuemit_buffer_set_length(column, length));
+  Placed kept = output(GPUEMIT_UINT32, kKept);
+  const std::array<gpuemit_buffer, 2> outputs{kept, wide};
+  must(gpuemit_compact_columns(2, columns.data(), nonzero(mask), outputs.data(), 0, nullptr));
+  kept.expect(first);
+  EXPECT_EQ(length_of(wide), kKept);
+}
+
 TEST_P(Words, EveryByteAgainstEveryConstant) {
   for (const gpuemit_type type : {GPUEMIT_UINT8, GPUEMIT_INT8}) {
     const auto lowest = static_cast<int64_t>(facts(type).lowest);

@@ -1,5 +1,6 @@
 // The prefix step for a short input, where latency is all that counts. Each block takes one tile,
-// and the last tile's block closes the accounts while the others store.
+// by ticket, since not all may be resident. The last tile's block closes the accounts while others
+// store.
 #pragma once
 
 #include "cuda/frame.cuh"
@@ -11,8 +12,9 @@ namespace gpuemit::gpu {
 // to leave what is needed in shared memory. make_worker(items) gives a warp's worker, as for
 // run_one_tile_late(), with no prefetch() and one kind of output.
 template <int kWarps, class ReadAccounts, class MakeWorker>
-__device__ void run_one_wave(const Frame& frame, Order order, ReadAccounts read_accounts,
-                             MakeWorker make_worker) {
+__device__ void run_one_tile_each(const Frame& frame, bool in_place, ReadAccounts read_accounts,
+                                  MakeWorker make_worker) {
+  const Order order = in_place ? Order::kInPlace : Order::kInput;
   __shared__ uint32_t tile;
   __shared__ uint32_t tag;
   __shared__ int64_t items;
@@ -40,7 +42,7 @@ __device__ void run_one_wave(const Frame& frame, Order order, ReadAccounts read_
   const Split<uint32_t> count = sum_of_warps<kWarps>(counts);
   if (thread_index() == 0) chain.publish(tile, count.total, order);
   worker.stage();
-  const auto gap = warp_sum<uint32_t>(chain.share_of_counts(0, tile, chain.glance(0, tile)));
+  const auto gap = warp_sum<uint32_t>(chain.share_of_counts(0, tile, order, chain.glance(0, tile)));
   if (lane_index() == 0) gaps[warp_index()] = gap;
   __syncthreads();
 
