@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 
 ITEM_SIZES = (1, 2, 4, 8)
 FRACTIONS = (0.0001, 0.01, 0.1, 0.5, 0.9)
-REPEATS = 11
+REPEATS = 7
 
 # Values of gpuemit.h.
 BIT = 1
@@ -64,6 +64,7 @@ def milliseconds(works: Sequence[Callable[[], object]]) -> list[float]:
     times: list[list[float]] = [[] for _ in works]
     for _ in range(REPEATS):
         for work, own in zip(works, times, strict=True):
+            work()  # Warms its allocator, which frees memory while the others run.
             start = time.perf_counter()
             work()
             own.append(time.perf_counter() - start)
