@@ -13,8 +13,8 @@ toolkit=build/cuda-12.4
 
 kernel="$toolkit/bin/nvcc -ccbin g++ -arch=sm_70 -Werror all-warnings -Iinclude -Ilib -o /dev/null"
 {
-  for file in expand/expand where/blend select/gather_single_wave predicate/scratch_mask move/move \
-    split/count axes/counts generator/sink; do
+  for file in expand/{expand,repeat} where/{blend,words} select/gather_single_wave predicate/scratch_mask \
+    move/{move,indexed_words} split/{count,few_rows} axes/counts generator/sink; do
     echo "$kernel -std=c++20 -cubin lib/cuda/$file.cu"
   done
   for file in examples/cuda/{cells,factors,rare}.cu tests/device/tile_kernels.cu; do

@@ -20,6 +20,12 @@ namespace tuning {
 constexpr int64_t kKiB = 1 << 10;
 constexpr int64_t kMiB = 1 << 20;
 
+// Kernels for a SmallJob. [random]
+struct Small {
+  static constexpr int kThreads = 256;
+  static constexpr int kWaves = 8;
+};
+
 // One column of 1-, 2-, 4- or 8-byte items, and the indices of a byte mask.
 struct Words {
   static constexpr int kWarps = 8;
@@ -110,12 +116,37 @@ struct Expand {
   static constexpr int kMaxWindowOutputs = 32768;  // Halved until it fits the card.
 };
 
-// [where]
+// Repeat in two passes. [repeat random]
+struct Repeat {
+  static constexpr int kTileBits = 10;
+  static constexpr int kBlocks = 4;
+  static constexpr int64_t kMaxWords = 3 * kMiB;   // More are quicker in one pass.
+  static constexpr int kTileCostBytes = 8 * kKiB;  // Of output, as slow to write as a tile to read.
+  static constexpr int64_t kMinBlockBytes = 8 * kKiB;
+  // Up to this many over all blocks, each block sums every tile, which saves a launch.
+  static constexpr int kMaxTilesSummedAgain = 2048;
+};
+
+// [emission]
+struct Offsets {
+  static constexpr int kBlocks = 2;
+  static constexpr int kThreadBytes = 128;
+};
+
+// [where random]
 struct Where {
   // Smaller than for compaction: dense writes gain more from the narrower window of memory.
   static constexpr int kMaxTileBytes = 128 * kKiB;
   static constexpr int kFewOneIn = 64;    // In a sparser tile, only the kept items are looked at.
   static constexpr int kBlendFifths = 3;  // From this many fifths kept, sectors are blended.
+
+  // Aligned words.
+  static constexpr int kWordSteps = 4;
+  static constexpr int kBlendSmallOneIn = 32;  // Items of 1 and 2 bytes are blended sooner.
+  static constexpr int64_t kMaxBytesWithoutTileMask = 64 * kMiB;
+
+  static constexpr int64_t kMaxShortUnpackItems = 4 * kMiB;
+  static constexpr int kMaxTilesCountedAgain = 3;  // By every block, which saves a launch.
 };
 
 // [moves]
@@ -126,6 +157,12 @@ struct Move {
   static constexpr int kFillBlocks = 4;
   static constexpr int kSlideBlocks = 4;
   static constexpr int kSlideVectors = 8;
+
+  // One column. [random]
+  static constexpr int64_t kMaxBytesWithoutTickets = 256 * kMiB;
+  static constexpr int64_t kMaxBytesByCopy = 8 * kMiB;  // In place, and all of it in the cache.
+  static constexpr int kMaxStagedBytes = 47 * kKiB;     // In place, by one block.
+  static constexpr int kStagingThreads = 512;
 };
 
 // [axes]
@@ -154,6 +191,14 @@ struct Indexed {
   // Indices this far apart in the list find each other's rows in the cache, if those are near.
   static constexpr int kSampledRows = 4096;
   static constexpr int kNearRows = 512 * kKiB;
+
+  // One column of words. [random]
+  static constexpr int kWordSteps = 4;
+  static constexpr int64_t kMaxWordRows = 8 * kMiB;
+  static constexpr int64_t kMaxClaimingRows = 2 * kMiB;  // Their claims fit the cache.
+  // Each place takes a word of scratch memory, so there must be few, or few for each row.
+  static constexpr int kFewPlaces = 64 * kKiB;
+  static constexpr int kPlacesPerClaim = 4;
 };
 
 // In place and in any order. [removal]
@@ -178,6 +223,11 @@ struct Split {
   static constexpr int kMaxDirectParts = 256;
   static constexpr int kMaxDirectItemBytes = 64;
   static constexpr int64_t kCachedBytes = 32 * kMiB;
+
+  // Few rows are each compared with all the others. [random]
+  static constexpr int kFewRows = 10240;
+  static constexpr int64_t kMaxPartsOfFewRows = 4 * kMiB;
+  static constexpr int64_t kMaxRowsToStartEarly = 4 * kMiB;
 };
 
 struct Host {

@@ -161,6 +161,22 @@ TEST_P(EmissionSweep, MoreTilesThanRunAtOnce) {
   }
 }
 
+// On a GPU, over 2^20 counts are summed in groups of tiles.
+TEST_P(EmissionSweep, RepeatAroundAMillionCounts) {
+  for (const Spread spread :
+       {Spread::kUpTo1, Spread::kRunsOfZeros, Spread::kHugeFirst, Spread::kHugeLast}) {
+    for (const int64_t past : {0, 1, 9000}) {
+      if (!is_sampled(random(), 4)) continue;
+      const Shape shape = random().pick(std::array{records(1), records(3), Shape(GPUEMIT_INT16)});
+      EmissionCase test_case =
+          draw_emission(random(), Emitter::kRepeat, shape, spread, scaled(1 << 20, 1 << 14) + past);
+      test_case.flags = random().pick(kFlagSets);
+      if (random().chance(0.3)) test_case.room = Room::kShort;
+      run(context(), test_case);
+    }
+  }
+}
+
 TEST_P(EmissionSweep, TenMillionAmongAMillionZeros) {
   run(context(), {.setup = {.length = scaled(1000001, 10001)},
                   .spread = Spread::kHugeMiddle,

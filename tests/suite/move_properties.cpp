@@ -44,6 +44,18 @@ TEST_P(MoveSweep, OverlapsAtEveryEdgeLength) {
   }
 }
 
+// On a GPU, the first fit one block's shared memory, and the next go by way of a copy.
+TEST_P(MoveSweep, OverlapsOnEachSideOfEachWay) {
+  for (const Mover mover : kSliders) {
+    for (const int64_t bytes : {int64_t{47 << 10}, int64_t{(47 << 10) + 1}, scaled(4 << 20, 60000),
+                                scaled((8 << 20) + 1, 60001)}) {
+      MoveCase test_case = draw_move(random(), mover, GPUEMIT_UINT8, bytes);
+      test_case.setup.spare = 0;
+      run(context(), overlapping(test_case));
+    }
+  }
+}
+
 TEST_P(MoveSweep, EveryItemSizeInEveryCall) {
   for (const Shape shape : item_shapes()) {
     const int64_t length = edge_lengths(shape).back();

@@ -100,6 +100,35 @@ TEST_P(StepSweep, SplitAroundEveryNumberOfPasses) {
   }
 }
 
+// On a GPU, a split of up to 10,240 rows is one launch, with a block for each 1,792 offsets.
+TEST_P(StepSweep, SplitOfFewRows) {
+  for (const int64_t rows : {1, 31, 33, 2561, 10239, 10240, 10241}) {
+    for (const int64_t parts : {1, 1791, 1792, 3584, 1 << 22, (1 << 22) + 1}) {
+      if (!is_sampled(random(), 6)) continue;
+      StepCase test_case = draw_step(random(), Step::kSplit, some_columns(random()), rows);
+      test_case.setup.spare = 0;
+      test_case.places = parts;
+      run(context(), test_case);
+    }
+  }
+}
+
+TEST_P(StepSweep, OneColumnOfWordsByWideIndices) {
+  for (const Step step : {Step::kGather, Step::kScatter}) {
+    for (const int64_t rows : {int64_t{4096}, int64_t{4097}, scaled(300000, 20000)}) {
+      for (int64_t round = 0; round < scaled(12, 2); ++round) {
+        const Shape shape =
+            random().pick(std::array{GPUEMIT_UINT8, GPUEMIT_INT16, GPUEMIT_FLOAT32, GPUEMIT_INT64});
+        StepCase test_case = draw_step(random(), step, {shape}, rows);
+        test_case.setup.spare = 0;
+        test_case.places = 65536;
+        test_case.spoiled = (test_case.flags & GPUEMIT_DROP_OUTSIDE) == 0 && random().chance(0.3);
+        run(context(), test_case);
+      }
+    }
+  }
+}
+
 TEST_P(StepSweep, MoreTilesThanRunAtOnce) {
   const int64_t length = scaled(on_gpu() ? 5000011 : 1000003, 100003);
   for (const Step step : kSteps) {

@@ -70,6 +70,29 @@ TEST_P(WhereSweep, EveryPairOfByteAlignments) {
   }
 }
 
+// On a GPU, each pair of sizes has a kernel of its own for aligned columns.
+TEST_P(WhereSweep, AlignedWordsUnderEverySizeOfTest) {
+  constexpr std::array kSizes{GPUEMIT_BIT, GPUEMIT_UINT8, GPUEMIT_INT16, GPUEMIT_FLOAT32,
+                              GPUEMIT_INT64};
+  for (const Writer writer : kWriters) {
+    for (const gpuemit_type tested : kSizes) {
+      for (const gpuemit_type type : kSizes) {
+        for (const int64_t most : {100, 70000}) {
+          if (!is_sampled(random(), 6)) continue;
+          WhereCase test_case = draw_where(random(), writer, type, random().below(most));
+          test_case.setup.input_place = test_case.setup.control_place = {};
+          test_case.setup.output_place = {Memory::kDevice};
+          test_case.mask_type = tested;
+          test_case.source =
+              tested == GPUEMIT_BIT || random().chance(0.5) ? Source::kMask : Source::kOtherColumn;
+          if (random().chance(0.2)) test_case.room = Room::kShort;
+          run(context(), test_case);
+        }
+      }
+    }
+  }
+}
+
 TEST_P(WhereSweep, BitsAtEveryOffset) {
   for (const Writer writer : kWriters) {
     for (int64_t bit = 0; bit < 32; ++bit) {
@@ -138,6 +161,7 @@ TEST_P(WhereSweep, MoreTilesThanRunAtOnce) {
                     .source = source});
   };
   run_large(Writer::kCopy, GPUEMIT_INT32, {0.9, Pattern::kHalfSparse}, Source::kMask);
+  run_large(Writer::kMerge, GPUEMIT_INT32, {0.5, Pattern::kClustered}, Source::kMask);
   run_large(Writer::kUnpack, GPUEMIT_INT64, {0.5, Pattern::kClustered}, Source::kOwnValue);
   run_large(Writer::kFill, GPUEMIT_INT64, {0.5, Pattern::kPeriodic}, Source::kOwnChanges);
   run_large(Writer::kMask, GPUEMIT_BIT, {0.5, Pattern::kClustered}, Source::kOwnChanges);

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "cuda/common/job_params.cuh"
+#include "cuda/common/small_job.cuh"
 
 namespace gpuemit::gpu {
 namespace {
@@ -113,19 +114,23 @@ Header* header_of(const Launch& launch) {
   return reinterpret_cast<Header*>(launch.scratch.fixed.reserve(sizeof(Header)));
 }
 
-}  // namespace
-
-LaunchHandoff* handoff_of(const Launch& launch) { return &header_of(launch)->handoff; }
-
-JobParams job_params(const Launch& launch, int64_t words) {
-  JobParams params{};
-  Header* header = header_of(launch);
+ScanMemory scan_of(const Launch& launch, int64_t words) {
   // A graph's launches may hold different blocks of this arena, and each needs its own epoch.
   constexpr int64_t kControlBytes = sizeof(ScanControl);
   Arena& scan = launch.scratch.scan;
   auto* control = reinterpret_cast<ScanControl*>(scan.reserve(kControlBytes + words * 8));
-  params.scan = {control, reinterpret_cast<uint64_t*>(control + 1),
-                 (scan.size() - kControlBytes) / 8};
+  return {control, reinterpret_cast<uint64_t*>(control + 1), (scan.size() - kControlBytes) / 8};
+}
+
+}  // namespace
+
+LaunchHandoff* handoff_of(const Launch& launch) { return &header_of(launch)->handoff; }
+
+template <class Params>
+Params job_params(const Launch& launch, int64_t words) {
+  Params params{};
+  Header* header = header_of(launch);
+  params.scan = scan_of(launch, words);
   params.byte_locks = header->byte_locks;
   params.handoff = &header->handoff;
   params.known_items = known_items_of(launch.job);
@@ -141,6 +146,36 @@ JobParams job_params(const Launch& launch, int64_t words) {
   lists.write(params.columns, launch.job.columns);
   lists.write(params.terms, launch.job.terms);
   lists.send();
+  return params;
+}
+
+template JobParams job_params(const Launch& launch, int64_t words);
+template NarrowJobParams job_params(const Launch& launch, int64_t words);
+
+// Memory across the link is left to the general kernels, whose long runs suit it.
+bool is_small_job(const Launch& launch) {
+  return launch.commits && launch.job.args.size() <= SmallJob::kMaxArgs &&
+         std::ranges::none_of(launch.job.operands, &Operand::across_link);
+}
+
+SmallJob small_job(const Launch& launch, int64_t words) {
+  const Job& job = launch.job;
+  // A report clears faults, and an appended or in-place output changes a length that is read.
+  const bool changes_states =
+      job.report != nullptr || std::ranges::any_of(job.args, [](const BufferArg& arg) {
+        return arg.role == Role::kAppend || arg.role == Role::kInPlace;
+      });
+  const bool reads_states = std::ranges::any_of(job.args, [](const BufferArg& arg) {
+    return arg.stops_on_fault && arg.known_length == kLengthOnDevice;
+  });
+  SmallJob params{known_items_of(job),
+                  scan_of(launch, words),
+                  job.call_id,
+                  job.report,
+                  job.bad_index,
+                  changes_states && reads_states,
+                  {{}, static_cast<int32_t>(job.args.size())}};
+  std::ranges::copy(job.args, params.args.items);
   return params;
 }
 

@@ -37,7 +37,14 @@ struct LaunchHandoff {
   BufferState step_replaced;
 };
 
-struct JobParams {
+template <int kOperands, int kColumns, int kTerms, int kConstantWords>
+struct JobParamsWith {
+  // With nothing spilled.
+  static bool holds(const Job& job) {
+    return job.operands.size() <= kOperands && job.columns.size() <= kColumns &&
+           job.terms.size() <= kTerms && job.constants.size() <= kConstantWords;
+  }
+
   int64_t known_items;  // What read_lengths() gives, unless this is kLengthOnDevice.
   ScanMemory scan;
   Fault call_id;
@@ -47,17 +54,22 @@ struct JobParams {
   LaunchHandoff* handoff;
   bool is_last;          // The last launch of an operation commits its lengths.
   uint32_t* byte_locks;  // See BitWriter.
-  List<BufferArg, 18> args;
-  List<Operand, 18> operands;
-  List<ColumnPair, 8> columns;
-  List<Term, 4> terms;
-  List<uint64_t, 16> constants;
+  List<BufferArg, kOperands> args;
+  List<Operand, kOperands> operands;
+  List<ColumnPair, kColumns> columns;
+  List<Term, kTerms> terms;
+  List<uint64_t, kConstantWords> constants;
 };
+
+using JobParams = JobParamsWith<18, 8, 4, 16>;
+// Under half the size, which takes half a microsecond off a launch.
+using NarrowJobParams = JobParamsWith<6, 2, 2, 2>;
 
 LaunchHandoff* handoff_of(const Launch& launch);
 
 // The scan gets `words` words.
-JobParams job_params(const Launch& launch, int64_t words = 0);
+template <class Params = JobParams>
+Params job_params(const Launch& launch, int64_t words = 0);
 
 inline int32_t widest_item(const Job& job) {
   int32_t widest = 0;
@@ -70,15 +82,24 @@ KernelShape shape_of(void (*kernel)(Params), int32_t threads, int32_t shared_byt
   return {reinterpret_cast<const void*>(kernel), threads, shared_bytes};
 }
 
-// Every warp reads the lengths for itself, which needs no barrier.
-__device__ inline InputStatus read_lengths(const JobParams& job) {
+// A kernel that begins with this may be launched while the one before it still runs.
+__device__ inline void await_earlier_launch() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Every warp reads the lengths for itself, which needs no barrier. `job` may also be a SmallJob.
+template <class Params>
+__device__ InputStatus read_lengths(const Params& job) {
   if (job.known_items != kLengthOnDevice) return {job.known_items, 0};
   return detail::read_lengths<OneWarp>(job.args, job.call_id);
 }
 
 // For one warp, once no block will read a length again.
-__device__ inline void commit_lengths(const JobParams& job, FaultCode code, int64_t total,
-                                      int64_t second_total) {
+template <class Params>
+__device__ void commit_lengths(const Params& job, FaultCode code, int64_t total,
+                               int64_t second_total = 0) {
   const InputStatus input_status = read_lengths(job);
   __syncwarp();
   const int64_t totals[] = {total, second_total};
@@ -88,7 +109,8 @@ __device__ inline void commit_lengths(const JobParams& job, FaultCode code, int6
 }
 
 // For one warp, once the lengths are committed and all of the work is done.
-__device__ inline void send_signal(const JobParams& job) {
+template <class Params>
+__device__ void send_signal(const Params& job) {
   if (job.signal == nullptr) return;
   __syncwarp();
   if (lane_index() == 0) {
@@ -98,8 +120,9 @@ __device__ inline void send_signal(const JobParams& job) {
 }
 
 // For one warp, once all of a launch's work is done.
-__device__ inline void finish_launch(const JobParams& job, FaultCode code, int64_t total,
-                                     int64_t second_total = 0) {
+template <class Params>
+__device__ void finish_launch(const Params& job, FaultCode code, int64_t total,
+                              int64_t second_total = 0) {
   if (!job.is_last) {
     if (lane_index() == 0) {
       job.handoff->total = total;
@@ -117,11 +140,13 @@ __device__ inline const std::byte* constant_at(const JobParams& job, int offset)
 
 // The part of an output that begins `offset` items into what this call adds.
 struct Target {
-  __device__ Target(const JobParams& job, int operand, int64_t offset)
+  template <class Params>
+  __device__ Target(const Params& job, int operand, int64_t offset)
       : Target(job, operand, start_of(job.args[operand]), offset) {}
 
   // Given the output's start_of().
-  __device__ Target(const JobParams& job, int operand, int64_t start, int64_t offset)
+  template <class Params>
+  __device__ Target(const Params& job, int operand, int64_t start, int64_t offset)
       : array(job.operands[operand].array),
         first(start + offset),
         room(job.args[operand].capacity - first) {}

@@ -12,8 +12,8 @@ namespace gpuemit::gpu {
 // to leave what is needed in shared memory. make_worker(items) gives a warp's worker, as for
 // run_pipelined(), with no prefetch() and one kind of output. There may be several groups of
 // `group_tiles` tiles, each a scan of its own over the same rows.
-template <int kWarps, class ReadArgs, class MakeWorker>
-__device__ void run_single_wave(const JobParams& job, bool in_place, ReadArgs read_args,
+template <int kWarps, class Params, class ReadArgs, class MakeWorker>
+__device__ void run_single_wave(const Params& job, bool in_place, ReadArgs read_args,
                                 MakeWorker make_worker, uint32_t group_tiles = 0) {
   const Order order = in_place ? Order::kInPlace : Order::kInput;
   __shared__ uint32_t tile;
@@ -21,7 +21,10 @@ __device__ void run_single_wave(const JobParams& job, bool in_place, ReadArgs re
   __shared__ int64_t items;
   __shared__ uint32_t counts[kWarps];
   __shared__ uint32_t lookback_sums[kWarps];
-  if (thread_index() == 0) {
+  const bool is_alone = gridDim.x == 1;  // Then it leaves the scan's memory as it is.
+  if (thread_index() == 0 && is_alone) {
+    tile = tag = 0;
+  } else if (thread_index() == 0) {
     const GridScan scan(job.scan);
     tile = scan.claim_tile();
     tag = scan.tag();
@@ -41,7 +44,7 @@ __device__ void run_single_wave(const JobParams& job, bool in_place, ReadArgs re
   __syncthreads();
 
   const PrefixAndTotal<uint32_t> count = sum_of_warps<kWarps>(counts);
-  if (thread_index() == 0) scan.publish(tile, count.total, order);
+  if (thread_index() == 0 && !is_alone) scan.publish(tile, count.total, order);
   worker.stage();
   const uint32_t first = group_tiles == 0 ? 0 : tile - tile % group_tiles;
   const auto lookback_sum =
@@ -57,7 +60,7 @@ __device__ void run_single_wave(const JobParams& job, bool in_place, ReadArgs re
   const bool closes = tile == gridDim.x - 1 && warp_index() == kWarps - 1;
   if (closes) commit_lengths(job, 0, before + count.total, items - before - count.total);
   if (job.signal != nullptr || scan.wraps() ? scan.is_last_to_finish() : closes) {
-    scan.advance();
+    if (!is_alone) scan.advance();
     send_signal(job);
   }
 }

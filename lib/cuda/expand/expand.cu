@@ -1,4 +1,4 @@
-// Expansion by counts or ranges, in one pass over them.
+// Any expansion by counts or ranges, in one pass over them.
 //
 // A warp takes 512 items and writes a bounded window of their outputs. Whatever lies past that is
 // deferred to a second launch, which shares it out evenly, so a huge count costs no more than many
@@ -7,6 +7,7 @@
 #include "core/ops/segments.hpp"
 #include "cuda/common/integers.cuh"
 #include "cuda/common/stores.cuh"
+#include "cuda/expand/kernels.hpp"
 #include "cuda/expand/segment_window.cuh"
 
 namespace gpuemit::gpu {
@@ -436,6 +437,8 @@ void run(const Launch& launch, const Expansion& expansion) {
   if (!launch.job.operands[expansion.counts].array.is_plain()) {
     return run(with_field_packed(launch, expansion.counts), expansion);
   }
+  if (repeats_in_two_passes(launch, expansion)) return launch_repeat(launch, expansion);
+  if (has_wide_offsets(launch, expansion)) return launch_wide_offsets(launch, expansion);
   const int64_t tiles = divide_up<int64_t>(launch.job.bound, kWarps * kPartItems);
   const ExpandParams params{job_params(launch, tiles), expansion, 0, nullptr};
   if (expansion.kind == ExpandKind::kNothing) {

@@ -4,6 +4,7 @@
 
 #include "cuda/common/copy_items.cuh"
 #include "cuda/move/index_walk.cuh"
+#include "cuda/move/kernels.hpp"
 
 namespace gpuemit::gpu {
 namespace {
@@ -131,6 +132,7 @@ __device__ void unpack(const GatherParams& params, const PlaceList& places, int6
 template <bool kMayBePacked>
 __global__ void __launch_bounds__(kIndexThreads, tuning::Indexed::kBlocks)
     gather_kernel(const __grid_constant__ GatherParams params) {
+  await_earlier_launch();
   const JobParams& job = params.job;
   const GridScan scan(job.scan);
   const int64_t length = common_length(job, &ColumnPair::input);
@@ -155,8 +157,8 @@ __global__ void __launch_bounds__(kIndexThreads, tuning::Indexed::kBlocks)
     return true;
   });
   if (const auto result = scan.finish<2>(); result.is_last) {
-    const FaultCode code =
-        report_bad_index(job, params.gather.indices, result.totals[1], Gather::kBadIndex);
+    const FaultCode code = report_bad_index(job, job.operands[params.gather.indices].array,
+                                            result.totals[1], Gather::kBadIndex);
     finish_launch(job, length < 0 ? Gather::kUnequal : code, items);
   }
 }
@@ -189,6 +191,7 @@ Records plan_records(const Launch& launch) {
 }  // namespace
 
 void run(const Launch& launch, const Gather& gather) {
+  if (can_gather_words(launch, gather)) return launch_gather_words(launch, gather);
   const GatherParams params{job_params(launch), gather, part_items_for(launch),
                             plan_records(launch)};
   if (params.records.count == 0) return launch_parts(launch, gather_kernel<false>, params);

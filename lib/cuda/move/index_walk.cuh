@@ -30,9 +30,10 @@ inline int part_items_for(const Launch& launch) {
       lesser(enough < kWarpSize ? enough : round_up<int64_t>(enough, kWarpSize), most));
 }
 
+// The kernel begins with await_earlier_launch().
 template <class Params>
 void launch_parts(const Launch& launch, void (*function)(Params), const Params& params) {
-  const KernelShape kernel = shape_of(function, kIndexThreads);
+  const KernelShape kernel = shape_of(function, kIndexThreads).early();
   const int64_t blocks = divide_up<int64_t>(launch.job.bound, kIndexWarps * params.part_items);
   launch.device.launch(
       kernel,

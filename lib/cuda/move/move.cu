@@ -2,6 +2,8 @@
 #include "core/ops/move.hpp"
 #include "cuda/common/copy_items.cuh"
 #include "cuda/move/chunks.cuh"
+#include "cuda/move/kernels.hpp"
+#include "cuda/move/parts.cuh"
 
 namespace gpuemit::gpu {
 namespace {
@@ -22,33 +24,6 @@ struct MoveParams {
   uint8_t steps;
   std::byte* held;
   int64_t fill_length;
-};
-
-// A rotation goes the shorter way round.
-GPUEMIT_HOST_DEVICE int64_t distance_of(const Move& move, int64_t items) {
-  if (!move.rotates || items == 0) return greater(lesser(move.shift, items), -items);
-  const int64_t forward = (move.shift % items + items) % items;
-  return forward > items / 2 ? forward - items : forward;
-}
-
-// Where the two parts of a shifted array come from and go.
-struct Parts {
-  __device__ Parts(const Move& move, int64_t items) {
-    const int64_t distance = distance_of(move, items);
-    vacated = distance < 0 ? -distance : distance;
-    body = items - vacated;
-    body_from = distance > 0 ? vacated : 0;
-    body_to = distance > 0 ? 0 : vacated;
-    wrapped_from = distance > 0 ? 0 : body;
-    vacated_to = distance > 0 ? body : 0;
-  }
-
-  int64_t body;
-  int64_t body_from;
-  int64_t body_to;
-  int64_t vacated;
-  int64_t wrapped_from;
-  int64_t vacated_to;
 };
 
 __device__ void fill_run(const JobParams& job, Chunks& chunks, const Target& to, int64_t items) {
@@ -218,11 +193,13 @@ void run(const Launch& launch, const CopyColumns& /*copy*/) {
 }
 
 void run(const Launch& launch, const Fill& fill) {
+  if (can_move_column(launch, /*overlaps=*/false)) return launch_column_fill(launch, fill);
   launch_over(launch, fill_kernel, launch.job.operands[0].bound,
               {job_params(launch), {}, 0, nullptr, fill.length});
 }
 
 void run(const Launch& launch, const Move& move) {
+  if (can_move_column(launch, move.overlaps)) return launch_column_move(launch, move);
   const Job& job = launch.job;
   const int64_t vacated = max_vacated(job, move);
   if (!move.overlaps) {

@@ -3,6 +3,7 @@
 // rows.
 #include "cuda/common/listed_items.cuh"
 #include "cuda/move/index_walk.cuh"
+#include "cuda/move/kernels.hpp"
 
 namespace gpuemit::gpu {
 namespace {
@@ -88,14 +89,15 @@ __device__ void finish(const ScatterParams& params, const Lengths& lengths, Faul
   const JobParams& job = params.job;
   const auto result = GridScan(job.scan).finish<2>();
   if (!result.is_last) return;
-  const FaultCode code =
-      report_bad_index(job, params.scatter.indices, result.totals[1], Scatter::kBadIndex);
+  const FaultCode code = report_bad_index(job, job.operands[params.scatter.indices].array,
+                                          result.totals[1], Scatter::kBadIndex);
   finish_launch(job, lengths.places < 0 ? Scatter::kUnequal : known | code, result.totals[0]);
 }
 
 template <class Bits>
 __global__ void __launch_bounds__(kIndexThreads, tuning::Indexed::kBlocks)
     check_kernel(const __grid_constant__ ScatterParams params) {
+  await_earlier_launch();
   using Steps = Widened<Bits>;
   const Scatter& scatter = params.scatter;
   const Lengths lengths(params.job);
@@ -140,6 +142,7 @@ __global__ void __launch_bounds__(kIndexThreads, tuning::Indexed::kBlocks)
 
 __global__ void __launch_bounds__(kIndexThreads, tuning::Indexed::kBlocks)
     claim_kernel(const __grid_constant__ ScatterParams params) {
+  await_earlier_launch();
   if (!may_repeat(*params.job.handoff)) return;
   const Lengths lengths(params.job);
   const PlaceList places(params.job, params.scatter, lengths.places);
@@ -177,6 +180,7 @@ __device__ void write_winners(const ScatterParams& params, const Winners& winner
 template <bool kIsChecked>
 __global__ void __launch_bounds__(kIndexThreads, tuning::Indexed::kBlocks)
     scatter_kernel(const __grid_constant__ ScatterParams params) {
+  await_earlier_launch();
   const JobParams& job = params.job;
   const Lengths lengths(job);
   const PlaceList places(job, params.scatter, lengths.places);
@@ -198,6 +202,7 @@ __global__ void __launch_bounds__(kIndexThreads, tuning::Indexed::kBlocks)
 }  // namespace
 
 void run(const Launch& launch, const Scatter& scatter) {
+  if (can_scatter_words(launch, scatter)) return launch_scatter_words(launch, scatter);
   ScatterParams params{job_params(launch), scatter, part_items_for(launch), nullptr};
   if (scatter.unordered) return launch_parts(launch, scatter_kernel<false>, params);
   const Job& job = launch.job;

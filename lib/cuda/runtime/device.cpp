@@ -121,9 +121,9 @@ void Device::require_room_to_load() const {
     throw core::Error(GPUEMIT_OUT_OF_MEMORY, "context: the GPU has no memory to load a kernel");
 }
 
-int32_t Device::resident_blocks(const KernelShape& kernel) {
+Device::Residency Device::load(const KernelShape& kernel) {
   const auto known = std::ranges::find(residencies_, kernel, &Residency::kernel);
-  if (known != residencies_.end()) return known->blocks;
+  if (known != residencies_.end()) return *known;
   require_room_to_load();
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel.function), "loading a kernel");
@@ -138,22 +138,33 @@ int32_t Device::resident_blocks(const KernelShape& kernel) {
                                                         kernel.shared_bytes),
           "sizing a launch");
   }
+  // Code for an earlier card has no wait in it, even on one that could start it early.
+  const Residency residency{kernel, each * card_.multiprocessors,
+                            kernel.starts_early && attributes.ptxVersion >= 90};
   try {
-    residencies_.push_back({kernel, each * card_.multiprocessors});
+    residencies_.push_back(residency);
   } catch (const std::bad_alloc&) {
     // An operation may be between two launches, where it must not fail.
   }
-  return each * card_.multiprocessors;
+  return residency;
 }
 
 void Device::launch_on(cudaStream_t stream, const KernelShape& kernel, int64_t blocks,
                        const void* parameters) {
-  resident_blocks(kernel);  // Which loads it safely.
+  const Residency residency = load(kernel);
   if (phase_ == Phase::kRehearsing) return;
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  // Older drivers cannot capture such a launch.
+  const cudaLaunchConfig_t config{dim3(static_cast<uint32_t>(std::max<int64_t>(blocks, 1))),
+                                  dim3(kernel.threads),
+                                  static_cast<size_t>(kernel.shared_bytes),
+                                  stream,
+                                  &early,
+                                  residency.starts_early && !capturing() ? 1U : 0U};
   void* argument = const_cast<void*>(parameters);  // NOLINT(*-const-cast): CUDA only reads it.
-  check(cudaLaunchKernel(kernel.function, dim3(static_cast<uint32_t>(std::max<int64_t>(blocks, 1))),
-                         dim3(kernel.threads), &argument, kernel.shared_bytes, stream),
-        "launching a kernel");
+  check(cudaLaunchKernelExC(&config, kernel.function, &argument), "launching a kernel");
 }
 
 }  // namespace gpuemit::gpu

@@ -16,7 +16,12 @@ struct KernelShape {
   const void* function;
   int32_t threads;
   int32_t shared_bytes = 0;
+  // The kernel begins with await_earlier_launch(), so its launch need not wait for that one.
+  bool starts_early = false;
 
+  [[nodiscard]] KernelShape early(bool wanted = true) const {
+    return {function, threads, shared_bytes, wanted};
+  }
   bool operator==(const KernelShape&) const = default;
 };
 
@@ -55,7 +60,7 @@ class Device {
   void write_now(void* to, const void* from, int64_t bytes);
 
   // How many blocks of a kernel run at once; 0 if this GPU has too little shared memory for it.
-  int32_t resident_blocks(const KernelShape& kernel);
+  int32_t resident_blocks(const KernelShape& kernel) { return load(kernel).blocks; }
 
   template <class Params>
   void launch(const KernelShape& kernel, int64_t blocks, const Params& parameters) {
@@ -89,9 +94,11 @@ class Device {
   struct Residency {
     KernelShape kernel;
     int32_t blocks;
+    bool starts_early;
   };
 
   void require_room_to_load() const;
+  Residency load(const KernelShape& kernel);
 
   int32_t ordinal_;
   Phase phase_ = Phase::kIdle;

@@ -24,11 +24,30 @@ __device__ void write_lists(const ByRowParams& params, const TileMask& tile, int
   with_scalar_bits(slots.item_bytes, [&](auto zero) {
     using T = decltype(zero);
     T* to = reinterpret_cast<T*>(slots.data) + tile.first - skipped + before;
-    for (int position = thread_index(); position < tile.items; position += kTileThreads) {
-      if ((tile.bits_from(position) & 1) == 0) continue;
+    const auto first = static_cast<T>(static_cast<uint64_t>(lists.base) + skipped);
+    const auto list = [&](int position) {
       const int start = by_row.quotient(position) * row_items;
-      to[start + tile.rank_within(position) - tile.rank_within(start)] =
-          static_cast<T>(static_cast<uint64_t>(lists.base) + skipped + position - start);
+      to[start + tile.rank_within(position) - tile.rank_within(start)] = first + (position - start);
+    };
+    if (tile.count * tuning::General::kDenseOneIn < tile.items) {
+      for (int word = thread_index(); word < tile.words(); word += kTileThreads) {
+        for (uint32_t bits = tile.bits()[word]; bits != 0; bits &= bits - 1)
+          list(word * 32 + __ffs(bits) - 1);
+      }
+      return;
+    }
+    const uint32_t lower_lanes = first_bits(lane_index());
+    const bool is_one_row = row_items == tile.items;
+#pragma unroll 4
+    for (int word = warp_index(); word < tile.words(); word += kTileWarps) {
+      const uint32_t bits = tile.bits()[word];
+      const int position = word * 32 + lane_index();
+      if ((bits & (lower_lanes + 1)) == 0) continue;
+      if (is_one_row) {
+        to[tile.ranks()[word] + __popc(bits & lower_lanes)] = first + position;
+      } else {
+        list(position);
+      }
     }
   });
 
@@ -55,7 +74,12 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
     const int64_t group = walk.index / params.tiles_a_row * group_items;
     const int64_t skipped = int64_t{piece} * params.tile_items;
     if (!walk.take(group + skipped, lesser(group + group_items, items))) break;
-    const int64_t before = walk.kept_since(walk.index - piece, Order::kInput);
+    int64_t before = 0;
+    if (params.tiles_a_row > 1) {
+      before = walk.kept_since(walk.index - piece, Order::kInput);
+    } else {
+      __syncthreads();
+    }
     if (thread_index() == 0) walk.scan.add_to_total(walk.tile.count);
     write_lists(params, walk.tile, skipped, before);
   }

@@ -13,13 +13,14 @@ namespace {
 using tuning::Gather;
 constexpr int kWarps = Gather::kWarps;
 
+template <class Common>
 struct GatherParams {
   int warp_items;
   int group_columns;
   uint32_t group_tiles;
   int32_t indices;
   uint64_t base;
-  JobParams job;  // Its terms are all in the parameters.
+  Common job;  // Its terms are all in the parameters.
   Array tested[Gather::kMaxTerms];
 };
 
@@ -29,16 +30,17 @@ struct Lists {
 };
 
 // A block takes one tile of one group of columns.
+template <class Common>
 class Gatherer {
  public:
-  __device__ Gatherer(const GatherParams& params, int64_t items, Lists& lists)
+  __device__ Gatherer(const GatherParams<Common>& params, int64_t items, Lists& lists)
       : params_(params),
         starts_(lists.starts),
         positions_(lists.positions[warp_index()]),
         all_items_(items) {}
 
   __device__ void load(uint32_t tile) {
-    const JobParams& job = params_.job;
+    const Common& job = params_.job;
     first_ = (int64_t{tile % params_.group_tiles} * kWarps + warp_index()) * params_.warp_items;
     items_ = static_cast<int>(
         greater<int64_t>(lesser<int64_t>(all_items_ - first_, params_.warp_items), 0));
@@ -83,7 +85,7 @@ class Gatherer {
 
   __device__ void store(const uint64_t* offsets) const {
     if (count_ == 0) return;
-    const JobParams& job = params_.job;
+    const Common& job = params_.job;
     if (params_.indices != kNoOperand)
       return store_indices(Target(job, params_.indices, starts_[0], offsets[0]));
     for (int index = 0; index < columns_; ++index) {
@@ -168,7 +170,7 @@ class Gatherer {
     });
   }
 
-  const GatherParams& params_;
+  const GatherParams<Common>& params_;
   int64_t* starts_;
   uint16_t* positions_;
   int64_t all_items_;
@@ -179,34 +181,42 @@ class Gatherer {
   int count_ = 0;
 };
 
+template <class Common>
 __global__ void __launch_bounds__(kWarps* kWarpSize, Gather::kBlocks)
-    gather_single_wave_kernel(const __grid_constant__ GatherParams params) {
+    gather_single_wave_kernel(const __grid_constant__ GatherParams<Common> params) {
   __shared__ Lists lists;
   run_single_wave<kWarps>(
       params.job, /*in_place=*/false, [] {},
-      [&](int64_t items) { return Gatherer(params, items, lists); }, params.group_tiles);
+      [&](int64_t items) { return Gatherer<Common>(params, items, lists); }, params.group_tiles);
+}
+
+template <class Common>
+void launch_with(const Launch& launch, const Selection& selection, const SelectPlan& plan) {
+  const Job& job = launch.job;
+  const int64_t tiles =
+      greater<int64_t>(divide_up<int64_t>(job.bound, kWarps * plan.warp_items), 1);
+  const int64_t blocks =
+      tiles * greater<int64_t>(divide_up<int64_t>(std::ssize(job.columns), plan.group_columns), 1);
+  GatherParams<Common> params{plan.warp_items,
+                              plan.group_columns,
+                              static_cast<uint32_t>(tiles),
+                              selection.indices,
+                              static_cast<uint64_t>(selection.base),
+                              job_params<Common>(launch, blocks),
+                              {}};
+  for (size_t i = 0; i < job.terms.size(); ++i)
+    params.tested[i] = job.operands[job.terms[i].left].array;
+  launch.device.launch(shape_of(gather_single_wave_kernel<Common>, kWarps * kWarpSize), blocks,
+                       params);
 }
 
 }  // namespace
 
 void launch_gather_single_wave(const Launch& launch, const Selection& selection,
                                const SelectPlan& plan) {
-  const Job& job = launch.job;
-  const int64_t tiles =
-      greater<int64_t>(divide_up<int64_t>(job.bound, kWarps * plan.warp_items), 1);
-  const int64_t blocks =
-      tiles * greater<int64_t>(divide_up<int64_t>(std::ssize(job.columns), plan.group_columns), 1);
-  GatherParams params{plan.warp_items,
-                      plan.group_columns,
-                      static_cast<uint32_t>(tiles),
-                      selection.indices,
-                      static_cast<uint64_t>(selection.base),
-                      job_params(launch, blocks),
-                      {}};
-  static_assert(Gather::kMaxTerms * sizeof(Term) <= sizeof params.job.terms.items);
-  for (size_t i = 0; i < job.terms.size(); ++i)
-    params.tested[i] = job.operands[job.terms[i].left].array;
-  launch.device.launch(shape_of(gather_single_wave_kernel, kWarps * kWarpSize), blocks, params);
+  static_assert(Gather::kMaxTerms * sizeof(Term) <= sizeof JobParams{}.terms.items);
+  (NarrowJobParams::holds(launch.job) ? launch_with<NarrowJobParams>
+                                      : launch_with<JobParams>)(launch, selection, plan);
 }
 
 }  // namespace gpuemit::gpu

@@ -13,7 +13,7 @@ constexpr int kPipelinedVectors = tuning::Words::kPipelinedVectors;
 
 struct IndicesParams {
   PredicateInput input;
-  JobParams job;
+  NarrowJobParams job;
   Selection selection;
 };
 
@@ -66,16 +66,35 @@ class Lister : public VectorLoader<uint8_t, kVectorsPerThread, ByComparison<uint
       const int mine = __popc(keep.x) + __popc(keep.y);
       const int inclusive = warp_inclusive_sum(mine);
       const int count = __shfl_sync(kFullMask, inclusive, kWarpSize - 1);
-      uint16_t* positions = positions_for(to + done, memory_.stage);
-      list_many_positions(list_many_positions(positions + inclusive - mine, keep.x, first), keep.y,
-                          first + 32);
-      store_indices(to + done, lesser(count, stored - done), first_, positions);
-      __syncwarp();
+      // Runs and short periods give many lanes a list that begins in the same bank.
+      if (__popc(__ballot_sync(kFullMask, mine != 0 && mine % 32 == 0)) >= 8) {
+        store_by_word(to + done, stored - done, first - 64 * lane_index());
+      } else {
+        uint16_t* positions = positions_for(to + done, memory_.stage);
+        list_many_positions(list_many_positions(positions + inclusive - mine, keep.x, first),
+                            keep.y, first + 32);
+        store_indices(to + done, lesser(count, stored - done), first_, positions);
+        __syncwarp();
+      }
       done += count;
     }
   }
 
  private:
+  // A lane takes one bit of each word of the chunk that begins at `first`, and stages nothing.
+  __device__ void store_by_word(T* to, int room, int first) const {
+    const uint32_t lower_lanes = first_bits(lane_index());
+    const T index = first_ + first + lane_index();
+    int before = 0;
+#pragma unroll 8
+    for (int item = 0; item < kChunkItems; item += 32) {
+      const uint32_t word = memory_.words[(first + item) >> 5];
+      const int rank = before + __popc(word & lower_lanes);
+      if ((word & (lower_lanes + 1)) != 0 && rank < room) to[rank] = index + item;
+      before += __popc(word);
+    }
+  }
+
   // Each lane lists its own run of words, and the warp then stores them side by side.
   __device__ void store_few(T* to, int stored) const {
     if (stored == 0) return;
@@ -131,7 +150,7 @@ bool has_wide_indices(const Job& job, const Selection& selection) {
 }
 
 IndicesParams params_of(const Launch& launch, const Selection& selection, int64_t tiles) {
-  return {PredicateInput::of(launch.job, 0), job_params(launch, tiles), selection};
+  return {PredicateInput::of(launch.job, 0), job_params<NarrowJobParams>(launch, tiles), selection};
 }
 
 }  // namespace

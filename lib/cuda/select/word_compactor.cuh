@@ -6,6 +6,7 @@
 
 namespace gpuemit::gpu {
 
+template <class Common>
 struct WordsParams {
   static WordsParams of(const Launch& launch, const Selection& selection, int64_t tiles) {
     const ColumnPair column = launch.job.columns[0];
@@ -15,7 +16,7 @@ struct WordsParams {
             .rejected = selection.rejected,
             .order = selection.unordered ? Order::kAny : ordered,
             .declines_if_sparse = false,
-            .job = job_params(launch, tiles)};
+            .job = job_params<Common>(launch, tiles)};
   }
 
   PredicateInput input;
@@ -23,7 +24,7 @@ struct WordsParams {
   int32_t rejected;
   Order order;
   bool declines_if_sparse;
-  JobParams job;
+  Common job;
 };
 
 // Where a block's items go. A warp works it out, ahead of a barrier.
@@ -33,7 +34,8 @@ struct Outputs {
     int64_t items;
   };
 
-  __device__ void find(const WordsParams& params) {
+  template <class Params>
+  __device__ void find(const Params& params) {
     if (lane_index() != 0) return;
     const auto room_of = [&](int32_t operand) {
       const Target target(params.job, operand, 0);
@@ -54,10 +56,11 @@ class WordCompactor : public VectorLoader<T, kVectorsPerThread, Predicate> {
       Loader::range_, Loader::vectors_;
 
  public:
-  __device__ WordCompactor(const WordsParams& params, int64_t items, const Outputs& outputs,
+  template <class Params>
+  __device__ WordCompactor(const Params& params, int64_t items, const Outputs& outputs,
                            uint4* stages)
       : Loader(params.input, items, params.rejected != kNoOperand),
-        params_(params),
+        rejected_(params.rejected),
         outputs_(outputs),
         stage_(reinterpret_cast<T*>(stages + warp_index() * kVectorsPerThread * kWarpSize)) {}
 
@@ -87,7 +90,7 @@ class WordCompactor : public VectorLoader<T, kVectorsPerThread, Predicate> {
  private:
   enum class Packing : uint8_t { kFew, kMany, kWithRejected };
 
-  __device__ bool partitions() const { return params_.rejected != kNoOperand; }
+  __device__ bool partitions() const { return rejected_ != kNoOperand; }
 
   // Several vectors' counts share one scan, each in a field of its own.
   template <Packing kPacking>
@@ -144,7 +147,7 @@ class WordCompactor : public VectorLoader<T, kVectorsPerThread, Predicate> {
                        lane_index(), kWarpSize);
   }
 
-  const WordsParams& params_;
+  const int32_t& rejected_;
   const Outputs& outputs_;
   T* stage_;
   const uint8_t* staged_part_ = nullptr;

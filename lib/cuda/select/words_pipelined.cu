@@ -18,7 +18,7 @@ __device__ bool looks_sparse(const PredicateInput& input, int64_t items) {
 
 template <class T, class Predicate>
 __global__ void __launch_bounds__(kWarps* kWarpSize, tuning::Words::kPipelinedBlocks)
-    words_pipelined_kernel(const __grid_constant__ WordsParams params) {
+    words_pipelined_kernel(const __grid_constant__ WordsParams<JobParams> params) {
   extern __shared__ uint4 stages[];
   __shared__ Outputs outputs;
   const GridScan scan(params.job.scan);
@@ -49,7 +49,7 @@ void launch_words_pipelined(const Launch& launch, const Selection& selection,
                     kWarps * kWarpSize, tile_bytes(kThreadVectors));
   });
   const int64_t tiles = max_tiles(job.bound * item_bytes, kThreadVectors);
-  WordsParams params = WordsParams::of(launch, selection, tiles);
+  auto params = WordsParams<JobParams>::of(launch, selection, tiles);
   params.declines_if_sparse = may_decline;
   launch.device.launch(kernel, lesser<int64_t>(tiles, launch.device.resident_blocks(kernel)),
                        params);

@@ -12,7 +12,7 @@ GPUEMIT_HOST_DEVICE constexpr int thread_vectors_for(int item_bytes) {
 
 template <class T, class Predicate, int kVectorsPerThread = thread_vectors_for(sizeof(T))>
 __global__ void __launch_bounds__(kWarps* kWarpSize, tuning::Words::kSingleWaveBlocks)
-    words_single_wave_kernel(const __grid_constant__ WordsParams params) {
+    words_single_wave_kernel(const __grid_constant__ WordsParams<NarrowJobParams> params) {
   __shared__ uint4 stages[kWarps * kVectorsPerThread * kWarpSize];
   __shared__ Outputs outputs;
   run_single_wave<kWarps>(
@@ -33,7 +33,7 @@ void launch_words_single_wave(const Launch& launch, const Selection& selection,
                     kWarps * kWarpSize);
   });
   const int64_t tiles = max_tiles(job.bound * item_bytes, thread_vectors_for(item_bytes));
-  launch.device.launch(kernel, tiles, WordsParams::of(launch, selection, tiles));
+  launch.device.launch(kernel, tiles, WordsParams<NarrowJobParams>::of(launch, selection, tiles));
 }
 
 }  // namespace gpuemit::gpu

@@ -91,6 +91,7 @@ template <class Key>
 __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
     count_kernel(const __grid_constant__ Pass pass) {
   __shared__ uint32_t counts[kMaxBins + 1];
+  await_earlier_launch();
   for (int bin = thread_index(); bin <= kMaxBins; bin += kSplitThreads) counts[bin] = 0;
   const Pass::Chunk chunk = pass.chunk_of(pass.rows());
   const Counter<Key> counter(pass, pass.keys, &in_shared(counts[0]));
@@ -106,6 +107,7 @@ __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
 }
 
 __global__ void __launch_bounds__(kSplitThreads) search_kernel(const __grid_constant__ Pass pass) {
+  await_earlier_launch();
   const Target to(pass.job, pass.split.offsets.operand, 0);
   const int64_t rows = pass.rows();
   const int64_t size = pass.job.handoff->is_done ? 0 : to.fitting(pass.split.parts + 1);
@@ -130,12 +132,14 @@ __global__ void __launch_bounds__(kSplitThreads) search_kernel(const __grid_cons
 
 void launch_count(Device& device, int chunks, const Pass& pass) {
   with_scalar_bits(greater(pass.keys.item_bytes, 1), [&](auto zero) {
-    device.launch(shape_of(count_kernel<decltype(zero)>, kSplitThreads), chunks, pass);
+    device.launch(shape_of(count_kernel<decltype(zero)>, kSplitThreads)
+                      .early(pass.is_short && !pass.is_first),
+                  chunks, pass);
   });
 }
 
 void launch_search(Device& device, const Pass& pass) {
-  const KernelShape kernel = shape_of(search_kernel, kSplitThreads);
+  const KernelShape kernel = shape_of(search_kernel, kSplitThreads).early(pass.is_short);
   device.launch(
       kernel, lesser<int64_t>(pass.split.parts / kSplitThreads + 1, device.resident_blocks(kernel)),
       pass);

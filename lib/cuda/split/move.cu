@@ -427,6 +427,7 @@ __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
     move_kernel(const __grid_constant__ Pass pass) {
   extern __shared__ uint4 shared[];
   __shared__ int64_t kept;
+  await_earlier_launch();
   const JobParams& job = pass.job;
   // A bad key was not counted, so its row has no place.
   const bool has_bad_key = pass.is_first && job.scan.control->totals[1] != 0;
@@ -453,7 +454,8 @@ __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
     reinterpret_cast<uint4*>(pass.group_counts)[i] = {};
   if (!pass.is_first) return;
   const InputStatus status = read_lengths(job);
-  FaultCode code = report_bad_index(job, pass.split.keys, result.totals[1], Split::kBadKey);
+  FaultCode code =
+      report_bad_index(job, job.operands[pass.split.keys].array, result.totals[1], Split::kBadKey);
   if (code == 0) code = pass.split.check_totals(status.items, kept);
   const int64_t rows = code == 0 ? kept : 0;
   if (lane_index() == 0) {
@@ -485,7 +487,7 @@ int resident_movers(Device& device, const Pass& pass) {
 }
 
 void launch_move(Device& device, int chunks, const Pass& pass) {
-  device.launch(shape_for(pass), chunks, pass);
+  device.launch(shape_for(pass).early(pass.is_short), chunks, pass);
 }
 
 }  // namespace gpuemit::gpu

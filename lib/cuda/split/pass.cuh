@@ -48,6 +48,7 @@ struct Pass {
   Array keys;   // What the count reads: the call's keys, and in later passes `parts`.
   Array parts;  // Each row's, as narrow as may be; split.parts for a row that is dropped.
   bool is_first;
+  bool is_short;  // The gaps between its launches count.
   int shift;
   int bits;  // At least 1.
   int tile_rows;

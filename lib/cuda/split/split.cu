@@ -6,6 +6,7 @@
 #include "core/ops/move.hpp"
 #include "cuda/common/alignment.hpp"
 #include "cuda/common/step.cuh"
+#include "cuda/split/few_rows.hpp"
 #include "cuda/split/pass.cuh"
 
 namespace gpuemit::gpu {
@@ -55,6 +56,7 @@ class SplitPlan {
     Pass pass{};
     pass.job = job_params(launch_);
     pass.split = split_;
+    pass.is_short = job_.bound <= Tuning::kMaxRowsToStartEarly;
     pass.bits = digit_bits_;
     pass.tile_rows = tile_rows_;
     const int64_t most =
@@ -198,6 +200,7 @@ class SplitPlan {
 }  // namespace
 
 void run(const Launch& launch, const Split& split) {
+  if (has_few_rows(launch, split)) return split_few_rows(launch, split);
   SplitPlan plan(launch, split);
   launch.device.rehearse_and_run([&plan] { plan.run(); });
 }

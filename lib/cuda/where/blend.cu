@@ -2,6 +2,7 @@
 #include <array>
 
 #include "cuda/predicate/tile_walk.cuh"
+#include "cuda/where/kernels.hpp"
 #include "cuda/where/tile_blender.cuh"
 
 namespace gpuemit::gpu {
@@ -69,8 +70,12 @@ void launch_blend(const Launch& launch, const Blend& blend) {
 // Two passes let unpack count before it writes, and keep a tile from reading an item that the tile
 // before has written.
 void run(const Launch& launch, const Blend& blend) {
-  const bool two_passes = blend.blended == Blended::kNextInLine || blend.reads_behind;
-  launch_blend(two_passes ? with_mask_in_scratch(launch) : with_item_tests(launch), blend);
+  if (blend.blended == Blended::kNextInLine) {
+    if (is_short_unpack(launch, blend)) return launch_short_unpack(launch, blend);
+    return launch_blend(with_mask_in_scratch(launch), blend);
+  }
+  const Launch tested = blend.reads_behind ? with_mask_in_scratch(launch) : with_item_tests(launch);
+  (can_blend_words(tested, blend) ? launch_blend_words : launch_blend)(tested, blend);
 }
 
 }  // namespace gpuemit::gpu

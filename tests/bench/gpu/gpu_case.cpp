@@ -24,7 +24,7 @@ std::byte* shared_block(size_t index, int64_t bytes) {
   return static_cast<std::byte*>(block.memory.get());
 }
 
-// All runs are queued before the one wait, so the device does not idle while the host launches.
+// All runs are queued before the one wait. So the host's time counts only where it is the slower.
 double device_micros(cudaStream_t stream, int repeats, const Work& work, const Work& prepare) {
   std::vector<std::pair<Event, Event>> runs;
   runs.reserve(kWarmUps + repeats);

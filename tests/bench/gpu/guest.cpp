@@ -59,8 +59,8 @@ class SideStream {
   cudaStream_t stream_ = nullptr;
 };
 
-// The peer is the same on an idle card. Only a process that has made no other call has first calls.
-Measurement measure_beside_kernel(int64_t longest_length, int busy_milliseconds, bool loads_first) {
+// The peer is the same on an idle card.
+Measurement measure_beside_kernel(int64_t longest_length, int busy_milliseconds) {
   const auto run = [&](int milliseconds, Measurement& result) {
     const SideStream other;
     const Context context("cuda");
@@ -74,7 +74,7 @@ Measurement measure_beside_kernel(int64_t longest_length, int busy_milliseconds,
     return timed.longest;
   };
   Measurement result;
-  if (loads_first) run(0, result);
+  run(0, result);  // Loads the kernels.
   result.micros = run(busy_milliseconds, result);
   result.peers.push_back({"idle card", run(0, result)});
   return result;
@@ -149,10 +149,7 @@ Measurement measure_new_output(const Options& options, int64_t capacity) {
 
 void as_a_guest(Harness& harness) {
   const Options& options = harness.options();
-  harness.run_case("first-calls",
-                   [&] { return measure_beside_kernel(harness.items(26), 0, false); });
-  harness.run_case("beside-200ms",
-                   [&] { return measure_beside_kernel(harness.items(26), 200, true); });
+  harness.run_case("beside-200ms", [&] { return measure_beside_kernel(harness.items(26), 200); });
   harness.run_case("lend-behind-10ms", [&] { return measure_lending(options); });
   harness.run_case("5000-graphs",
                    [&] { return measure_among_graphs(options, 5000 >> options.shrink); });

@@ -164,6 +164,13 @@ GPUEMIT_HOST_DEVICE InputStatus read_lengths(const Args& args, Fault call_id) {
 
 GPUEMIT_HOST_DEVICE void commit_output(const BufferArg& arg, int64_t total, bool worked,
                                        Fault fault) {
+  const bool replaces = arg.role == Role::kReplace || arg.role == Role::kInPlace;
+  if (replaces && fault == 0 && arg.known_length == kLengthOnDevice) {
+    // The same as below, with no wait for the old state.
+    arg.state->counter = static_cast<uint64_t>(lesser(total, arg.max_length));
+    arg.state->required = static_cast<uint64_t>(total);
+    return;
+  }
   BufferStatus now = status_of(arg);
   if (arg.role == Role::kUpdate) {
     // Only a fault is recorded.
