@@ -23,6 +23,7 @@ constexpr int64_t kMiB = 1 << 20;
 // Kernels for a SmallJob. [random]
 struct Small {
   static constexpr int kThreads = 256;
+  static constexpr int kBlocks = 4;
   static constexpr int kWaves = 8;
 };
 
@@ -145,6 +146,7 @@ struct Where {
   static constexpr int kBlendSmallOneIn = 32;  // Items of 1 and 2 bytes are blended sooner.
   static constexpr int64_t kMaxBytesWithoutTileMask = 64 * kMiB;
 
+  static constexpr int kUnpackBlocks = 3;
   static constexpr int64_t kMaxShortUnpackItems = 4 * kMiB;
   static constexpr int kMaxTilesCountedAgain = 3;  // By every block, which saves a launch.
 };

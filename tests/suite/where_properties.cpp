@@ -111,10 +111,12 @@ TEST_P(WhereSweep, TheConditionMayReadTheOutput) {
                               Shape(GPUEMIT_INT64), records(3), records(129)}) {
       for (const Source source : own_sources(shape)) {
         if (!is_sampled(random(), 3)) continue;
-        WhereCase test_case = draw_where(random(), writer, shape, edge_lengths(shape).back());
-        test_case.pattern = {random().pick(std::array{0.05, 0.5, 0.95})};
-        test_case.source = source;
-        run(context(), test_case);
+        for (const int64_t length : {edge_lengths(shape).back(), edge_lengths(shape).back() / 12}) {
+          WhereCase test_case = draw_where(random(), writer, shape, length);
+          test_case.pattern = {random().pick(std::array{0.05, 0.5, 0.95})};
+          test_case.source = source;
+          run(context(), test_case);
+        }
       }
     }
   }

@@ -23,7 +23,7 @@ struct UnpackParams {
   uint32_t* tile_counts;  // Null if the tiles are so few that each block counts them all.
 };
 
-// A warp's part of the block's tile, as a word of the mask for each step.
+// A warp's part of a tile, as a word of the mask for each step.
 struct Part {
   __device__ Part(const UnpackParams& params, int tile, int items)
       : first(tile * kTileItems + warp_index() * kSteps * kWarpSize + lane_index()) {
@@ -46,7 +46,7 @@ struct Part {
   uint32_t count = 0;
 };
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, tuning::Small::kBlocks)
     count_tiles_kernel(const __grid_constant__ UnpackParams params) {
   __shared__ uint32_t counts[kWarps];
   await_earlier_launch();
@@ -72,7 +72,7 @@ __device__ void spread(const Part& part, const Word* from, Word* to) {
   }
 }
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, tuning::Where::kUnpackBlocks)
     unpack_kernel(const __grid_constant__ UnpackParams params) {
   __shared__ uint32_t sums[3][kWarps];
   const SmallJob& job = params.job;
@@ -105,7 +105,8 @@ __global__ void __launch_bounds__(kThreads)
   const bool too_few = sum_of_warps<kWarps>(sums[2]).total > available;
   const uint32_t before =
       sum_of_warps<kWarps>(sums[1]).total + sum_of_warps<kWarps>(sums[0]).before;
-  const Arrival arrival(job);
+  // The fault of too few items would stop a block that had yet to read the lengths.
+  const Arrival arrival(job.scan, job.commit_waits || job.known_items == kLengthOnDevice);
   if (!too_few) {
     with_scalar_bits(params.input.item_bytes, [&](auto zero) {
       using Word = decltype(zero);
@@ -137,7 +138,11 @@ void launch_short_unpack(const Launch& launch, const Blend& blend) {
                       job.operands[blend.output].array,
                       blend.input,
                       nullptr};
-  if (tiles > tuning::Where::kMaxTilesCountedAgain) {
+  // A block must not count a tile that another may have written.
+  const bool tests_output =
+      params.tested.data < params.output.data + params.output.bytes_for(job.bound) &&
+      params.output.data < params.tested.data + params.tested.bytes_for(job.bound);
+  if (tiles > (tests_output ? 1 : tuning::Where::kMaxTilesCountedAgain)) {
     params.tile_counts = reinterpret_cast<uint32_t*>(launch.scratch.work.reserve(tiles * 4));
     launch.device.launch(shape_of(count_tiles_kernel, kThreads), tiles, params);
   }

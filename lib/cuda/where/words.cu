@@ -176,7 +176,7 @@ __device__ void write_rest(const WordParams& params, int64_t first, int count) {
 }
 
 template <class Tested, class Item>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, tuning::Small::kBlocks)
     blend_words_kernel(const __grid_constant__ WordParams params) {
   constexpr int kTileGroups = kSteps * kThreads;
   const int64_t items = read_lengths(params.job).items;
