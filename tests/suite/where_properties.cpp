@@ -13,6 +13,18 @@ WhereCase draw_any(Random& random, Writer writer) {
   return draw_where(random, writer, shape, random.below(edge_lengths(shape).back() / 2));
 }
 
+WhereCase draw_aligned(Random& random, Writer writer, gpuemit_type tested, gpuemit_type type,
+                       int64_t length) {
+  WhereCase test_case = draw_where(random, writer, type, length);
+  test_case.setup.input_place = test_case.setup.control_place = {};
+  test_case.setup.output_place = {Memory::kDevice};
+  test_case.mask_type = tested;
+  test_case.source =
+      tested == GPUEMIT_BIT || random.chance(0.5) ? Source::kMask : Source::kOtherColumn;
+  if (random.chance(0.2)) test_case.room = Room::kShort;
+  return test_case;
+}
+
 GPUEMIT_SUITE(WhereSweep);
 
 TEST_P(WhereSweep, EveryCallAtEveryEdgeLength) {
@@ -79,14 +91,7 @@ TEST_P(WhereSweep, AlignedWordsUnderEverySizeOfTest) {
       for (const gpuemit_type type : kSizes) {
         for (const int64_t most : {100, 70000}) {
           if (!is_sampled(random(), 6)) continue;
-          WhereCase test_case = draw_where(random(), writer, type, random().below(most));
-          test_case.setup.input_place = test_case.setup.control_place = {};
-          test_case.setup.output_place = {Memory::kDevice};
-          test_case.mask_type = tested;
-          test_case.source =
-              tested == GPUEMIT_BIT || random().chance(0.5) ? Source::kMask : Source::kOtherColumn;
-          if (random().chance(0.2)) test_case.room = Room::kShort;
-          run(context(), test_case);
+          run(context(), draw_aligned(random(), writer, tested, type, random().below(most)));
         }
       }
     }

@@ -83,8 +83,8 @@ class Selector {
         Team::two_pass_tiles(rows, threads, one_column, condition_bits_).tile_rows;
     // Each thread gets several tiles, unless a column's part of one would be too short to repay it.
     constexpr int64_t kFewestRows = 1024;
-    const int64_t share = core::divide_up<int64_t>(rows.count, threads);
-    const int64_t balanced = core::round_up<int64_t>(
+    const auto share = core::divide_up<int64_t>(rows.count, threads);
+    const auto balanced = core::round_up<int64_t>(
         threads == 1 ? share : std::max(share / 4, std::min(share, kFewestRows)), kWordRows);
     return {rows, std::max(std::min(balanced, longest), shortest.tile_rows)};
   }

@@ -73,7 +73,7 @@ gpuemit_status gather_columns(const Arguments& a) {
 
 // Imports one column with nulls, and takes some rows of it.
 gpuemit_status filter_table(const Arguments& a) {
-  using namespace arrow;
+  using arrow::ArrowArray, arrow::ArrowDeviceArray, arrow::ArrowSchema, arrow::DeviceType;
   void* ones = nullptr;
   check(gpuemit_buffer_data(a.ones, &ones));
   std::array<const void*, 2> buffers{ones, ones};
