@@ -126,6 +126,13 @@ struct Repeat {
   static constexpr int64_t kMinBlockBytes = 8 * kKiB;
   // Up to this many over all blocks, each block sums every tile, which saves a launch.
   static constexpr int kMaxTilesSummedAgain = 2048;
+
+  // Words whose counts are all low are staged by warps, if the output has room for only a few each.
+  static constexpr int64_t kMinItemsToStage = kMiB;
+  static constexpr int kMaxStagedBytesPerItem = 12;
+  static constexpr int kStagingBlocks = 3;
+  static constexpr int kStagingSlots = 16;  // For a lane; half as many of 8-byte words.
+  static constexpr int kWarpStageBytes = 4 * kKiB;
 };
 
 // [emission]
@@ -143,6 +150,7 @@ struct Where {
 
   // Aligned words.
   static constexpr int kWordSteps = 4;
+  static constexpr int kConstantSteps = 8;     // With no items to load, a thread has room for more.
   static constexpr int kBlendSmallOneIn = 32;  // Items of 1 and 2 bytes are blended sooner.
   static constexpr int64_t kMaxBytesWithoutTileMask = 64 * kMiB;
 
@@ -197,10 +205,11 @@ struct Indexed {
   // One column of words. [random]
   static constexpr int kWordSteps = 4;
   static constexpr int64_t kMaxWordRows = 8 * kMiB;
-  static constexpr int64_t kMaxClaimingRows = 2 * kMiB;  // Their claims fit the cache.
-  // Each place takes a word of scratch memory, so there must be few, or few for each row.
-  static constexpr int kFewPlaces = 64 * kKiB;
-  static constexpr int kPlacesPerClaim = 4;
+  static constexpr int kPlacesPerClaim = 4;  // Each place takes a word of scratch memory.
+  // With few rows, each block reads them all, and holds the claims on its own places.
+  static constexpr int kFewRows = 16 * kKiB;
+  static constexpr int kOwnerThreads = 1024;
+  static constexpr int64_t kMaxOwnedPlaces = kMiB;
 };
 
 // In place and in any order. [removal]
@@ -225,6 +234,8 @@ struct Split {
   static constexpr int kMaxDirectParts = 256;
   static constexpr int kMaxDirectItemBytes = 64;
   static constexpr int64_t kCachedBytes = 32 * kMiB;
+  static constexpr int64_t kMinSparseParts = 32 * kKiB;  // Fewer are each searched for alone.
+  static constexpr int kShortestTileRows = 2048;  // While they leave half the card idle. [random]
 
   // Few rows are each compared with all the others. [random]
   static constexpr int kFewRows = 10240;

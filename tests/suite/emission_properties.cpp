@@ -177,6 +177,23 @@ TEST_P(EmissionSweep, RepeatAroundAMillionCounts) {
   }
 }
 
+// On a GPU, from 2^20 words whose counts are all low are staged by warps.
+TEST_P(EmissionSweep, RepeatOfManyWordsByLowCounts) {
+  for (const Shape shape : {GPUEMIT_UINT8, GPUEMIT_INT16, GPUEMIT_FLOAT32, GPUEMIT_INT64}) {
+    for (const Spread spread : {Spread::kUpTo1, Spread::kUpTo3, Spread::kUpTo16}) {
+      if (spread == Spread::kUpTo16 && shape.item_bytes() > 1) continue;
+      for (const Room room : {Room::kExact, Room::kShort}) {
+        if (!is_sampled(random(), 4)) continue;
+        const int64_t length = scaled(1 << 20, 1 << 14) + random().below(scaled(1 << 21, 1000));
+        EmissionCase test_case = draw_emission(random(), Emitter::kRepeat, shape, spread, length);
+        test_case.flags = random().pick(kFlagSets);
+        test_case.room = room;
+        run(context(), test_case);
+      }
+    }
+  }
+}
+
 TEST_P(EmissionSweep, TenMillionAmongAMillionZeros) {
   run(context(), {.setup = {.length = scaled(1000001, 10001)},
                   .spread = Spread::kHugeMiddle,

@@ -84,10 +84,12 @@ TEST_P(StepSweep, ManyColumns) {
 }
 
 TEST_P(StepSweep, SplitAroundEveryNumberOfPasses) {
-  const std::vector<std::vector<Shape>> tables{{},
-                                               {GPUEMIT_INT32},
-                                               {GPUEMIT_INT64, records(3)},
-                                               {GPUEMIT_INT64, {GPUEMIT_FLOAT32, 3}, GPUEMIT_BIT}};
+  const std::vector<std::vector<Shape>> tables{
+      {},
+      {GPUEMIT_INT32},
+      {GPUEMIT_INT64, records(3)},
+      {GPUEMIT_INT64, GPUEMIT_INT64, GPUEMIT_UINT8, GPUEMIT_INT16, GPUEMIT_FLOAT32},
+      {GPUEMIT_INT64, {GPUEMIT_FLOAT32, 3}, GPUEMIT_BIT}};
   for (const int64_t parts :
        std::initializer_list<int64_t>{1, 2, 3, 255, 256, 257, 1023, 1024, 1025, 65535, 65536, 65537,
                                       1 << 20, (1 << 20) + 1, (1 << 30) + 1, int64_t{1} << 31}) {
@@ -95,6 +97,7 @@ TEST_P(StepSweep, SplitAroundEveryNumberOfPasses) {
       if (!is_sampled(random(), 3)) continue;
       StepCase test_case = draw_step(random(), Step::kSplit, shapes, scaled(50000, 9000));
       test_case.places = parts;
+      if (random().chance(0.2)) test_case.room = Room::kShort;
       run(context(), test_case);
     }
   }
@@ -113,15 +116,18 @@ TEST_P(StepSweep, SplitOfFewRows) {
   }
 }
 
+// On a GPU, a scatter of up to 16,384 rows is one launch, with a block for each 4,096 places.
 TEST_P(StepSweep, OneColumnOfWordsByWideIndices) {
   for (const Step step : {Step::kGather, Step::kScatter}) {
-    for (const int64_t rows : {int64_t{4096}, int64_t{4097}, scaled(300000, 20000)}) {
-      for (int64_t round = 0; round < scaled(12, 2); ++round) {
+    for (const int64_t rows :
+         {int64_t{1025}, int64_t{16384}, int64_t{16385}, scaled(300000, 20000)}) {
+      for (int64_t round = 0; round < scaled(16, 2); ++round) {
         const Shape shape =
             random().pick(std::array{GPUEMIT_UINT8, GPUEMIT_INT16, GPUEMIT_FLOAT32, GPUEMIT_INT64});
         StepCase test_case = draw_step(random(), step, {shape}, rows);
         test_case.setup.spare = 0;
-        test_case.places = 65536;
+        test_case.places =
+            random().pick(std::array<int64_t, 5>{7, 4096, 4097, 65536, scaled(1 << 20, 65537)});
         test_case.spoiled = (test_case.flags & GPUEMIT_DROP_OUTSIDE) == 0 && random().chance(0.3);
         run(context(), test_case);
       }

@@ -6,6 +6,7 @@
 #include "cuda/common/small_job.cuh"
 #include "cuda/common/stores.cuh"
 #include "cuda/expand/kernels.hpp"
+#include "cuda/expand/low_counts.cuh"
 
 namespace gpuemit::gpu {
 namespace {
@@ -22,8 +23,10 @@ constexpr int kSearchedEach = 4;
 constexpr int kMaxSearched = kSearchedEach * kThreads;
 constexpr int kMaxOwnTiles = 2 * kWarps;
 
-// A sum stops at kMaxItems + 1, and has this bit if one of its counts is negative.
+// A sum stops at kMaxItems + 1, and has flags for what is among its counts.
 constexpr uint64_t kHasNegative = uint64_t{1} << 63;
+constexpr uint64_t kHasHigh = uint64_t{1} << 62;
+constexpr uint64_t kFlags = kHasNegative | kHasHigh;
 
 struct RepeatParams {
   SmallJob job;
@@ -33,14 +36,15 @@ struct RepeatParams {
   int32_t output_arg;
   int32_t group_tiles;
   int32_t tile_cost;  // Reading a tile takes as long as writing this many outputs.
-  // Of tiles, and of groups of them. Null if the counts are so few that each block sums them all.
+  int32_t max_low;    // A higher count is high.
+  // Of tiles, and of groups of them. Unused if the counts are so few that each block sums them all.
   uint64_t* tile_sums;
   uint64_t* group_sums;
 };
 
 __device__ uint64_t plus(uint64_t left, uint64_t right) {
-  return lesser<uint64_t>((left + right) & ~kHasNegative, kMaxItems + 1) |
-         ((left | right) & kHasNegative);
+  return lesser<uint64_t>((left & ~kFlags) + (right & ~kFlags), kMaxItems + 1) |
+         ((left | right) & kFlags);
 }
 
 __device__ int items_from(int64_t first, int64_t items, int most) {
@@ -48,7 +52,8 @@ __device__ int items_from(int64_t first, int64_t items, int most) {
 }
 
 // For a warp.
-__device__ uint64_t sum_of_tile(const Array& counts, int64_t tile, int64_t items) {
+__device__ uint64_t sum_of_tile(const RepeatParams& params, int64_t tile, int64_t items) {
+  const Array& counts = params.counts;
   constexpr int kBatch = 16;
   uint64_t sum = 0;
   uint64_t bits = 0;
@@ -70,7 +75,8 @@ __device__ uint64_t sum_of_tile(const Array& counts, int64_t tile, int64_t items
   if (__any_sync(kFullMask, counts.scalar.number == Number::kSigned &&
                                 bits >> (8 * counts.item_bytes - 1) != 0))
     return kHasNegative;
-  return lesser<uint64_t>(warp_sum(bits > kMaxItems ? kMaxItems + 1 : sum), kMaxItems + 1);
+  return lesser<uint64_t>(warp_sum(bits > kMaxItems ? kMaxItems + 1 : sum), kMaxItems + 1) |
+         (__any_sync(kFullMask, bits > params.max_low) ? kHasHigh : 0);
 }
 
 __global__ void __launch_bounds__(kThreads)
@@ -82,7 +88,7 @@ __global__ void __launch_bounds__(kThreads)
   uint64_t sum = 0;
   for (int64_t tile = first + warp_index();
        tile < first + params.group_tiles && tile * kTileItems < items; tile += kWarps) {
-    const uint64_t of_tile = sum_of_tile(params.counts, tile, items);
+    const uint64_t of_tile = sum_of_tile(params, tile, items);
     if (lane_index() == 0) params.tile_sums[tile] = of_tile;
     sum = plus(sum, of_tile);
   }
@@ -117,10 +123,12 @@ class SumScan {
     for (int k = 0; k < kSearchedEach; ++k) {
       sums_[k] = index(k) < size ? sums[index(k)] : 0;
       mine = plus(mine, sums_[k]);
+      sums_[k] &= ~kFlags;
     }
     const PrefixAndTotal<uint64_t> scanned =
-        block_exclusive_sum<kWarps>(mine & ~kHasNegative, memory.warp_sums);
+        block_exclusive_sum<kWarps>(mine & ~kFlags, memory.warp_sums);
     has_negative = __syncthreads_or(mine >= kHasNegative) != 0;
+    has_high = __syncthreads_or((mine & kHasHigh) != 0) != 0;
     before_ = scanned.before;
     total = static_cast<int64_t>(scanned.total);
   }
@@ -143,6 +151,7 @@ class SumScan {
 
   int64_t total;
   bool has_negative;
+  bool has_high;
 
  private:
   __device__ static int index(int k) { return threadIdx.x * kSearchedEach + k; }
@@ -155,21 +164,22 @@ class SumScan {
   uint64_t before_;
 };
 
+// For the first two threads of a team.
+__device__ void prefetch_tile(const RepeatParams& params, int64_t tile, int64_t items, int rank) {
+  if (rank > 1) return;
+  const Array array = rank == 0 ? params.counts : params.input;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(array.data);
+  if (array.item_bytes <= kVectorBytes) {
+    prefetch(bytes + tile * kTileItems * array.item_bytes, kTileItems * array.item_bytes,
+             {bytes, bytes + items * array.item_bytes});
+  }
+}
+
 // Writes runs of a tile's outputs.
 class RunWriter {
  public:
   __device__ RunWriter(const RepeatParams& params, int64_t items, Memory& memory)
       : params_(params), items_(items), memory_(memory) {}
-
-  __device__ void prefetch(int64_t tile) const {
-    if (thread_index() > 1) return;
-    const Array array = thread_index() == 0 ? params_.counts : params_.input;
-    const auto* bytes = reinterpret_cast<const uint8_t*>(array.data);
-    if (array.item_bytes <= kVectorBytes) {
-      detail::prefetch(bytes + tile * kTileItems * array.item_bytes, kTileItems * array.item_bytes,
-                       {bytes, bytes + items_ * array.item_bytes});
-    }
-  }
 
   // Of the tile's `sum` outputs, `count` from the `skipped`-th go to item `place` of the output.
   __device__ void write(int64_t tile, int64_t sum, int64_t skipped, int count,
@@ -289,7 +299,37 @@ class RunWriter {
   Memory& memory_;
 };
 
-__global__ void __launch_bounds__(kThreads, Tuning::kBlocks)
+// A warp takes every kWarps-th of the tiles from `at` whose work begins from `begin` to `end`.
+template <class Word>
+__device__ void write_low_counts(const RepeatParams& params, int64_t items, Position at,
+                                 int64_t begin, int64_t end, Word* output, int64_t stored) {
+  extern __shared__ uint4 stages[];
+  using Writer = LowCountWriter<Word>;
+  for (;; at.tile += kWarps) {
+    const int64_t tile = at.tile + warp_index();
+    const bool is_listed = lane_index() < kWarps && (at.tile + lane_index()) * kTileItems < items;
+    const auto sum =
+        is_listed ? static_cast<uint32_t>(params.tile_sums[at.tile + lane_index()]) : 0;
+    const int64_t offset = at.outputs + warp_sum(lane_index() < warp_index() ? sum : 0);
+    at.outputs += warp_sum(sum);
+    const int64_t work = offset + tile * params.tile_cost;
+    if (work >= end || offset >= stored) return;
+    if (work < begin || __shfl_sync(kFullMask, sum, warp_index()) == 0) continue;
+    prefetch_tile(params, tile, items, lane_index());
+    Writer writer(stages + warp_index() * (kLowStageBytes / kVectorBytes), output + offset,
+                  static_cast<int>(lesser<int64_t>(stored - offset, INT32_MAX)));
+#pragma unroll 1
+    for (int64_t first = tile * kTileItems; first < (tile + 1) * kTileItems;
+         first += Writer::kItems)
+      writer.add(params.counts, params.input, first, items_from(first, items, Writer::kItems));
+    writer.flush();
+  }
+}
+
+// With kSumsAll, there was no first pass. LowWord is the items' type, if their counts may be low.
+template <bool kSumsAll, class LowWord = void>
+__global__ void __launch_bounds__(kThreads, std::is_void_v<LowWord> ? Tuning::kBlocks
+                                                                    : Tuning::kStagingBlocks)
     repeat_kernel(const __grid_constant__ RepeatParams params) {
   __shared__ Memory memory;
   await_earlier_launch();
@@ -299,15 +339,15 @@ __global__ void __launch_bounds__(kThreads, Tuning::kBlocks)
   const int64_t items = read_lengths(job).items;
   const auto tiles = static_cast<int>(divide_up<uint64_t>(items, kTileItems));
   const uint64_t* sums = params.tile_sums;
-  if (sums == nullptr) {
+  if constexpr (kSumsAll) {
     for (int tile = warp_index(); tile < tiles; tile += kWarps) {
-      const uint64_t sum = sum_of_tile(params.counts, tile, items);
+      const uint64_t sum = sum_of_tile(params, tile, items);
       if (lane_index() == 0) memory.own_sums[tile] = sum;
     }
     __syncthreads();
     sums = memory.own_sums;
   }
-  const int stride = tiles > kMaxSearched ? params.group_tiles : 1;
+  const int stride = !kSumsAll && tiles > kMaxSearched ? params.group_tiles : 1;
   const SumScan scan(stride > 1 ? params.group_sums : sums,
                      stride > 1 ? divide_up(tiles, stride) : tiles, stride, {}, memory);
   const FaultCode code = scan.has_negative        ? code_of(Argument::kCounts, Cause::kNegative)
@@ -329,15 +369,22 @@ __global__ void __launch_bounds__(kThreads, Tuning::kBlocks)
     at = SumScan(sums + at.tile, lesser<int>(tiles - at.tile, stride), 1, at, memory)
              .find(begin, cost);
 
+  if constexpr (!std::is_void_v<LowWord>) {
+    if (!scan.has_high) {
+      return write_low_counts(params, items, at, begin, begin + share,
+                              reinterpret_cast<LowWord*>(params.output.data) + start, stored);
+    }
+  }
   const RunWriter writer(params, items, memory);
   const int most = kMaxRunUnits / params.input.item_bytes;
-  writer.prefetch(at.tile);
+  prefetch_tile(params, at.tile, items, thread_index());
   for (; at.tile < tiles && at.outputs < stored; ++at.tile) {
     const int64_t first = begin - at.outputs - (at.tile + 1) * cost;
     if (first + share <= 0) break;
-    const auto sum = static_cast<int64_t>(sums[at.tile]);
+    const auto sum = static_cast<int64_t>(sums[at.tile] & ~kFlags);
     const int64_t end = lesser(lesser(first + share, sum), stored - at.outputs);
-    if (sum != 0 && first + share > sum + cost) writer.prefetch(at.tile + 1);
+    if (sum != 0 && first + share > sum + cost)
+      prefetch_tile(params, at.tile + 1, items, thread_index());
     for (int64_t done = greater<int64_t>(first, 0); done < end; done += most) {
       writer.write(at.tile, sum, done, static_cast<int>(lesser<int64_t>(end - done, most)),
                    start + at.outputs + done);
@@ -346,13 +393,20 @@ __global__ void __launch_bounds__(kThreads, Tuning::kBlocks)
   }
 }
 
+bool may_have_low_counts(const Job& job) {
+  const Operand& output = job.operands[job.columns[0].output];
+  return is_one_word(job.operands[job.columns[0].input].array) && is_one_word(output.array) &&
+         job.bound >= Tuning::kMinItemsToStage &&
+         output.bound * output.array.item_bytes <= Tuning::kMaxStagedBytesPerItem * job.bound;
+}
+
 }  // namespace
 
 bool repeats_in_two_passes(const Launch& launch, const Expansion& expansion) {
   const Job& job = launch.job;
   return expansion.kind == ExpandKind::kRepeats && is_small_job(launch) &&
          !job.operands[job.columns[0].input].array.is_bits() &&
-         (job.bound <= Tuning::kMaxWords ||
+         (job.bound <= Tuning::kMaxWords || may_have_low_counts(job) ||
           !is_one_word(job.operands[job.columns[0].input].array)) &&
          job.bound <= int64_t{kMaxSearched} * kMaxSearched * kTileItems;
 }
@@ -370,21 +424,27 @@ void launch_repeat(const Launch& launch, const Expansion& expansion) {
                       static_cast<int32_t>(round_up<int64_t>(
                           greater<int64_t>(divide_up<int64_t>(tiles, kMaxSearched), 1), kWarps)),
                       divide_up<int32_t>(Tuning::kTileCostBytes, input.item_bytes),
+                      0,
                       nullptr,
                       nullptr};
-  const KernelShape kernel = shape_of(repeat_kernel, kThreads);
+  KernelShape kernel = shape_of(repeat_kernel<false>, kThreads);
+  if (may_have_low_counts(job)) {
+    params.max_low = max_low_count(input.item_bytes);
+    with_scalar_bits(input.item_bytes, [&](auto zero) {
+      kernel = shape_of(repeat_kernel<false, decltype(zero)>, kThreads, kWarps * kLowStageBytes);
+    });
+  }
   const int64_t bytes = (output.bound + tiles * params.tile_cost) * input.item_bytes;
   const int64_t blocks =
       lesser<int64_t>(bytes / Tuning::kMinBlockBytes + 1,
                       greater<int64_t>(launch.device.resident_blocks(kernel) - 1, 1));
-  if (tiles > kMaxOwnTiles || tiles * blocks > Tuning::kMaxTilesSummedAgain) {
-    const int64_t groups = divide_up<int64_t>(tiles, params.group_tiles);
-    params.tile_sums =
-        reinterpret_cast<uint64_t*>(launch.scratch.work.reserve((tiles + groups) * 8));
-    params.group_sums = params.tile_sums + tiles;
-    launch.device.launch(shape_of(sum_kernel, kThreads), groups, params);
-  }
-  launch.device.launch(kernel.early(params.tile_sums != nullptr), blocks + 1, params);
+  if (tiles <= kMaxOwnTiles && tiles * blocks <= Tuning::kMaxTilesSummedAgain)
+    return launch.device.launch(shape_of(repeat_kernel<true>, kThreads), blocks + 1, params);
+  const int64_t groups = divide_up<int64_t>(tiles, params.group_tiles);
+  params.tile_sums = reinterpret_cast<uint64_t*>(launch.scratch.work.reserve((tiles + groups) * 8));
+  params.group_sums = params.tile_sums + tiles;
+  launch.device.launch(shape_of(sum_kernel, kThreads), groups, params);
+  launch.device.launch(kernel.early(), blocks + 1, params);
 }
 
 }  // namespace gpuemit::gpu

@@ -83,6 +83,21 @@ struct TileMask {
     return position >= items ? count : rank_within(position);
   }
 
+  // Of the kept item with this rank. Unrolled, it would make its callers spill registers.
+  __device__ int position_of(int rank) const {
+    int word = 0;
+#pragma unroll 1
+    for (int step = kMaxTileWords / 2; step > 0; step /= 2)
+      word += ranks()[word + step] <= rank ? step : 0;
+    const uint32_t kept = bits()[word];
+    const int before = rank - ranks()[word];
+    int bit = 0;
+#pragma unroll 1
+    for (int step = 16; step > 0; step /= 2)
+      bit += __popc(kept & first_bits(bit + step)) <= before ? step : 0;
+    return word * 32 + bit;
+  }
+
   // Each thread gives its own words of the mask. All are visible after the caller's next barrier.
   __device__ void set(const OwnWords& own) {
     uint32_t before[kOwnWords];

@@ -10,6 +10,7 @@ namespace gpuemit::gpu {
 // cudaStreamPerThread is another stream on each thread, so each call follows the last one's mark.
 void Device::enter() {
   context.enter();
+  is_capturing_.reset();
   if (stream_ != cudaStreamPerThread) return;
   if (can_wait()) {
     cudaStreamWaitEvent(stream_, mark_);
@@ -63,13 +64,17 @@ void Device::set_stream(cudaStream_t stream) {
     wait();
   }
   stream_ = stream;
+  is_capturing_ = will_capture;
 }
 
 bool Device::capturing() const {
   context.require_usable();
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  check(cudaStreamIsCapturing(stream_, &status), "looking at the stream");
-  return status != cudaStreamCaptureStatusNone;
+  if (!is_capturing_) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    check(cudaStreamIsCapturing(stream_, &status), "looking at the stream");
+    is_capturing_ = status != cudaStreamCaptureStatusNone;
+  }
+  return *is_capturing_;
 }
 
 void Device::wait() {

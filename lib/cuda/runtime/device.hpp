@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "cuda/runtime/driver.hpp"
@@ -107,6 +108,7 @@ class Device {
   cudaStream_t own_stream_ = nullptr;
   cudaStream_t side_stream_ = nullptr;
   cudaStream_t stream_ = nullptr;
+  mutable std::optional<bool> is_capturing_;  // Asked once in each call.
   cudaEvent_t handover_ = nullptr;
   cudaEvent_t mark_ = nullptr;
   std::vector<Residency> residencies_;

@@ -1,4 +1,4 @@
-// The launches of a split that read only keys: counting digits, and finding where parts begin.
+// The launch of a split that counts digits.
 #include "cuda/common/bad_index.cuh"
 #include "cuda/common/bits.cuh"
 #include "cuda/common/integers.cuh"
@@ -106,28 +106,6 @@ __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
   }
 }
 
-__global__ void __launch_bounds__(kSplitThreads) search_kernel(const __grid_constant__ Pass pass) {
-  await_earlier_launch();
-  const Target to(pass.job, pass.split.offsets.operand, 0);
-  const int64_t rows = pass.rows();
-  const int64_t size = pass.job.handoff->is_done ? 0 : to.fitting(pass.split.parts + 1);
-  for (int64_t part = int64_t{blockIdx.x} * kSplitThreads + thread_index(); part < size;
-       part += int64_t{gridDim.x} * kSplitThreads) {
-    int64_t begin = 0;
-    with_part(pass.parts, [&](auto zero) {
-      const auto* parts = reinterpret_cast<const decltype(zero)*>(pass.parts.data);
-
-      for (int64_t left = rows; left > 0;) {
-        const int64_t half = left >> 1;
-        const bool is_before = parts[begin + half] < part;
-        begin += is_before ? half + 1 : 0;
-        left = is_before ? left - half - 1 : half;
-      }
-    });
-    store_integer(to.array, part, static_cast<uint64_t>(pass.split.base) + begin);
-  }
-}
-
 }  // namespace
 
 void launch_count(Device& device, int chunks, const Pass& pass) {
@@ -136,13 +114,6 @@ void launch_count(Device& device, int chunks, const Pass& pass) {
                       .early(pass.is_short && !pass.is_first),
                   chunks, pass);
   });
-}
-
-void launch_search(Device& device, const Pass& pass) {
-  const KernelShape kernel = shape_of(search_kernel, kSplitThreads).early(pass.is_short);
-  device.launch(
-      kernel, lesser<int64_t>(pass.split.parts / kSplitThreads + 1, device.resident_blocks(kernel)),
-      pass);
 }
 
 }  // namespace gpuemit::gpu

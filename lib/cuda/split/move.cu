@@ -474,6 +474,8 @@ KernelShape shape_with(int bins) {
 
 KernelShape shape_for(const Pass& pass) {
   constexpr int kFew = kStageBytes / 8 / kSplitThreads;
+  constexpr int kFewest = tuning::Split::kShortestTileRows / kSplitThreads;
+  if (pass.tile_rows == kFewest * kSplitThreads) return shape_with<kFewest>(pass.bins());
   return pass.tile_rows == kFew * kSplitThreads ? shape_with<kFew>(pass.bins())
                                                 : shape_with<2 * kFew>(pass.bins());
 }

@@ -65,6 +65,19 @@ struct Pass {
   Lane lanes[kMaxLanes];
 };
 
+// What is left after the last pass.
+struct Finish {
+  const LaunchHandoff* handoff;
+  Array parts;  // Sorted.
+  Array offsets;
+  int64_t offset_count;  // 0 if none are wanted, or a lone pass has written them.
+  int64_t base;
+  Array order;
+  int64_t order_base;
+  int lane_count;  // Columns of words to gather, of under 2^31 rows.
+  Lane lanes[Pass::kMaxLanes];
+};
+
 // Calls body(Part{}) with the type of the parts.
 template <class Body>
 __device__ void with_part(const Array& parts, Body body) {
@@ -79,7 +92,6 @@ int resident_movers(Device& device, const Pass& pass);
 
 void launch_count(Device& device, int chunks, const Pass& pass);
 void launch_move(Device& device, int chunks, const Pass& pass);
-// After the last of several passes, with the sorted parts as its `parts`.
-void launch_search(Device& device, const Pass& pass);
+void launch_finish(Device& device, const Finish& finish, int64_t max_rows);
 
 }  // namespace gpuemit::gpu

@@ -47,9 +47,11 @@ class SplitPlan {
         widest_word = greater(widest_word, array_of(column.input).item_bytes);
     }
     // Short tiles keep a short input on every multiprocessor.
-    const bool is_short = job_.bound < int64_t{launch.device.card().multiprocessors} *
-                                           Tuning::kBlocks * tile_rows_for(4);
-    tile_rows_ = tile_rows_for(is_short ? 8 : widest_word);
+    const int64_t multiprocessors = launch.device.card().multiprocessors;
+    const bool is_short = job_.bound < multiprocessors * Tuning::kBlocks * tile_rows_for(4);
+    tile_rows_ = 2 * job_.bound < multiprocessors * Tuning::kShortestTileRows
+                     ? Tuning::kShortestTileRows
+                     : tile_rows_for(is_short ? 8 : widest_word);
   }
 
   void run() {
@@ -67,11 +69,7 @@ class SplitPlan {
         launch_.scratch.zeros.reserve(int64_t{divide_up(chunks_, kGroupChunks)} * pass.bins() * 8));
     lay_out(pass);
     for (int index = 0; index < passes_; ++index) run_pass(pass, index);
-    if (passes_ > 1 && split_.offsets.operand != kNoOperand) {
-      pass.parts = parts_after(passes_);
-      launch_search(launch_.device, pass);
-    }
-    if (gathers_) gather();
+    finish();
   }
 
  private:
@@ -166,6 +164,32 @@ class SplitPlan {
     });
     pass.closes = true;
     launch_move(launch_.device, chunks_, pass);
+  }
+
+  // The cache holds such a column while it is read at random.
+  bool is_cached(const ColumnPair& column) const {
+    return is_staged(column) &&
+           job_.bound * array_of(column.input).item_bytes <= Tuning::kCachedBytes;
+  }
+
+  void finish() const {
+    Finish rest{
+        handoff_of(launch_), parts_after(passes_), {}, 0, split_.base, order_, order_base(), 0, {}};
+    if (passes_ > 1 && split_.offsets.operand != kNoOperand) {
+      rest.offsets = array_of(split_.offsets.operand);
+      rest.offset_count = lesser(split_.parts + 1, job_.args[split_.offsets.operand].capacity);
+    }
+    const bool has_few_cached = job_.columns.size() <= Pass::kMaxLanes &&
+                                std::ranges::all_of(job_.columns, [this](const ColumnPair& column) {
+                                  return is_carried(column) || is_cached(column);
+                                });
+    for (const ColumnPair& column : job_.columns) {
+      if (!has_few_cached || is_carried(column)) continue;
+      rest.lanes[rest.lane_count++] = {array_of(column.input), array_of(column.output).data,
+                                       job_.args[column.output].max_length};
+    }
+    launch_finish(launch_.device, rest, job_.bound);
+    if (gathers_ && !has_few_cached) gather();
   }
 
   void gather() const {

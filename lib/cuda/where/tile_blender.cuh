@@ -91,17 +91,16 @@ class TileBlender {
     }
   }
 
+  // Threads share the kept items evenly, as they may lie in a few runs.
   template <class T>
   __device__ void write_each_kept(int units) const {
-    tile_.for_each_own_word([&](int word) {
-      for (uint32_t bits = tile_.bits()[word]; bits != 0; bits &= bits - 1) {
-        const int position = word * 32 + __ffs(bits) - 1;
-        const T* __restrict__ from = source_of<T>(position, units);
-        T* __restrict__ to = reinterpret_cast<T*>(to_.address()) + position * units;
+    for (int rank = thread_index(); rank < tile_.count; rank += kTileThreads) {
+      const int position = tile_.position_of(rank);
+      const T* __restrict__ from = source_of<T>(position, units);
+      T* __restrict__ to = reinterpret_cast<T*>(to_.address()) + position * units;
 #pragma unroll 4
-        for (int unit = 0; unit < units; ++unit) to[unit] = from[unit];
-      }
-    });
+      for (int unit = 0; unit < units; ++unit) to[unit] = from[unit];
+    }
   }
 
   // A lane an item, so that each line is written by one request.
@@ -113,6 +112,8 @@ class TileBlender {
     const T item = kFromArray ? T{} : *source_of<T>(0);
     for (int first = warp_index() * kBatch * kWarpSize + lane_index() - lead; first < items_;
          first += kBatch * kTileThreads) {
+      const int begin = first - lane_index();
+      if (tile_.rank(begin) == tile_.rank(begin + kBatch * kWarpSize)) continue;
       T items[kBatch];
       uint32_t kept = 0;
 #pragma unroll

@@ -13,7 +13,9 @@ namespace gpuemit::gpu {
 namespace {
 
 constexpr int kThreads = kSmallJobThreads;
-constexpr int kSteps = tuning::Where::kWordSteps;
+
+template <bool kConstants>
+constexpr int kStepsFor = kConstants ? tuning::Where::kConstantSteps : tuning::Where::kWordSteps;
 
 struct Bit {};
 
@@ -47,9 +49,11 @@ __device__ uint4 load_piece(const std::byte* array, int64_t index) {
   return vector;
 }
 
-template <class Tested, class Item>
+// With kConstants, every place gets one of the two items.
+template <class Tested, class Item, bool kConstants>
 class WordBlender {
  public:
+  static constexpr int kSteps = kStepsFor<kConstants>;
   static constexpr int kEach = kGroupItems<Tested, Item>;
 
   __device__ WordBlender(const WordParams& params, int64_t groups)
@@ -67,6 +71,8 @@ class WordBlender {
     for (int k = 0; k < kSteps; ++k) keep[k] = k * kThreads < steps ? test(tested[k]) : 0;
     if constexpr (std::is_same_v<Item, Bit>) {
       write_bits(first, steps, keep);
+    } else if constexpr (kConstants) {
+      write_constants(first, steps, keep);
     } else {
       write_words(first, steps, keep);
     }
@@ -74,6 +80,11 @@ class WordBlender {
 
  private:
   static constexpr uint32_t kAll = (1U << kEach) - 1;
+  using Output = Piece<kEach * sizeof(Item)>;
+
+  __device__ static Output blend(uint32_t keep, const uint4& kept, const uint4& other) {
+    return element_of<Output>(blended(lanes_kept<Item>(keep), kept, other), 0);
+  }
 
   __device__ uint4 load_tested(int64_t group) const {
     if constexpr (!std::is_same_v<Tested, Bit>) {
@@ -111,6 +122,14 @@ class WordBlender {
     }
   }
 
+  __device__ void write_constants(int64_t first, int steps, const uint32_t (&keep)[kSteps]) const {
+    Output* to = reinterpret_cast<Output*>(params_.output) + first;
+#pragma unroll
+    for (int k = 0; k < kSteps; ++k) {
+      if (k * kThreads < steps) to[k * kThreads] = blend(keep[k], params_.item, params_.otherwise);
+    }
+  }
+
   // Items are stored one by one, unless so many are kept that reading the others costs less.
   __device__ void write_words(int64_t first, int steps, const uint32_t (&keep)[kSteps]) const {
     constexpr int kBytes = kEach * sizeof(Item);
@@ -138,9 +157,9 @@ class WordBlender {
 #pragma unroll
     for (int k = 0; k < kSteps; ++k) {
       if (params_.replaces ? k * kThreads >= steps : keep[k] == 0) continue;
-      auto* to = reinterpret_cast<Piece<kBytes>*>(params_.output) + first + k * kThreads;
+      Output* to = reinterpret_cast<Output*>(params_.output) + first + k * kThreads;
       if (blends || keep[k] == kAll) {
-        *to = element_of<Piece<kBytes>>(blended(lanes_kept<Item>(keep[k]), fresh[k], old[k]), 0);
+        *to = blend(keep[k], fresh[k], old[k]);
         continue;
       }
 #pragma unroll
@@ -175,16 +194,16 @@ __device__ void write_rest(const WordParams& params, int64_t first, int count) {
   }
 }
 
-template <class Tested, class Item>
+template <class Tested, class Item, bool kConstants>
 __global__ void __launch_bounds__(kThreads, tuning::Small::kBlocks)
     blend_words_kernel(const __grid_constant__ WordParams params) {
-  constexpr int kTileGroups = kSteps * kThreads;
+  constexpr int kTileGroups = kStepsFor<kConstants> * kThreads;
   const int64_t items = read_lengths(params.job).items;
   const Arrival arrival(params.job);
   const int64_t places = lesser(items, params.capacity);
   const int64_t whole = places & -kWarpSize;
   const int64_t groups = static_cast<uint64_t>(whole) / kGroupItems<Tested, Item>;
-  const WordBlender<Tested, Item> blender(params, groups);
+  const WordBlender<Tested, Item, kConstants> blender(params, groups);
   for_each_tile(divide_up<uint64_t>(groups, kTileGroups),
                 [&](int64_t tile) { blender.write(tile * kTileGroups + threadIdx.x); });
   if (blockIdx.x == workers() && warp_index() == 1)
@@ -208,6 +227,13 @@ uint4 vector_at(const Job& job, int32_t offset) {
   std::memcpy(&vector, reinterpret_cast<const std::byte*>(job.constants.data()) + offset,
               sizeof vector);
   return vector;
+}
+
+template <class Tested, class Item, bool kConstants>
+void launch_words(const Launch& launch, const WordParams& params) {
+  constexpr int kTileItems = kStepsFor<kConstants> * kThreads * kGroupItems<Tested, Item>;
+  launch_workers(launch, shape_of(blend_words_kernel<Tested, Item, kConstants>, kThreads),
+                 divide_up<int64_t>(launch.job.bound, kTileItems), params);
 }
 
 }  // namespace
@@ -251,11 +277,12 @@ void launch_blend_words(const Launch& launch, const Blend& blend) {
     with_item_type(job.operands[blend.output].array, [&](auto item) {
       using Tested = decltype(tested);
       using Item = decltype(item);
-      if constexpr (!std::is_same_v<Tested, Bit> || !std::is_same_v<Item, Bit>) {
-        launch_workers(launch, shape_of(blend_words_kernel<Tested, Item>, kThreads),
-                       divide_up<int64_t>(job.bound, kSteps * kThreads * kGroupItems<Tested, Item>),
-                       params);
+      if constexpr (!std::is_same_v<Item, Bit>) {
+        if (blend.blended != Blended::kItemOrOtherwise)
+          return launch_words<Tested, Item, false>(launch, params);
       }
+      if constexpr (!std::is_same_v<Tested, Bit> || !std::is_same_v<Item, Bit>)
+        launch_words<Tested, Item, true>(launch, params);
     });
   });
 }
