@@ -2,6 +2,7 @@
 #include <chrono>
 
 #include "gpu/gpu_case.hpp"
+#include "gpu/plain_kernels.hpp"
 #include "groups.hpp"
 #include "many_columns.hpp"
 
@@ -88,22 +89,31 @@ Measurement measure_lending(const Options& options) {
   check(gpuemit_fill(&kOne, 4, kLength, flags.buffer));
   gpuemit_condition all = nullptr;
   check(gpuemit_condition_nonzero(flags.buffer, &all));
-  std::vector<double> times;
-  for (int round = 0; round <= options.repeats; ++round) {
-    sleep_on_device(10, gpu.stream());
-    Stopwatch timed;
-    timed([&] {
-      gpuemit_buffer lent = nullptr;
-      check(gpuemit_buffer_register(gpu.context().handle(), items.data, GPUEMIT_UINT32, 1, kLength,
-                                    kLength, GPUEMIT_STREAM_ORDERED, &lent));
-      check(gpuemit_fill_where(all, &kOne, nullptr, 4, lent));
-      return gpuemit_buffer_destroy(lent);
-    });
-    times.push_back(timed.longest);
-    check(cudaStreamSynchronize(gpu.stream()));
-  }
+  const auto behind_work = [&](const auto& call) {
+    std::vector<double> times;
+    for (int round = 0; round <= options.repeats; ++round) {
+      sleep_on_device(10, gpu.stream());
+      Stopwatch timed;
+      timed(call);
+      times.push_back(timed.longest);
+      check(cudaStreamSynchronize(gpu.stream()));
+    }
+    return median(times);
+  };
   Measurement result;
-  result.micros = median(times);
+  result.micros = behind_work([&] {
+    gpuemit_buffer lent = nullptr;
+    check(gpuemit_buffer_register(gpu.context().handle(), items.data, GPUEMIT_UINT32, 1, kLength,
+                                  kLength, GPUEMIT_STREAM_ORDERED, &lent));
+    check(gpuemit_fill_where(all, &kOne, nullptr, 4, lent));
+    return gpuemit_buffer_destroy(lent);
+  });
+  const MaskedWrite write{
+      {Test::kBytes, 4, 1, kLength}, flags.data, nullptr, kOne, gpu.allocate(4 * kLength)};
+  result.peers.push_back({"bare launch", behind_work([&] {
+                            plain_write(Strategy::kWhole, write, gpu.stream());
+                            return GPUEMIT_OK;
+                          })});
   result.agrees = gpu.holds(items, flags.data, 4, kLength);
   return result;
 }
