@@ -22,6 +22,8 @@ from table_calls import OPTION_THREADS, Context, Handle
 
 PARTS = 200
 FRACTIONS = (0.01, 0.5)
+GPU_COPIES = (1, 5)
+MAX_ROWS = 75_000_000  # The comments of more would overflow their 32-bit offsets.
 RANDOM = np.random.default_rng(1)
 
 
@@ -180,7 +182,7 @@ def measure_gpu(context: Context, rows: int, repeats: int) -> None:
     context.call("context_trim", context.handle)
 
     batch = lineitem(rows)
-    for times in (1, 5):
+    for times in GPU_COPIES:
         table = repeated(batch, times)
         for fraction in FRACTIONS:
             kept = RANDOM.random(rows) < fraction
@@ -209,6 +211,9 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=6_000_000, help="(6,000,000)")
     parser.add_argument("--repeats", type=int, default=3, help="(3)")
     arguments = parser.parse_args()
+    most = MAX_ROWS // (1 if arguments.device == "cpu" else max(GPU_COPIES))
+    if not 0 < arguments.rows <= most:
+        parser.error(f"--rows must be from 1 to {most} on {arguments.device}")
     context = Context(arguments.library, arguments.device)
     measure = measure_cpu if arguments.device == "cpu" else measure_gpu
     measure(context, arguments.rows, arguments.repeats)
