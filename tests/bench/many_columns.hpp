@@ -29,7 +29,7 @@ inline Measurement measure_many_columns(const Options& options, const char* devi
     check(gpuemit_compact_columns(kColumns, inputs.data(), half, together.data(), 0,
                                   &result.produced));
   });
-  run_peer(options, result, "1,024 calls", [&] {
+  run_peer(options, result, "a call each", [&] {
     int64_t count = 0;
     for (int k = 0; k < kColumns; ++k) {
       check(gpuemit_compact(inputs[k], half, apart[k], 0, k + 1 == kColumns ? &count : nullptr));
