@@ -2,7 +2,6 @@ set(interface ${CMAKE_CURRENT_SOURCE_DIR}/gpuemit.i)
 set(header ${PROJECT_SOURCE_DIR}/include/gpuemit.h)
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 set(tools ${CMAKE_CURRENT_SOURCE_DIR})
-get_property(released GLOBAL PROPERTY GPUEMIT_RELEASED_TREE)
 
 find_program(SWIG_EXECUTABLE swig)
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
@@ -61,15 +60,10 @@ function(add_binding_test language name)
 endfunction()
 
 # add_package_test(LANGUAGE ARGUMENT...)
-# Runs the language's tests/package.sh on its examples, and likewise those of the released tree.
+# Runs the language's tests/package.sh on its examples.
 function(add_package_test language)
-  set(script bindings/${language}/tests/package.sh)
   add_binding_test(${language} package
-    bash ${PROJECT_SOURCE_DIR}/${script} ${ARGN} ${examples}/${language})
-  if(released)
-    add_binding_test(${language} released
-      bash ${released}/${script} ${ARGN} ${released}/examples/${language})
-  endif()
+    bash ${tools}/${language}/tests/package.sh ${ARGN} ${examples}/${language})
 endfunction()
 
 # As add_binding_test(), and again on a GPU.

@@ -13,9 +13,9 @@
 
 #ifndef SWIG
 /** The version of this header. gpuemit_version() gives that of the library in use. */
-#define GPUEMIT_VERSION_MAJOR 1
+#define GPUEMIT_VERSION_MAJOR 2
 /** @copydoc GPUEMIT_VERSION_MAJOR */
-#define GPUEMIT_VERSION_MINOR 1
+#define GPUEMIT_VERSION_MINOR 0
 /** @copydoc GPUEMIT_VERSION_MAJOR */
 #define GPUEMIT_VERSION_PATCH 0
 #endif
@@ -123,6 +123,11 @@ typedef enum {
   GPUEMIT_OPTION_HOST_WORK = 3,
   /** 1 compiles later kernels with bounds checks, as `GPUEMIT_CHECK=1` does. The default is 0. */
   GPUEMIT_OPTION_CHECK = 4,
+  /**
+   * The most bytes of scratch and freed memory that a context keeps between calls. 0 keeps nothing,
+   * and -1 is the default.
+   */
+  GPUEMIT_OPTION_CACHED_BYTES = 5,
 #ifndef SWIG
   GPUEMIT_OPTION_FORCE_32_BITS = 0x7fffffff /**< Not an option: fixes the enum's size. */
 #endif

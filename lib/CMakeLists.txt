@@ -14,7 +14,8 @@ target_link_options(gpuemit PRIVATE
   LINKER:-z,nodelete)
 set_target_properties(gpuemit PROPERTIES
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
+  # It rises only when a C function changes its signature.
+  SOVERSION 1
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_options(gpuemit PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 

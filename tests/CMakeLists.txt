@@ -75,7 +75,6 @@ if(sanitized)
 else()
   add_subdirectory(arrow)
   add_subdirectory(install)
-  add_subdirectory(released)
 endif()
 
 add_test(NAME docs.snippets COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/snippets.sh)

@@ -7,7 +7,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuemit)
 install(EXPORT gpuemit NAMESPACE gpuemit:: FILE gpuemitConfig.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(gpuemitConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(gpuemitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpuemitConfigVersion.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pc_to_include

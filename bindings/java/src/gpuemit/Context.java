@@ -34,7 +34,7 @@ public final class Context extends Resource {
     lifetime.weigh(OWN_BYTES);
   }
 
-  /** Returns the native library's version, as in "1.1.0". */
+  /** Returns the native library's version, as in "2.0.0". */
   public static String libraryVersion() {
     int number = Native.gpuemit_version();
     return number / 10000 + "." + number / 100 % 100 + "." + number % 100;
