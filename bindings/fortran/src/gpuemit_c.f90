@@ -95,6 +95,9 @@ module gpuemit_c
     enumerator :: GPUEMIT_OPTION_HOST_WORK = 3
     !> 1 compiles later kernels with bounds checks, as `GPUEMIT_CHECK=1` does. The default is 0.
     enumerator :: GPUEMIT_OPTION_CHECK = 4
+    !> The most bytes of scratch and freed memory that a context keeps between calls. 0 keeps
+    !! nothing, and -1 is the default.
+    enumerator :: GPUEMIT_OPTION_CACHED_BYTES = 5
   end enum
 
   enum, bind(c)
