@@ -1,7 +1,7 @@
 #include "core/conditions/comparison.hpp"
 
+#include <algorithm>
 #include <array>
-
 #include <cmath>
 #include <limits>
 
@@ -50,10 +50,30 @@ struct Order {
     return real_of(static_cast<uint64_t>(rank >= half ? rank - half : ~rank), scalar);
   }
 
+  // The rank of a value that is rounded toward zero, which may lie outside an integer type's. Every
+  // step is exact, and so raises no flag.
+  [[nodiscard]] Rank rank_near(long double value) const {
+    int exponent = std::numeric_limits<int16_t>::max();
+    const long double fraction = std::isinf(value) ? 0.5L : std::frexp(std::abs(value), &exponent);
+    const Rank digits = static_cast<uint64_t>(fraction * 0x1p64L);
+    if (scalar.number != Number::kReal) {
+      const Rank size = digits << 2 >> std::clamp(66 - exponent, 0, 66);
+      return value < 0 ? -size : size;
+    }
+    const Rank infinity = infinity_of(scalar);
+    const int biased = exponent - 1 + static_cast<int>(infinity >> scalar.fraction_bits) / 2;
+    const int dropped = std::min(63 - scalar.fraction_bits + std::max(1 - biased, 0), 64);
+    const Rank binades = digits == 0 ? 0 : std::max(biased - 1, 0);
+    const Rank size = std::min((binades << scalar.fraction_bits) + (digits >> dropped), infinity);
+    const Rank half = Rank{1} << (8 * scalar.bytes - 1);
+    return value < 0 ? half - 1 - size : half + size;
+  }
+
+  // For a predicate that begins to hold beside `near`. The two zeros have a rank each.
   template <class Predicate>
-  [[nodiscard]] Rank first_where(Predicate holds) const {
-    Rank low = begin;
-    for (Rank high = end; low < high;) {
+  [[nodiscard]] Rank first_where(Rank near, Predicate holds) const {
+    Rank low = std::clamp(near - 1, begin, end);
+    for (Rank high = std::clamp(near + 2, begin, end); low < high;) {
       const Rank middle = low + (high - low) / 2;
       if (holds(value_at(middle))) {
         high = middle;
@@ -97,8 +117,9 @@ Term value_term(Scalar scalar, gpuemit_comparison comparison, long double value)
   if (std::isnan(value)) return range_term(scalar, 0, 0);
 
   const Order order(scalar);
-  const Rank equal = order.first_where([value](long double at) { return at >= value; });
-  const Rank above = order.first_where([value](long double at) { return at > value; });
+  const Rank near = order.rank_near(value);
+  const Rank equal = order.first_where(near, [value](long double at) { return at >= value; });
+  const Rank above = order.first_where(near, [value](long double at) { return at > value; });
   const bool keeps_equal = (outcomes & kEqual) != 0;
   const Rank from = keeps_equal ? equal : above;
   const Rank to = keeps_equal ? above : equal;
