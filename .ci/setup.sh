@@ -39,6 +39,7 @@ install_missing() {
 install_toolchains() {
   (install_missing swig python3 default-jdk-headless:javac junit5 gfortran mono-mcs:mcs \
     mono-runtime:mono python3-dev python3-venv) || true
+  (install_missing "gcc-$(gfortran -dumpversion)-offload-nvptx") || true
 
   (python3 -m venv "$root/build/python" &&
     "$root/build/python/bin/pip" install --quiet --disable-pip-version-check --no-compile \

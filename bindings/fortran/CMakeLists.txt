@@ -22,24 +22,37 @@ include(templates.cmake)
 generate_for_types(src/register.inc.in "${types}")
 generate_for_types(src/register_binding.inc.in "${types}")
 generate_for_types(src/whole.inc.in "${integers}")
-generate_for_types(src/stand_ins/truth.inc.in "${logicals}")
+generate_for_types(src/store.inc.in "${integers}")
+generate_for_types(src/truth.inc.in "${logicals}")
+generate_for_types(src/scalar.inc.in "${types}")
+foreach(name transfers transfer_bindings)
+  expand_any_type(${name} src/${name}.inc.in 0)
+  write_generated(${name}.inc "${${name}}")
+endforeach()
+expand_any_type(subroutines src/stand_ins/subroutines.inc.in 1)
+write_procedures(subroutines "${subroutines}")
 expand(functions src/stand_ins/of_type.inc.in "${types}" 1)
 expand(functions src/stand_ins/of_type_and_rank.inc.in "${types}" "${ranks}")
 # gfortran fails on an explicit shape taken from a type(*) argument. An allocatable result costs a
 # copy, so the commonest ranks have a function for each kind of mask.
 foreach(mask_name ${logicals})
   string(REGEX REPLACE "([0-9]+)" "(kind=\\1)" mask ${mask_name})
-  expand(functions src/stand_ins/of_mask.inc.in "${types}" "2;3")
+  expand(functions src/stand_ins/of_mask.inc.in "${types}" "1;2;3")
 endforeach()
 block(PROPAGATE functions)
   set(mask_name any)
   set(mask "type(*)")
   set(allocatable ON)
-  expand(functions src/stand_ins/of_mask.inc.in "${types}" "1;4;5;6;7")
+  expand(functions src/stand_ins/of_mask.inc.in "${types}" "4;5;6;7")
 endblock()
 expand(functions src/stand_ins/counts.inc.in "${integers}" "${ranks}")
-expand(functions src/stand_ins/totals.inc.in integer4 "2;3;4;5;6;7")
-write_functions(functions "${functions}")
+expand(functions src/stand_ins/totals.inc.in integer4 "${ranks}")
+# The caller's default integer may be of either size.
+foreach(default int32 int64)
+  expand(functions src/stand_ins/counts_of_kind.inc.in "${integers}" "${ranks}")
+  expand(functions src/stand_ins/totals_of_kind.inc.in integer4 "${ranks}")
+endforeach()
+write_procedures(functions "${functions}")
 
 # Static, because a module file suits only the compiler that made it.
 add_library(gpuemit_fortran STATIC
@@ -74,7 +87,9 @@ target_include_directories(gpuemit_fortran SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY
 set_source_files_properties(src/stand_ins/gpuemit_functions.f90 PROPERTIES COMPILE_OPTIONS -O1)
 target_compile_options(gpuemit_fortran PRIVATE
   # No local variable may be static: calls come from any thread.
-  $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-frecursive>)
+  $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-frecursive>
+  # gfortran's run-time messages take the source's full path from the preprocessor's line markers.
+  $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-P>)
 set_target_properties(gpuemit_fortran PROPERTIES
   EXPORT_NAME fortran
   Fortran_MODULE_DIRECTORY ${modules}
@@ -110,6 +125,19 @@ include(tests/comparisons.cmake)
 target_include_directories(fortran_against_intrinsics PRIVATE ${generated})
 target_compile_options(fortran_against_intrinsics PRIVATE -O0
   $<$<Fortran_COMPILER_ID:GNU>:-ffree-line-length-none -Wno-compare-reals -Wno-maybe-uninitialized>)
+
+add_binding_test(fortran refusals bash ${CMAKE_CURRENT_SOURCE_DIR}/tests/refusals.sh
+  ${CMAKE_Fortran_COMPILER} ${modules} $<TARGET_FILE:gpuemit_fortran> $<TARGET_FILE:gpuemit>
+  -Wl,-rpath,$<TARGET_FILE_DIR:gpuemit>)
+add_binding_test(fortran reference bash ${CMAKE_CURRENT_SOURCE_DIR}/tests/reference.sh
+  ${CMAKE_CURRENT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/docs/fortran-reference.md)
+add_executable(fortran_wide_defaults tests/wide_defaults.f90)
+target_link_libraries(fortran_wide_defaults PRIVATE gpuemit::fortran)
+target_compile_options(fortran_wide_defaults PRIVATE -fdefault-integer-8)
+add_binding_test(fortran wide_defaults fortran_wide_defaults)
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  include(tests/offload.cmake)
+endif()
 
 add_executable(fortran_split ${examples}/fortran/split.f90)
 target_link_libraries(fortran_split PRIVATE gpuemit::fortran)

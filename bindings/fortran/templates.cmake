@@ -33,8 +33,8 @@ macro(describe_type)
   endforeach()
 endmacro()
 
-# Sets `colons`, and for an argument X `shape_of_X`. `made_as_X` and `allocate_as_X` declare and make
-# a result of that shape. `lines_colons` and `lines_extents` are for an array of one rank less.
+# Sets `colons`, and for an argument X `shape_of_X`. `made_as_mask` and `allocate_as_mask` declare and
+# make a result of the mask's shape. `lines_colons` and `lines_extents` are for one rank less.
 macro(describe_rank)
   list(SUBLIST ranks 0 ${rank} axes)
   string(REPLACE ";" ", &\n        " listed "${axes}")
@@ -42,15 +42,14 @@ macro(describe_rank)
   string(REGEX REPLACE "[1-7]" ":" colons ${short})
   foreach(name array field mask tsource fsource)
     string(REGEX REPLACE "([1-7])" "size(${name}, \\1, int64)" shape_of_${name} "${listed}")
-    # With an explicit shape, `b = f(a)` writes straight into b. But -Ofast puts the temporaries of
-    # such results on the stack, which programs that use rank 1 have never had to allow for.
-    set(made_as_${name} " :: made(${shape_of_${name}})")
-    set(allocate_as_${name} "")
-    if(rank EQUAL 1 OR allocatable)
-      set(made_as_${name} ", allocatable :: made(${colons})")
-      set(allocate_as_${name} "allocate (made(${shape_of_${name}}))\n    call prefer_huge_pages(made)")
-    endif()
   endforeach()
+  # With an explicit shape, `b = f(a)` writes straight into b.
+  set(made_as_mask " :: made(${shape_of_mask})")
+  set(allocate_as_mask "")
+  if(allocatable)
+    set(made_as_mask ", allocatable :: made(${colons})")
+    set(allocate_as_mask "allocate (made(${shape_of_mask}))\n    call prefer_huge_pages(made)")
+  endif()
   string(REGEX REPLACE "(, )?${rank}" "" lines "(${short})")
   string(REPLACE "()" "" lines ${lines})
   string(REGEX REPLACE "[1-7]" ":" lines_colons "${lines}")
@@ -73,6 +72,28 @@ function(expand variable path each_type each_rank)
   set(${variable} "${${variable}}" PARENT_SCOPE)
 endfunction()
 
+# As expand(), for an array of any type at each rank from `lowest`. gfortran describes an assumed-size
+# array just as it does an empty section, and only an argument of one rank makes it refuse the first.
+function(expand_any_type variable path lowest)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} template)
+  foreach(rank RANGE ${lowest} 15)
+    if(rank EQUAL 0)
+      # A type(*) scalar would come with no size.
+      set(any_type "class(*)")
+      set(info_of info_of_scalar)
+    else()
+      set(any_type "type(*), contiguous")
+      set(info_of info_of)
+    endif()
+    string(REPEAT ", :" ${rank} any_shape)
+    string(REGEX REPLACE "^, (.*)" "(\\1)" any_shape "${any_shape}")
+    string(CONFIGURE "${template}" text @ONLY)
+    string(APPEND ${variable} "${text}")
+  endforeach()
+  set(${variable} "${${variable}}" PARENT_SCOPE)
+endfunction()
+
 function(write_generated name text)
   file(CONFIGURE OUTPUT ${generated}/${name} CONTENT "${text}" @ONLY)
 endfunction()
@@ -85,11 +106,12 @@ function(generate_for_types path each_type)
   write_generated(${name} "${copies}")
 endfunction()
 
-# Writes NAME.inc, and NAME_generics.inc, which puts each function X_... in the generic gpuemit_X.
-function(write_functions name text)
+# Writes NAME.inc, and NAME_generics.inc, which puts each procedure X_... or X_into_... in the
+# generic gpuemit_X or gpuemit_X_into.
+function(write_procedures name text)
   write_generated(${name}.inc "${text}")
-  string(REGEX MATCHALL "end function [a-z0-9_]+" ends "${text}")
-  list(TRANSFORM ends REPLACE "end function (([a-z]+)_.*)"
+  string(REGEX MATCHALL "end (function|subroutine) [a-z0-9_]+" ends "${text}")
+  list(TRANSFORM ends REPLACE "end [a-z]+ (([a-z]+(_into)?)_.*)"
     "  interface gpuemit_\\2\n    module procedure \\1\n  end interface\n")
   list(JOIN ends "" generics)
   write_generated(${name}_generics.inc "${generics}")

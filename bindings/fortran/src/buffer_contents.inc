@@ -5,7 +5,7 @@
     class(gpuemit_buffer), intent(in) :: self
     integer(c_int), intent(out), optional :: type
     integer(int64), intent(out), optional :: width
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_describe(self%handle, type, width), stat, errmsg)
@@ -14,7 +14,7 @@
   !> How many items the buffer can hold.
   integer(int64) function capacity(self, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_describe(self%handle, capacity=capacity), stat, errmsg)
@@ -23,7 +23,7 @@
   !> The first item's address, on the device or the host. `reserve` may change it.
   type(c_ptr) function address(self, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_data(self%handle, address), stat, errmsg)
@@ -33,7 +33,7 @@
   subroutine reserve(self, capacity, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
     class(*), intent(in) :: capacity
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_reserve(self%handle, whole(capacity)), stat, errmsg)
@@ -42,7 +42,7 @@
   !> Waits, and gives how many items the buffer holds, even when it reports a fault.
   integer(int64) function length(self, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_length(self%handle, length), stat, errmsg)
@@ -53,7 +53,7 @@
   !! the report of that overflow, which is not a failure here.
   integer(int64) function required(self, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int) :: status
 
@@ -68,7 +68,7 @@
   subroutine set_length(self, length, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
     class(*), intent(in) :: length
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_set_length(self%handle, whole(length)), stat, errmsg)
@@ -78,7 +78,7 @@
   subroutine store_length(self, destination, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
     type(gpuemit_buffer), intent(in) :: destination
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_store_length(self%handle, destination%handle), stat, errmsg)
@@ -88,7 +88,7 @@
   subroutine load_length(self, source, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
     type(gpuemit_buffer), intent(in) :: source
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_load_length(self%handle, source%handle), stat, errmsg)
@@ -96,36 +96,35 @@
 
   !> Waits, and copies an array, or its first `length` items, in at `first` (1). The buffer's length
   !! grows to cover them. Bits come packed in integers.
-  subroutine write(self, array, first, length, stat, errmsg)
-    class(gpuemit_buffer), intent(in) :: self
-    type(*), intent(in), contiguous, target :: array(..)
+  subroutine copy_in(buffer, about, first, length, stat, errmsg)
+    type(gpuemit_buffer), intent(in) :: buffer
+    type(array_info), intent(in) :: about
     class(*), intent(in), optional :: first, length
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(array_info) :: about
     integer(int64) :: items
 
-    about = info_of(array)
-    if (misfits(self, about, items, length, stat, errmsg)) return
-    call report(c_gpuemit_buffer_write(self%handle, base_of(first) - 1, items, about%address), &
+    if (misfits(buffer, about, items, length, stat, errmsg)) return
+    call report(c_gpuemit_buffer_write(buffer%handle, base_of(first) - 1, items, about%address), &
         stat, errmsg)
-  end subroutine write
+  end subroutine copy_in
 
   !> Waits, and fills an array, or its first `length` items, with the items from `first` (1) on.
-  subroutine read(self, array, first, length, stat, errmsg)
-    class(gpuemit_buffer), intent(in) :: self
-    type(*), intent(inout), contiguous, target :: array(..)
-    class(*), intent(in), optional :: first, length
-    integer, intent(out), optional :: stat
+  subroutine copy_out(buffer, about, first, length, as_bytes, stat, errmsg)
+    type(gpuemit_buffer), intent(in) :: buffer
+    type(array_info), intent(in) :: about
+    class(*), intent(in), optional :: first, length, as_bytes
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(array_info) :: about
     integer(int64) :: items
 
-    about = info_of(array)
-    if (misfits(self, about, items, length, stat, errmsg)) return
-    call report(c_gpuemit_buffer_read(self%handle, base_of(first) - 1, items, about%address), &
+    if (about%derived) then
+      if (refused(.not. is_set(as_bytes), "read: array: " // bytes_only, stat, errmsg)) return
+    end if
+    if (misfits(buffer, about, items, length, stat, errmsg)) return
+    call report(c_gpuemit_buffer_read(buffer%handle, base_of(first) - 1, items, about%address), &
         stat, errmsg)
-  end subroutine read
+  end subroutine copy_out
 
   !> Refuses an array that is not made of the buffer's items, or has fewer than `length` of them.
   logical function misfits(buffer, about, items, length, stat, errmsg)
@@ -133,7 +132,7 @@
     type(array_info), intent(in) :: about
     integer(int64), intent(out) :: items
     class(*), intent(in), optional :: length
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int) :: status, type
     integer(int64) :: width
@@ -154,7 +153,7 @@
   logical function unlike(output, item, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: output
     type(array_info), intent(in) :: item
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(int64) :: items
 

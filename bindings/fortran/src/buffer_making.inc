@@ -7,7 +7,7 @@
     integer(c_int), intent(in) :: type
     class(*), intent(in) :: capacity
     class(*), intent(in), optional :: width
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_create(context%handle, type, whole(width, 1_int64), &
@@ -20,7 +20,7 @@
     type(gpuemit_context), intent(in) :: context
     type(*), intent(in) :: mold(..)
     class(*), intent(in) :: capacity
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(array_info) :: about
 
@@ -29,23 +29,21 @@
   end subroutine create_like
 
   !> Makes a buffer with a copy of any array, in array element order.
-  subroutine create_from(self, context, array, stat, errmsg)
-    class(gpuemit_buffer), intent(out) :: self
+  subroutine create_copy(buffer, context, about, stat, errmsg)
+    type(gpuemit_buffer), intent(out) :: buffer
     type(gpuemit_context), intent(in) :: context
-    type(*), intent(in), contiguous :: array(..)
-    integer, intent(out), optional :: stat
+    type(array_info), intent(in) :: about
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(array_info) :: about
 
-    about = info_of(array)
-    call self%create_like(context, array, about%elements, stat, errmsg)
-    if (c_associated(self%handle)) call self%write(array, stat=stat, errmsg=errmsg)
-  end subroutine create_from
+    call buffer%create(context, about%type, about%elements, width_of(about, about%type), stat, &
+        errmsg)
+    if (c_associated(buffer%handle)) call copy_in(buffer, about, stat=stat, errmsg=errmsg)
+  end subroutine create_copy
 
   include "register.inc"
 
-  !> As `register`, for an array of a bind(c) type. Pass the array or a contiguous section of it: a
-  !! section of components, such as `cells%corner`, may arrive as a copy that ends with this call.
+  !> As `register`, for an array of a bind(c) type.
   subroutine register_records(self, context, array, length, type, width, read_only, pin, &
       device_only, stat, errmsg, stream_ordered)
     class(gpuemit_buffer), intent(out) :: self
@@ -53,14 +51,20 @@
     type(*), intent(in), target :: array(..)
     class(*), intent(in), optional :: length, width
     integer(c_int), intent(in), optional :: type
-    logical, intent(in), optional :: read_only, pin, device_only, stream_ordered
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: read_only, pin, device_only, stream_ordered
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(array_info) :: about
 
     about = info_of(array)
     if (refused(about%type /= GPUEMIT_UINT8, "array: is not of records; use register", stat, &
         errmsg)) return
+    if (rank(array) > 0) then
+      if (refused(ubound(array, rank(array), int64) == -1, &
+          "array: is assumed-size, or its bounds are reversed", stat, errmsg)) return
+    end if
+    if (refused(is_temporary(array), "array: is a copy that ends with this call, as a section " // &
+        "of components is", stat, errmsg)) return
     call adopt(self, context%handle, about, memory_flags(read_only, pin, device_only, &
         stream_ordered=stream_ordered), length, &
         type, width, stat, errmsg)
@@ -75,8 +79,8 @@
     integer(c_int), intent(in) :: type
     class(*), intent(in) :: capacity
     class(*), intent(in), optional :: length, width
-    logical, intent(in), optional :: read_only, pin, device_only, stream_ordered
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: read_only, pin, device_only, stream_ordered
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_register(context%handle, address, type, whole(width, 1_int64), &
@@ -91,7 +95,7 @@
     integer(int32), intent(in) :: flags
     class(*), intent(in), optional :: length, width
     integer(c_int), intent(in), optional :: type
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int) :: scalar
     integer(int64) :: scalars, items
@@ -112,21 +116,18 @@
     integer(c_int), intent(in) :: type
     integer(int64), intent(in) :: width
     integer(int64), intent(out) :: items
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(int64) :: bits
 
     bits = 8 * bytes_of(about)
     items = bits / bits_of(type) / max(width, 1_int64)
-    undivided = refused(about%elements < 0, "array: is assumed-size; pass a section, as in a(:n)", &
-        stat, errmsg)
-    if (undivided) return
     undivided = refused(items * width * bits_of(type) /= bits, &
         "array: does not hold a whole number of items", stat, errmsg)
   end function undivided
 
   pure integer(int32) function memory_flags(read_only, pin, device_only, stream_ordered)
-    logical, intent(in), optional :: read_only, pin, device_only, stream_ordered
+    class(*), intent(in), optional :: read_only, pin, device_only, stream_ordered
 
     memory_flags = flag(read_only, GPUEMIT_READ_ONLY) + flag(pin, GPUEMIT_PIN) + &
         flag(device_only, GPUEMIT_DEVICE_ONLY) + flag(stream_ordered, GPUEMIT_STREAM_ORDERED)
@@ -136,7 +137,7 @@
   type(gpuemit_buffer) function slice(self, first, length, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self
     class(*), intent(in) :: first, length
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_slice(self%handle, whole(first) - 1, whole(length), &
@@ -148,7 +149,7 @@
     class(gpuemit_buffer), intent(in) :: self
     class(*), intent(in) :: byte_offset
     integer(c_int), intent(in) :: type
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_field(self%handle, whole(byte_offset), type, field%handle), stat, &
@@ -158,7 +159,7 @@
   !> Ends the buffer and what was made from it. A registered array is the caller's again.
   subroutine destroy(self, stat, errmsg)
     class(gpuemit_buffer), intent(inout) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_buffer_destroy(self%handle), stat, errmsg)

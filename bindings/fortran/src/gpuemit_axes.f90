@@ -18,7 +18,7 @@ contains
     class(*), intent(in) :: shape(:), shift
     type(*), intent(in), contiguous, target, optional :: boundary(..)
     class(*), intent(in), optional :: dim
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(array_info) :: edge
     integer(int64) :: inner, extent
@@ -37,7 +37,7 @@ contains
     type(gpuemit_buffer), intent(in) :: input, output
     class(*), intent(in) :: shape(:), shift
     class(*), intent(in), optional :: dim
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(int64) :: inner, extent
 
@@ -52,7 +52,7 @@ contains
     class(*), intent(in) :: shape(:)
     type(gpuemit_buffer), intent(in) :: counts
     class(*), intent(in), optional :: dim
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
     integer(int64) :: inner, extent
@@ -69,7 +69,7 @@ contains
     class(*), intent(in) :: shape(:)
     class(*), intent(in), optional :: dim
     integer(int64), intent(out) :: inner, extent
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(int64) :: along, i
 

@@ -15,9 +15,10 @@ module gpuemit_buffers
   type :: gpuemit_buffer
     type(c_ptr) :: handle = c_null_ptr  !< For the calls of gpuemit_c.
   contains
-    procedure :: create, create_like, create_from, register_records, register_address, destroy
+    procedure :: create, create_like, register_records, register_address, destroy
     include "register_binding.inc"
-    procedure :: slice, field, describe, capacity, address, reserve, write, read
+    procedure :: slice, field, describe, capacity, address, reserve
+    include "transfer_bindings.inc"
     procedure :: length, required, set_length, store_length, load_length
     procedure :: nonzero, finite, changes, compare_unsigned
     procedure, private :: among_characters, among_values
@@ -36,6 +37,8 @@ contains
   include "buffer_making.inc"
 
   include "buffer_contents.inc"
+
+  include "transfers.inc"
 
   include "buffer_conditions.inc"
 

@@ -29,8 +29,8 @@ module gpuemit_compaction
     type(gpuemit_buffer), intent(in) :: input, output
     type(gpuemit_condition), intent(in) :: keep
     integer(int64), intent(out), optional :: count
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -43,8 +43,8 @@ module gpuemit_compaction
     type(gpuemit_buffer), intent(in) :: inputs(:), outputs(:)
     type(gpuemit_condition), intent(in) :: keep
     integer(int64), intent(out), optional :: count
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -60,8 +60,8 @@ module gpuemit_compaction
     type(gpuemit_buffer), intent(in) :: input, kept, rejected
     type(gpuemit_condition), intent(in) :: keep
     integer(int64), intent(out), optional :: count
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -76,8 +76,8 @@ module gpuemit_compaction
     type(gpuemit_buffer), intent(in) :: output
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -94,7 +94,7 @@ module gpuemit_compaction
     type(gpuemit_buffer), intent(in) :: slots, counts
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -106,7 +106,7 @@ module gpuemit_compaction
   subroutine append_one(input, output, count, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: input, output
     integer(int64), intent(out), optional :: count
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_append(input%handle, output%handle, count), stat, errmsg)
@@ -115,7 +115,7 @@ module gpuemit_compaction
   subroutine append_columns(inputs, outputs, count, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: inputs(:), outputs(:)
     integer(int64), intent(out), optional :: count
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     if (unpaired(size(inputs), size(outputs), stat, errmsg)) return

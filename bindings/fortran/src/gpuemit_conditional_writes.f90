@@ -16,7 +16,7 @@ contains
   subroutine gpuemit_mask(keep, output, stat, errmsg)
     type(gpuemit_condition), intent(in) :: keep
     type(gpuemit_buffer), intent(in) :: output
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -30,7 +30,7 @@ contains
     type(*), intent(in), contiguous, target :: item(..)
     type(gpuemit_buffer), intent(in) :: output
     type(*), intent(in), contiguous, target, optional :: otherwise(..)
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(array_info) :: one, other
     type(held_condition) :: held
@@ -52,7 +52,7 @@ contains
   subroutine gpuemit_copy_where(input, keep, output, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: input, output
     type(gpuemit_condition), intent(in) :: keep
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -64,7 +64,7 @@ contains
   subroutine gpuemit_merge_where(kept, otherwise, keep, output, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: kept, otherwise, output
     type(gpuemit_condition), intent(in) :: keep
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -77,7 +77,7 @@ contains
   subroutine gpuemit_unpack_where(input, keep, output, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: input, output
     type(gpuemit_condition), intent(in) :: keep
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 

@@ -110,7 +110,7 @@ contains
   !> Waits, and counts the items that the condition keeps.
   integer(int64) function count_kept(self, stat, errmsg)
     class(gpuemit_condition), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -123,7 +123,7 @@ contains
   !! one of its buffers ends.
   subroutine prepare(self, stat, errmsg)
     class(gpuemit_condition), intent(inout) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -133,7 +133,7 @@ contains
   !> Undoes `prepare`.
   subroutine destroy(self, stat, errmsg)
     class(gpuemit_condition), intent(inout) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_condition_destroy(self%prepared), stat, errmsg)
@@ -144,7 +144,7 @@ contains
   logical function hold(condition, held, stat, errmsg)
     type(gpuemit_condition), intent(in) :: condition
     type(held_condition), intent(out) :: held
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer :: status, last
 
@@ -179,7 +179,7 @@ contains
   subroutine release(held, status, stat, errmsg)
     type(held_condition), intent(in) :: held
     integer(c_int), intent(in) :: status
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(status, stat, errmsg)

@@ -16,7 +16,7 @@ module gpuemit_contexts
     type(c_ptr) :: handle = c_null_ptr  !< For the calls of gpuemit_c.
   contains
     procedure :: create, destroy, device, set_chunk_bytes, set_threads, stream, synchronize
-    procedure :: memory, set_check_bounds, set_host_work
+    procedure :: memory, set_cached_bytes, set_check_bounds, set_host_work
     procedure :: trim => trim_memory
     procedure, private :: set_stream_pointer, set_stream_integer
     !> Sends later work to the caller's CUDA stream, after the work so far.
@@ -39,7 +39,7 @@ contains
 
   !> How many CUDA devices there are: 0 where there is no driver.
   integer function gpuemit_cuda_device_count(stat, errmsg)
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(int32) :: count
 
@@ -51,7 +51,7 @@ contains
   subroutine create(self, device, stat, errmsg)
     class(gpuemit_context), intent(out) :: self
     character(*), intent(in), optional :: device
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: name
 
@@ -60,10 +60,10 @@ contains
     call report(c_gpuemit_context_create(name // c_null_char, self%handle), stat, errmsg)
   end subroutine create
 
-  !> Waits, then ends the context and everything made from it.
+  !> Waits, ends the context and everything made from it, and reports any unreported fault.
   subroutine destroy(self, stat, errmsg)
     class(gpuemit_context), intent(inout) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_destroy(self%handle), stat, errmsg)
@@ -73,7 +73,7 @@ contains
   !> "cpu" or "cuda:N".
   function device(self, stat, errmsg) result(name)
     class(gpuemit_context), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: name
     type(c_ptr) :: text
@@ -89,7 +89,7 @@ contains
   subroutine set_threads(self, threads, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
     class(*), intent(in) :: threads
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_set_option(self%handle, GPUEMIT_OPTION_THREADS, whole(threads)), &
@@ -100,7 +100,7 @@ contains
   subroutine set_chunk_bytes(self, bytes, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
     class(*), intent(in) :: bytes
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_set_option(self%handle, GPUEMIT_OPTION_CHUNK_BYTES, &
@@ -110,30 +110,41 @@ contains
   !> Sets where calls on host memory run: GPUEMIT_ON_QUICKER at first, unless a GPU was named.
   subroutine set_host_work(self, where, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
-    integer, intent(in) :: where
-    integer, intent(out), optional :: stat
+    class(*), intent(in) :: where
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_set_option(self%handle, GPUEMIT_OPTION_HOST_WORK, &
-        int(where, int64)), stat, errmsg)
+        whole(where)), stat, errmsg)
   end subroutine set_host_work
 
-  !> Sets whether later kernels are compiled with bounds checks.
+  !> Sets the most bytes that it keeps between calls. 0 keeps none, and -1 is the default.
+  subroutine set_cached_bytes(self, bytes, stat, errmsg)
+    class(gpuemit_context), intent(in) :: self
+    class(*), intent(in) :: bytes
+    class(*), intent(inout), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call report(c_gpuemit_context_set_option(self%handle, GPUEMIT_OPTION_CACHED_BYTES, &
+        whole(bytes)), stat, errmsg)
+  end subroutine set_cached_bytes
+
+  !> Sets whether later kernels check each index, as they do by default.
   subroutine set_check_bounds(self, checks, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
-    logical, intent(in) :: checks
-    integer, intent(out), optional :: stat
+    class(*), intent(in) :: checks
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_set_option(self%handle, GPUEMIT_OPTION_CHECK, &
-        merge(1_int64, 0_int64, checks)), stat, errmsg)
+        merge(1_int64, 0_int64, truth(checks))), stat, errmsg)
   end subroutine set_check_bounds
 
   !> The bytes of the device's memory that buffers use, and those that are kept for later calls.
   subroutine memory(self, in_buffers, cached, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
     integer(int64), intent(out), optional :: in_buffers, cached
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_memory(self%handle, in_buffers, cached), stat, errmsg)
@@ -142,7 +153,7 @@ contains
   !> Waits, and gives the cached memory back.
   subroutine trim_memory(self, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_trim(self%handle), stat, errmsg)
@@ -151,7 +162,7 @@ contains
   !> The cudaStream_t that work goes to; null on the CPU.
   type(c_ptr) function stream(self, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_stream(self%handle, stream), stat, errmsg)
@@ -160,7 +171,7 @@ contains
   subroutine set_stream_pointer(self, stream, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
     type(c_ptr), intent(in) :: stream
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_set_stream(self%handle, stream), stat, errmsg)
@@ -170,7 +181,7 @@ contains
   subroutine set_stream_integer(self, stream, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
     integer(c_intptr_t), intent(in) :: stream
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call self%set_stream(transfer(stream, c_null_ptr), stat, errmsg)
@@ -179,7 +190,7 @@ contains
   !> Waits for all work, clears the faults of every buffer, and reports the first of them.
   subroutine synchronize(self, stat, errmsg)
     class(gpuemit_context), intent(in) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_context_synchronize(self%handle), stat, errmsg)

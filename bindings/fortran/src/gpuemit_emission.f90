@@ -18,7 +18,7 @@ contains
     type(gpuemit_buffer), intent(in) :: counts, offsets
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_offsets(counts%handle, base_of(base), offsets%handle, count), stat, &
@@ -29,8 +29,8 @@ contains
   subroutine gpuemit_repeat(input, counts, output, count, append, unordered, stat, errmsg, grow)
     type(gpuemit_buffer), intent(in) :: input, counts, output
     integer(int64), intent(out), optional :: count
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_repeat(input%handle, counts%handle, output%handle, output_flags(append, &
@@ -44,8 +44,8 @@ contains
     type(gpuemit_buffer), intent(in), optional :: owners, ranks
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_expand(counts%handle, base_of(base), handle_of(owners), &
@@ -60,8 +60,8 @@ contains
     class(*), intent(in) :: slots_per_item
     integer(c_int), intent(in) :: layout
     integer(int64), intent(out), optional :: count
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_pack_slots(slots%handle, counts%handle, whole(slots_per_item), layout, &
@@ -76,8 +76,8 @@ contains
     type(gpuemit_buffer), intent(in), optional :: ends, offsets
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: append, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_gather_ranges(input%handle, starts%handle, handle_of(ends), &

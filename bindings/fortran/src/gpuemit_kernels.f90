@@ -27,7 +27,7 @@ contains
     type(gpuemit_context), intent(in) :: context
     character(*), intent(in) :: body
     character(*), intent(in), optional :: definitions
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: before
 
@@ -42,7 +42,7 @@ contains
     class(gpuemit_kernel), intent(in) :: self
     character(*), intent(in) :: name
     type(gpuemit_buffer), intent(in) :: buffer
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_kernel_bind_array(self%handle, c_text(name), buffer%handle, &
@@ -54,7 +54,7 @@ contains
     class(gpuemit_kernel), intent(in) :: self
     character(*), intent(in) :: name
     type(gpuemit_buffer), intent(in) :: buffer
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_kernel_bind_array(self%handle, c_text(name), buffer%handle, 0), stat, &
@@ -68,8 +68,8 @@ contains
     character(*), intent(in) :: name
     type(gpuemit_buffer), intent(in) :: buffer
     class(*), intent(in) :: most_per_item
-    logical, intent(in), optional :: append, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_kernel_bind_output(self%handle, c_text(name), buffer%handle, &
@@ -83,7 +83,7 @@ contains
     character(*), intent(in) :: output_name
     type(gpuemit_buffer), intent(in), optional :: offsets
     class(*), intent(in), optional :: base
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_kernel_bind_offsets(self%handle, c_text(output_name), base_of(base), &
@@ -97,7 +97,7 @@ contains
     character(*), intent(in) :: name
     type(*), intent(in), contiguous, target :: value(..)
     integer(c_int), intent(in), optional :: type
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(array_info) :: about
     integer(c_int) :: scalar
@@ -114,8 +114,8 @@ contains
   !> Compiles for the present bindings, ahead of the first run.
   subroutine compile(self, unordered, stat, errmsg)
     class(gpuemit_kernel), intent(in) :: self
-    logical, intent(in), optional :: unordered
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: unordered
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_kernel_compile(self%handle, output_flags(unordered=unordered)), stat, &
@@ -128,8 +128,8 @@ contains
     class(gpuemit_kernel), intent(in) :: self
     class(*), intent(in) :: items
     integer(int64), intent(out), optional :: count
-    logical, intent(in), optional :: unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(int32) :: flags
 
@@ -145,7 +145,7 @@ contains
   !> Ends the kernel. Its buffers are not affected.
   subroutine destroy(self, stat, errmsg)
     class(gpuemit_kernel), intent(inout) :: self
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_kernel_destroy(self%handle), stat, errmsg)

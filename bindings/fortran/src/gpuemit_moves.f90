@@ -26,7 +26,7 @@ contains
     type(*), intent(in), contiguous, target :: item(..)
     class(*), intent(in) :: length
     type(gpuemit_buffer), intent(in) :: output
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(array_info) :: one
 
@@ -39,7 +39,7 @@ contains
   !> output = input, with any overlap.
   subroutine gpuemit_copy(input, output, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: input, output
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_copy(input%handle, output%handle), stat, errmsg)
@@ -50,7 +50,7 @@ contains
     type(gpuemit_buffer), intent(in) :: input, output
     class(*), intent(in) :: shift
     type(*), intent(in), contiguous, target, optional :: boundary(..)
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(array_info) :: edge
 
@@ -66,7 +66,7 @@ contains
   subroutine gpuemit_rotate(input, shift, output, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: input, output
     class(*), intent(in) :: shift
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_rotate(input%handle, whole(shift), output%handle), stat, errmsg)
@@ -76,7 +76,7 @@ contains
   subroutine gpuemit_gather(input, indices, output, base, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: input, indices, output
     class(*), intent(in), optional :: base
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_gather(input%handle, indices%handle, base_of(base), output%handle), &
@@ -87,7 +87,7 @@ contains
   subroutine gpuemit_scatter(input, indices, output, base, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: input, indices, output
     class(*), intent(in), optional :: base
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_scatter(input%handle, indices%handle, base_of(base), output%handle), &
@@ -100,8 +100,8 @@ contains
     type(gpuemit_buffer), intent(in) :: inputs(:), indices, outputs(:)
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: append, from_end, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, from_end, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     if (unpaired(size(inputs), size(outputs), stat, errmsg)) return
@@ -115,8 +115,8 @@ contains
       stat, errmsg)
     type(gpuemit_buffer), intent(in) :: inputs(:), indices, outputs(:)
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: drop_outside, from_end, unordered
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: drop_outside, from_end, unordered
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     if (unpaired(size(inputs), size(outputs), stat, errmsg)) return
@@ -128,7 +128,7 @@ contains
   !> Sets the length of each buffer to 0.
   subroutine gpuemit_clear(buffers, stat, errmsg)
     type(gpuemit_buffer), intent(in) :: buffers(:)
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     call report(c_gpuemit_clear_columns(size(buffers), [buffers%handle]), stat, errmsg)

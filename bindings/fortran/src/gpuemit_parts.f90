@@ -21,8 +21,8 @@ contains
     type(gpuemit_buffer), intent(in), optional :: offsets, order
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: drop_outside, unordered, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: drop_outside, unordered, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
 
     if (unpaired(size(inputs), size(outputs), stat, errmsg)) return
@@ -40,8 +40,8 @@ contains
     type(gpuemit_condition), intent(in) :: keep
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 
@@ -60,8 +60,8 @@ contains
     type(gpuemit_buffer), intent(in), optional :: new_offsets
     integer(int64), intent(out), optional :: count
     class(*), intent(in), optional :: base
-    logical, intent(in), optional :: append, grow
-    integer, intent(out), optional :: stat
+    class(*), intent(in), optional :: append, grow
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(held_condition) :: held
 

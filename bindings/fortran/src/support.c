@@ -6,28 +6,39 @@
 /* Mirrored in gpuemit_support.f90. */
 struct gpuemit_fortran_array {
   void* address;
-  int64_t elements; /* -1 for an assumed-size array. */
+  int64_t elements;
   int64_t element_bytes;
   gpuemit_type type; /* UINT8 stands for a record. */
   bool contiguous;
+  bool derived;
 };
 
-static bool is_assumed_size(const CFI_cdesc_t* array) {
-#ifdef CFI_type_Logical /* gfortran describes the empty a(3:1) in just the same way. */
-  (void)array;
-  return false;
-#else
-  return array->rank > 0 && array->dim[array->rank - 1].extent == -1;
-#endif
-}
+bool gpuemit_fortran_is_derived(const CFI_cdesc_t* array) { return array->type == CFI_type_struct; }
 
 void gpuemit_fortran_describe(const CFI_cdesc_t* described, struct gpuemit_fortran_array* about) {
   const Array array = array_of(described);
   about->address = array.data;
-  about->elements = is_assumed_size(described) ? -1 : elements_of(&array);
+  about->elements = elements_of(&array);
   about->element_bytes = array.size;
   about->type = scalar_of(described);
   about->contiguous = is_contiguous(&array);
+  about->derived = gpuemit_fortran_is_derived(described);
+}
+
+/* gfortran copies a section of components, where flang passes its strides. In gfortran's own
+ * descriptor a copy has the lower bound 0, and a variable 1, whatever bounds it was declared with.
+ */
+bool gpuemit_fortran_is_temporary_(const void* array) {
+#ifdef CFI_type_Logical
+  const struct {
+    void* data;
+    ptrdiff_t offset, element_bytes, rank_and_type, span, stride, lower_bound;
+  }* own = array;
+  return own->lower_bound == 0;
+#else
+  (void)array;
+  return false;
+#endif
 }
 
 /* Faulting in a large new array, one small page at a time, takes longer than filling it. */

@@ -1,7 +1,7 @@
 program test_buffers
   use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
-  use, intrinsic :: iso_c_binding, only: c_associated, c_intptr_t, c_null_ptr
-  use, intrinsic :: iso_fortran_env, only: int8, int16, int64, real64, compiler_version
+  use, intrinsic :: iso_c_binding, only: c_associated, c_intptr_t, c_loc, c_null_ptr
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int64, real64
   use checks
   use gpuemit
   implicit none (type, external)
@@ -10,12 +10,15 @@ program test_buffers
   call sections_are_copied_but_not_registered()
   call registered_arrays_are_shared()
   call records_are_filtered_by_a_field()
+  call records_are_registered_or_refused()
+  call scalars_are_copied()
   call arrays_of_another_kind_are_refused()
   call bits_are_packed()
   call lengths_move_between_buffers()
   call conditions_compare_exactly_and_combine()
   call empty_sections_have_no_items(0)
-  call assumed_size_arrays([1, 2, 3])
+  call assumed_size_arrays([1, 2, 3], [point(1, 2)])
+  call absent_flags_pass_through()
   call sets_of_values()
   call half_floats()
   call a_context_describes_itself()
@@ -82,6 +85,69 @@ contains
     call check(all(points(:2)%id == [8, 9]), "records")
     call records%destroy()
   end subroutine records_are_filtered_by_a_field
+
+  subroutine records_are_registered_or_refused()
+    type :: cell
+      integer :: id
+      type(point) :: corner
+    end type cell
+    type :: mesh
+      integer :: id
+      type(point), allocatable :: nodes(:)
+      type(point) :: corners(2)
+    end type mesh
+    type(cell), target :: cells(3)
+    type(mesh), target :: grid
+    type(point), pointer :: corners(:), nodes(:)
+    integer, target :: numbers(2)
+    type(gpuemit_buffer) :: records
+
+    cells = cell(1, point(2, 3))
+    call records%register_records(context, cells%corner, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "array: is")
+    corners => cells%corner
+    call records%register_records(context, corners, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "array: is")
+    call records%register_records(context, numbers, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "use register")
+
+    allocate (grid%nodes(0:4))
+    call records%register_records(context, grid%nodes)
+    call check_shares(records, grid%nodes)
+    call records%register_records(context, grid%nodes(1:2))
+    call check_shares(records, grid%nodes(1:2))
+    call records%register_records(context, grid%corners)
+    call check_shares(records, grid%corners)
+    nodes => grid%nodes
+    call records%register_records(context, nodes)
+    call check_shares(records, nodes)
+  end subroutine records_are_registered_or_refused
+
+  subroutine check_shares(records, points)
+    type(gpuemit_buffer), intent(inout) :: records
+    type(point), intent(in), target :: points(:)
+
+    call check(c_associated(records%address(), c_loc(points)), "the records' own memory")
+    call check(records%length() == size(points), "how many records")
+    call records%destroy()
+  end subroutine check_shares
+
+  subroutine scalars_are_copied()
+    type(gpuemit_buffer) :: buffer
+    type(point) :: record
+    character(3) :: word
+
+    call buffer%create_from(context, 7)
+    call check_holds(buffer, [7], "a number")
+    call buffer%create_from(context, "abc")
+    call buffer%read(word)
+    call check(word == "abc", "a word")
+    call buffer%create_from(context, point(1, 9))
+    call buffer%read(record, as_bytes=.true.)
+    call check(record%id == 9, "a record")
+    call buffer%read(record, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "as_bytes")
+  end subroutine scalars_are_copied
 
   subroutine arrays_of_another_kind_are_refused()
     type(gpuemit_buffer) :: buffer
@@ -166,19 +232,28 @@ contains
     call check(buffer%capacity() == 0, "a copy of it")
   end subroutine empty_sections_have_no_items
 
-  subroutine assumed_size_arrays(a)
+  !> refusals.sh has the calls that must not compile.
+  subroutine assumed_size_arrays(a, points)
     integer, intent(in) :: a(*)
+    type(point), intent(in), target :: points(*)
     type(gpuemit_buffer) :: buffer
 
     buffer = room(3)
-    call buffer%write(a, stat=stat, errmsg=message)
-    if (index(compiler_version(), "GCC") == 0) then
-      call check_failed(GPUEMIT_INVALID_ARGUMENT, "assumed-size")
-    end if
-    call check(buffer%length() == 0, "an assumed-size array")
     call buffer%write(a(:3))
     call check_holds(buffer, [1, 2, 3], "a section of an assumed-size array")
+    call buffer%register_records(context, points, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "assumed-size")
   end subroutine assumed_size_arrays
+
+  subroutine absent_flags_pass_through(append, status)
+    logical, intent(in), optional :: append
+    integer, intent(out), optional :: status
+    type(gpuemit_buffer) :: buffer
+
+    buffer = ints([7, 8])
+    call gpuemit_indices(mask([0, 1]), buffer, append=append, stat=status)
+    call check_holds(buffer, [2], "an absent flag")
+  end subroutine absent_flags_pass_through
 
   subroutine sets_of_values()
     type(gpuemit_buffer) :: ids, x

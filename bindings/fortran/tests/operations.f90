@@ -85,7 +85,7 @@ contains
     call context%trim()
     call context%memory(cached=cached)
     call check(cached == 0, "trim")
-    call check(index(gpuemit_build_info(), "gpuemit 1.") == 1, "build")
+    call check(index(gpuemit_build_info(), "gpuemit 2.") == 1, "build")
   end subroutine growth
 
   subroutine emission()

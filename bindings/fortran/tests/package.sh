@@ -22,6 +22,7 @@ PROJECT
 build/particles | grep -Fx 'after 200 steps: 30500 particles'
 
 libraries=$(dirname "$(find "$PWD/moved" -name libgpuemit_fortran.a)")
+if grep -F -e "$2" -e "${4%/examples/*}" "$libraries/libgpuemit_fortran.a"; then exit 1; fi
 "$3" -Imoved/include/gpuemit/fortran quick_start.f90 -o quick_start \
   -L"$libraries" -Wl,-rpath,"$libraries" -lgpuemit_fortran -lgpuemit
 ./quick_start | diff - <(echo '300 4000')

@@ -15,6 +15,7 @@ program test_stand_ins
   call other_types()
   call masks_of_every_kind()
   call records_and_failures()
+  call allocatable_components_are_refused()
   call empty_sections(1)
   call text_of_any_length(0)
   call text_of_any_length(70000)
@@ -60,8 +61,8 @@ contains
     do k = 1, size(shifts)
       associate (by => shifts(k))
         call same(gpuemit_eoshift(a, by, context=context), eoshift(a, by), "eoshift")
-        call same(gpuemit_eoshift(a, by, 5, context), eoshift(a, by, 5), "eoshift with a boundary")
-        call same(gpuemit_cshift(a, by, context), cshift(a, by), "cshift")
+        call same(gpuemit_eoshift(a, by, 5, 1, context), eoshift(a, by, 5), "a boundary")
+        call same(gpuemit_cshift(a, by, context=context), cshift(a, by), "cshift")
       end associate
     end do
   end subroutine integers
@@ -111,16 +112,41 @@ contains
     real :: reals(3)
 
     points = [point(1, 7), point(-2, 8), point(3, 9)]
-    call gpuemit_pack_into(points, points%x > 0, kept, context=context)
+    call gpuemit_pack_into(points, points%x > 0, kept, context=context, as_bytes=.true.)
     call same(kept%id, [7, 9], "records")
-    call gpuemit_pack_into(points, points%id > 0, kept, needed, context, stat, message)
+    call gpuemit_pack_into(points, points%id > 0, kept, needed, context, stat, message, .true.)
     call check_failed(GPUEMIT_OVERFLOW, "too small")
     call check(needed == 3, "the size needed")
-    call gpuemit_pack_into(points, [.true.], kept, context=context, stat=stat, errmsg=message)
+    call gpuemit_pack_into(points, [.true.], kept, stat=stat, errmsg=message, as_bytes=.true.)
     call check_failed(GPUEMIT_INVALID_ARGUMENT, "length")
     call gpuemit_cshift_into([1, 2, 3], 1, reals, context, stat, message)
     call check_failed(GPUEMIT_INVALID_ARGUMENT, "output")
   end subroutine records_and_failures
+
+  subroutine allocatable_components_are_refused()
+    type :: track
+      real, allocatable :: path(:)
+    end type track
+    logical, parameter :: m(*) = [.true., .true.]
+    type(track) :: tracks(2), found(2)
+    type(gpuemit_buffer) :: buffer
+
+    allocate (tracks(1)%path(3), tracks(2)%path(1))
+    call gpuemit_pack_into(tracks, m, found, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "gpuemit_pack: packed: is of a derived type")
+    call gpuemit_unpack_into(tracks, m, found, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "gpuemit_unpack: field: is of a derived type")
+    call gpuemit_merge_into(tracks, tracks, m, found, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "gpuemit_merge: merged: is of a derived type")
+    call gpuemit_cshift_into(tracks, 1, found, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "gpuemit_cshift: shifted: is of a derived type")
+    call gpuemit_eoshift_into(tracks, 1, found, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "gpuemit_eoshift: shifted: is of a derived type")
+    call buffer%create_from(context, tracks)
+    call buffer%read(found, stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_INVALID_ARGUMENT, "read: array: is of a derived type")
+    call check(.not. (allocated(found(1)%path) .or. allocated(found(2)%path)), "one owner")
+  end subroutine allocatable_components_are_refused
 
   subroutine empty_sections(n)
     integer, intent(in) :: n
@@ -145,7 +171,7 @@ contains
     call check(len(gpuemit_pack(words, m)) == n, "their length")
     call check(all(gpuemit_pack(words, m) == words(::2)), "packed text")
     call check(all(gpuemit_unpack(words, m, words) == words([1, 2, 2])), "unpacked text")
-    call check(all(gpuemit_cshift(words, 1, context) == words([2, 3, 1])), "rotated text")
+    call check(all(gpuemit_cshift(words, 1, 1, context) == words([2, 3, 1])), "rotated text")
     call check(all(gpuemit_eoshift(words, 3) == ""), "shifted text")
     call check(all(gpuemit_merge(words, words(1), m) == words([1, 1, 3])), "merged text")
   end subroutine text_of_any_length
@@ -172,17 +198,17 @@ contains
     call same(gpuemit_count(cells%alive, 2), count(cells%alive, 2), "as a mask")
 
     found = cells
-    call gpuemit_eoshift_into(cells, -1, found, none, context, dim=2)
+    call gpuemit_eoshift_into(cells, -1, found, none, context, dim=2, as_bytes=.true.)
     wanted = eoshift(cells, -1, none, 2)
     call same([found%id], [wanted%id], "shifted records")
-    call gpuemit_merge_into(cells, none, cells%alive, found, context)
+    call gpuemit_merge_into(cells, none, cells%alive, found, context, as_bytes=.true.)
     wanted = merge(cells, none, cells%alive)
     call same([found%id], [wanted%id], "merged records")
     call gpuemit_cshift_into(cells%id, 1, found%id, context)
     call same([found%id], [cshift(cells%id, 1)], "into components")
     call check(all(found%alive .eqv. wanted%alive), "the other components")
     allocate (list(n * n))
-    call gpuemit_pack_into(cells, cells%alive, list, kept, context)
+    call gpuemit_pack_into(cells, cells%alive, list, kept, context, as_bytes=.true.)
     call same(list(:kept)%id, pack(cells%id, cells%alive), "packed records")
   end subroutine records_and_components
 
@@ -249,7 +275,8 @@ contains
 
     call check(kind(gpuemit_count(m)) == kind(0), "a default integer")
     call check(kind(gpuemit_count(m, 1_int8)) == kind(0), "default integers")
-    call check(kind(gpuemit_count(m(:, 1))) == int64, "rank 1 stays int64")
+    call check(kind(gpuemit_count(m(:, 1))) == kind(0), "a default integer at rank 1")
+    call check(kind(gpuemit_count(m, stat=stat)) == kind(0), "a default integer with stat")
     call check(kind(gpuemit_count(m, kind=int64)) == int64, "a kind")
     call check(gpuemit_count(m, kind=int64) == 4, "a count with a kind")
     call same(gpuemit_cshift([1, 2, 3], -huge(0_int64)), [3, 1, 2], "the longest shift")
@@ -279,7 +306,7 @@ contains
     allocate (a(5000, size(sums)))
     a = reshape([(mod(k, 11), k = 1, size(a))], shape(a))
     do concurrent (k = 1:size(sums))
-      sums(k) = sum_of_rises(a(:, k)) + int(gpuemit_count(a(:, k) > 5))
+      sums(k) = sum_of_rises(a(:, k)) + gpuemit_count(a(:, k) > 5)
     end do
     call same(sums, sum(a, 1, cshift(a, 1) > a) + count(a > 5, 1), "do concurrent")
   end subroutine pure_and_concurrent

@@ -1,7 +1,7 @@
 !> The stand-ins as functions. A failure ends the program. The build makes the included files from
 !! their templates, for each type and rank.
 module gpuemit_functions
-  use, intrinsic :: iso_fortran_env, only: int64, integer_kinds
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, integer_kinds
   use gpuemit_contexts
   use gpuemit_stand_ins
   use gpuemit_support
@@ -14,51 +14,22 @@ module gpuemit_functions
   type :: keywords_follow
   end type keywords_follow
 
-  interface gpuemit_count
-    module procedure count_vector, count_wide, count_reporting
-  end interface gpuemit_count
-
   include "functions_generics.inc"
 
 contains
 
   include "functions.inc"
 
-  !> Programs rely on this one result being int64. Without `stat`, there is never an `errmsg`.
-  pure integer(int64) function count_vector(mask, context, errmsg)
-    type(*), intent(in) :: mask(:)
-    type(gpuemit_context), intent(in), optional :: context
-    character(*), intent(in), optional :: errmsg
-
-    if (present(errmsg)) continue
-    call count_kept(mask, count_vector, context)
-  end function count_vector
-
-  !> A function's kind cannot follow an argument's value, so this has the one that holds any count.
-  pure integer(int64) function count_wide(mask, context, unused, kind)
-    type(*), intent(in) :: mask(..)
-    type(gpuemit_context), intent(in), optional :: context
-    type(keywords_follow), intent(in), optional :: unused
+  pure subroutine check_kind(kind, count)
     integer, intent(in) :: kind
-
-    if (present(unused)) continue
-    call check_kind(kind)
-    call count_kept(mask, count_wide, context)
-  end function count_wide
-
-  integer(int64) function count_reporting(mask, context, stat, errmsg)
-    type(*), intent(in) :: mask(..)
-    type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out) :: stat
-    character(*), intent(inout), optional :: errmsg
-
-    call count_kept(mask, count_reporting, context, stat=stat, errmsg=errmsg)
-  end function count_reporting
-
-  pure subroutine check_kind(kind)
-    integer, intent(in) :: kind
+    integer(int64), intent(in) :: count
 
     if (all(integer_kinds /= kind)) error stop "gpuemit_count: kind: is not a kind of integer"
+    if ((kind == int8 .and. count > huge(0_int8)) .or. &
+        (kind == int16 .and. count > huge(0_int16)) .or. &
+        (kind == int32 .and. count > huge(0_int32))) then
+      error stop "gpuemit: a count does not fit its kind of integer"
+    end if
   end subroutine check_kind
 
   !> Moves the extents that follow `dim` forward by one.
@@ -69,11 +40,4 @@ contains
     without = extents
     if (dim >= 1) without(dim:size(extents) - 1) = extents(dim + 1:)
   end function without
-
-  pure logical function truth(mask)
-    class(*), intent(in) :: mask
-
-    include "truth.inc"
-    error stop "gpuemit_merge: mask: is not LOGICAL"
-  end function truth
 end module gpuemit_functions

@@ -2,14 +2,15 @@
 !! They run on the CPU unless given a `context`. Results go into the caller's own array.
 module gpuemit_stand_ins
   use, intrinsic :: iso_c_binding, only: c_bool, c_char, c_int, c_int64_t, c_null_char, c_ptr
-  use, intrinsic :: iso_fortran_env, only: int32, int64
-  use gpuemit_c, only: GPUEMIT_OK
+  use, intrinsic :: iso_fortran_env, only: int64
+  use gpuemit_c, only: GPUEMIT_INVALID_ARGUMENT, GPUEMIT_OK
   use gpuemit_contexts
   use gpuemit_support
   implicit none (type, external)
   private
   public :: gpuemit_pack_into, gpuemit_unpack_into, gpuemit_merge_into, gpuemit_eoshift_into
-  public :: gpuemit_cshift_into, count_kept, count_along, unpack_over, merge_of, shift_along, typing
+  public :: gpuemit_cshift_into, count_kept, count_along, pack_of, unpack_over, merge_of
+  public :: shift_along, typing
 
   !> Mirrored in call.h.
   type, bind(c) :: outcome
@@ -89,7 +90,27 @@ module gpuemit_stand_ins
     end subroutine c_shift
   end interface
 
+  include "subroutines_generics.inc"
+
 contains
+
+  include "subroutines.inc"
+
+  !> Refuses an output of a derived type, unless the caller says that bytes will do.
+  pure subroutine admit(name, output, as_bytes, admitted, stat, errmsg)
+    character(*), intent(in) :: name
+    type(*), intent(in) :: output(..)
+    class(*), intent(in), optional :: as_bytes
+    logical, intent(out) :: admitted
+    class(*), intent(inout), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    admitted = is_set(as_bytes)
+    if (.not. admitted) admitted = .not. is_derived(output)
+    if (admitted) return
+    call announce("GPUEMIT_INVALID_ARGUMENT: " // name // ": " // bytes_only, present(stat), errmsg)
+    call store(int(GPUEMIT_INVALID_ARGUMENT, int64), stat)
+  end subroutine admit
 
   !> How many elements of the mask are true; or of `array`, for which the mask may be a scalar.
   pure subroutine count_kept(mask, count, context, array, stat, errmsg)
@@ -97,7 +118,7 @@ contains
     integer(int64), intent(out) :: count
     type(gpuemit_context), intent(in), optional :: context
     type(*), intent(in), optional :: array(..)
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_ptr), allocatable :: handle
     type(outcome) :: done
@@ -122,12 +143,12 @@ contains
   end subroutine count_along
 
   !> packed(:count) = PACK(array, mask). If `packed` is too small, `count` is the size it needs.
-  pure subroutine gpuemit_pack_into(array, mask, packed, count, context, stat, errmsg)
+  pure subroutine pack_of(array, mask, packed, count, context, stat, errmsg)
     type(*), intent(in) :: array(..), mask(..)
     type(*), intent(inout) :: packed(:)
     class(*), intent(inout), optional :: count
     type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_ptr), allocatable :: handle
     type(outcome) :: done
@@ -136,27 +157,8 @@ contains
     if (present(context)) handle = context%handle
     call c_pack(array, mask, packed, kept, handle, done)
     call conclude(done, stat, errmsg)
-    if (.not. present(count)) return
-    select type (count)
-    type is (integer(int64))
-      count = kept
-    type is (integer(int32))
-      count = default_integer(kept)
-    class default
-      error stop "gpuemit_pack: count: is not an integer of 32 or 64 bits"
-    end select
-  end subroutine gpuemit_pack_into
-
-  !> field = UNPACK(vector, mask, field).
-  pure subroutine gpuemit_unpack_into(vector, mask, field, context, stat, errmsg)
-    type(*), intent(in) :: vector(:), mask(..)
-    type(*), intent(inout) :: field(..)
-    type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-
-    call unpack_over(vector, mask, field, context=context, stat=stat, errmsg=errmsg)
-  end subroutine gpuemit_unpack_into
+    call store(kept, count)
+  end subroutine pack_of
 
   pure subroutine unpack_over(vector, mask, unpacked, field, known, context, stat, errmsg)
     type(*), intent(in) :: vector(..), mask(..)
@@ -164,7 +166,7 @@ contains
     type(*), intent(in), optional :: field(..)
     type(typing), intent(in), optional :: known
     type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_ptr), allocatable :: handle
     type(outcome) :: done
@@ -174,23 +176,12 @@ contains
     call conclude(done, stat, errmsg)
   end subroutine unpack_over
 
-  !> merged = MERGE(tsource, fsource, mask).
-  pure subroutine gpuemit_merge_into(tsource, fsource, mask, merged, context, stat, errmsg)
-    type(*), intent(in) :: tsource(..), fsource(..), mask(..)
-    type(*), intent(inout) :: merged(..)
-    type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-
-    call merge_of(tsource, fsource, mask, merged, context=context, stat=stat, errmsg=errmsg)
-  end subroutine gpuemit_merge_into
-
   pure subroutine merge_of(tsource, fsource, mask, merged, known, context, stat, errmsg)
     type(*), intent(in) :: tsource(..), fsource(..), mask(..)
     type(*), intent(inout) :: merged(..)
     type(typing), intent(in), optional :: known
     type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_ptr), allocatable :: handle
     type(outcome) :: done
@@ -200,33 +191,6 @@ contains
     call conclude(done, stat, errmsg)
   end subroutine merge_of
 
-  !> shifted = EOSHIFT(array, shift, boundary, dim). For a derived type the default is zero bytes.
-  pure subroutine gpuemit_eoshift_into(array, shift, shifted, boundary, context, stat, errmsg, dim)
-    type(*), intent(in) :: array(..), shift(..)
-    type(*), intent(inout) :: shifted(..)
-    type(*), intent(in), optional :: boundary(..)
-    type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    class(*), intent(in), optional :: dim
-
-    call shift_along(array, shift, .false., shifted, boundary, dim, context, stat, errmsg)
-  end subroutine gpuemit_eoshift_into
-
-  !> shifted = CSHIFT(array, shift, dim).
-  pure subroutine gpuemit_cshift_into(array, shift, shifted, context, stat, errmsg, dim)
-    type(*), intent(in) :: array(..), shift(..)
-    type(*), intent(inout) :: shifted(..)
-    type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    class(*), intent(in), optional :: dim
-
-    call shift_along(array, shift, .true., shifted, dim=dim, context=context, stat=stat, &
-        errmsg=errmsg)
-  end subroutine gpuemit_cshift_into
-
-  !> `dim` may be a context, as the functions take one in that position too.
   pure subroutine shift_along(array, shift, circular, shifted, boundary, dim, context, stat, &
       errmsg, known)
     type(*), intent(in) :: array(..), shift(..)
@@ -235,35 +199,25 @@ contains
     type(*), intent(in), optional :: boundary(..)
     class(*), intent(in), optional :: dim
     type(gpuemit_context), intent(in), optional :: context
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(typing), intent(in), optional :: known
     type(c_ptr), allocatable :: handle
     type(outcome) :: done
-    integer(int64) :: along
 
-    along = 1
-    if (present(dim)) then
-      select type (dim)
-      class is (gpuemit_context)
-        handle = dim%handle
-      class default
-        along = whole(dim)
-      end select
-    end if
     if (present(context)) handle = context%handle
-    call c_shift(array, shift, logical(circular, c_bool), boundary, known, along, shifted, handle, &
-        done)
+    call c_shift(array, shift, logical(circular, c_bool), boundary, known, whole(dim, 1_int64), &
+        shifted, handle, done)
     call conclude(done, stat, errmsg)
   end subroutine shift_along
 
   pure subroutine conclude(done, stat, errmsg)
     type(outcome), intent(in) :: done
-    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(size(done%message)) :: text
 
-    if (present(stat)) stat = done%status
+    call store(int(done%status, int64), stat)
     if (done%status == GPUEMIT_OK) return
     text = transfer(done%message, text)
     call announce(text(:index(text, c_null_char) - 1), present(stat), errmsg)
