@@ -30,10 +30,11 @@ function(add_glue language)
     COMMAND ${CMAKE_COMMAND} -E rm -rf raw
     COMMAND ${CMAKE_COMMAND} -E make_directory raw
     COMMAND ${swig} -${language} ${ARGN} -outdir raw -o glue.c ${interface}
-    DEPENDS ${interface} ${header} typemaps.i
+    DEPENDS ${interface} ${header} ${tools}/arrays.h typemaps.i
     VERBATIM)
   set(glue gpuemit_${language}_glue)
-  add_library(${glue} MODULE glue.c)
+  add_library(${glue} MODULE glue.c ${tools}/arrays.c)
+  target_include_directories(${glue} PRIVATE ${tools})
   target_link_libraries(${glue} PRIVATE gpuemit::gpuemit)
   # Unlike a RUNPATH, an RPATH also finds what libgpuemit needs.
   target_link_options(${glue} PRIVATE LINKER:--disable-new-dtags)

@@ -3,6 +3,7 @@
 %module Native
 
 %{
+#include "arrays.h"
 #include "gpuemit.h"
 %}
 
@@ -34,3 +35,7 @@
 #endif
 
 %include "gpuemit.h"
+
+#ifndef PARSE_TREE
+%include "arrays.h"
+#endif

@@ -13,6 +13,7 @@
 %rename(ChunkBytes) GPUEMIT_OPTION_CHUNK_BYTES;
 %rename(HostWork) GPUEMIT_OPTION_HOST_WORK;
 %rename(Check) GPUEMIT_OPTION_CHECK;
+%rename(CachedBytes) GPUEMIT_OPTION_CACHED_BYTES;
 %csconst(1);
 
 // SWIG 4.1 cannot carry the header's comments over to C#.
@@ -32,6 +33,8 @@
 %typemap(in) TYPE "$1 = ($1_ltype)$input;"
 %enddef
 %passed(void*, global::System.IntPtr, )
+%passed(arrays_input, global::System.IntPtr, )
+%passed(arrays_output, global::System.IntPtr, )
 %passed(void**, global::System.IntPtr, out)
 %passed(const char**, global::System.IntPtr, out)
 %passed(int32_t*, int, out)
@@ -40,15 +43,23 @@
 // An array of one, because null asks the call not to wait.
 %passed(int64_t* count, long[], )
 
+%csmethodmodifiers arrays_mark "internal";
+%csmethodmodifiers arrays_select "internal";
+%csmethodmodifiers arrays_filter "internal";
+%csmethodmodifiers arrays_indices "internal";
+%csmethodmodifiers arrays_take "internal";
+%csmethodmodifiers arrays_repeat "internal";
+%csmethodmodifiers arrays_split "internal";
+
 %define %handle(TYPE, Class)
 %passed(TYPE, Native.Class##Handle, )
 %passed(TYPE*, Native.Class##Handle, out)
 %passed(const TYPE*, global::System.IntPtr[], )
 // A handle that is being released can no longer be marshalled, so it goes as a number.
 %ignore TYPE##_destroy;
-%csmethodmodifiers Destroy##Class "private";
+%csmethodmodifiers Destroy##Class "internal";
 %inline %{
-static void Destroy##Class(void* handle) { TYPE##_destroy((TYPE)handle); }
+static gpuemit_status Destroy##Class(void* handle) { return TYPE##_destroy((TYPE)handle); }
 %}
 %pragma(csharp) modulecode=%{
   public sealed class Class##Handle : Handle {

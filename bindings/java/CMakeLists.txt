@@ -9,6 +9,9 @@ return_without("the Java binding" "SWIG or JDK 17" SWIG_EXECUTABLE Java_FOUND JN
 
 add_glue(java -doxygen -package gpuemit)
 target_link_libraries(gpuemit_java_glue PRIVATE JNI::JNI)
+# For machines where the jar may not unpack its own copy.
+include(GNUInstallDirs)
+install(TARGETS gpuemit_java_glue LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} OPTIONAL)
 
 set(jar ${CMAKE_CURRENT_BINARY_DIR}/gpuemit-${PROJECT_VERSION}.jar)
 # Later JDKs warn that Java 8 is old.

@@ -1,5 +1,6 @@
 // How C types look from Java. The raw layer is private to the package.
 %{
+#include <stdlib.h>
 #include <string.h>
 %}
 %include "enums.swg"
@@ -104,6 +105,17 @@
 %typemap(in) const char* = const void*;
 %typemap(freearg) const char* = const void*;
 
+// The calls of arrays.h never wait, and are given short pieces, so they do hold their arrays.
+%define %held_array(TYPE, RELEASE)
+%java_type(TYPE, jobject, Object)
+%typemap(in) TYPE "$1 = $input ? (*jenv)->GetPrimitiveArrayCritical(jenv, $input, NULL) : NULL;"
+%typemap(freearg) TYPE %{
+  if ($1) (*jenv)->ReleasePrimitiveArrayCritical(jenv, $input, (void*)$1, RELEASE);
+%}
+%enddef
+%held_array(arrays_input, JNI_ABORT)
+%held_array(arrays_output, 0)
+
 // The fence keeps the collector from destroying an argument while the call runs.
 %define %fenced(TYPE, JAVA, HANDLES)
 %typemap(jstype) TYPE #JAVA
@@ -124,5 +136,17 @@
 %inline %{
 static int64_t addressOf(JNIEnv* env, jobject direct) {
   return (intptr_t)(*env)->GetDirectBufferAddress(env, direct);
+}
+
+/* A ByteBuffer that the JVM's limit on direct memory does not count, or null. */
+static jobject allocateStage(JNIEnv* env, int32_t bytes) {
+  void* memory = malloc((size_t)bytes + 1);
+  jobject stage = memory ? (*env)->NewDirectByteBuffer(env, memory, bytes) : NULL;
+  if (!stage) free(memory);
+  return stage;
+}
+
+static void freeStage(JNIEnv* env, jobject direct) {
+  free((*env)->GetDirectBufferAddress(env, direct));
 }
 %}

@@ -1,6 +1,5 @@
-import gpuemit.Buffer;
 import gpuemit.Comparison;
-import gpuemit.Context;
+import gpuemit.PlainArrays;
 import java.util.Arrays;
 
 /** Filters a plain array. */
@@ -8,10 +7,8 @@ public final class QuickStart {
   private QuickStart() {}
 
   public static void main(String[] arguments) {
-    try (Context context = new Context()) {
-      Buffer values = context.copyOf(new int[] {1, 300, 2, 4000});
-      int[] large = values.filter(values.compare(Comparison.GT, 100)).toIntArray();
-      System.out.println(Arrays.toString(large));
-    }
+    int[] values = {1, 300, 2, 4000};
+    int[] large = PlainArrays.filter(values, Comparison.GT, 100);
+    System.out.println(Arrays.toString(large));
   }
 }

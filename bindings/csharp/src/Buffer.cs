@@ -11,19 +11,14 @@ public delegate ref TField FieldSelector<T, TField>(ref T item);
 /// <summary>An array of numbers, structs or <see cref="Bit"/>s, with a capacity and a length.</summary>
 public sealed class Buffer<T> : UntypedBuffer where T : unmanaged
 {
-    private Native.BufferHandle? halves;
-
     internal Buffer(
         Context context, Native.BufferHandle handle, Native.Handle source, MemoryHandle pin = default)
         : base(context, handle, source, pin)
     {
     }
 
-    // A Half is two bytes unless it is made of Float16, so conditions test it through a field.
-    private protected override Native.BufferHandle Tested =>
-        typeof(T) == typeof(Half) && Width == 2
-            ? LazyInitializer.EnsureInitialized(ref halves, FieldOfHalves)
-            : Handle;
+    internal override bool HidesFields =>
+        Shape.ScalarOfFields<T>() != ScalarType.UInt8 && ScalarType == ScalarType.UInt8;
 
     /// <summary>Compares each item with a value.</summary>
     public static Condition operator <(Buffer<T> left, T right) =>
@@ -60,15 +55,15 @@ public sealed class Buffer<T> : UntypedBuffer where T : unmanaged
     /// <summary>Makes a window into the capacity, which starts full and has its own length.</summary>
     public Buffer<T> Slice(long first, long length)
     {
-        WithRoom();
-        return Window(first, length);
+        Check(Native.gpuemit_buffer_slice(Handle, first, length, out var made));
+        return new Buffer<T>(Context, made, Handle);
     }
 
     /// <summary>Waits, and makes a slice of the first items, or of all if there are fewer.</summary>
     public Buffer<T> Head(long most)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(most);
-        return Window(0, Math.Min(most, GetLength()));
+        return Slice(0, Math.Min(most, GetLength()));
     }
 
     /// <summary>
@@ -115,17 +110,9 @@ public sealed class Buffer<T> : UntypedBuffer where T : unmanaged
         return items;
     }
 
-    /// <summary>
-    /// Waits, and returns the items that are kept, in a new buffer of just that size. That grows to
-    /// this one's capacity when it is first written to or sliced, or gives its address.
-    /// </summary>
-    public Buffer<T> Filter(Condition keep)
-    {
-        Buffer<T> kept = Context.Filled<T>(
-            keep.Count(), ScalarType, result => this.Compact(keep, result, OutputOptions.Grow));
-        kept.OwedCapacity = Math.Max(OwedCapacity, Capacity);
-        return kept;
-    }
+    /// <summary>Waits, and returns the items that are kept, in a new buffer of just that size.</summary>
+    public Buffer<T> Filter(Condition keep) => Context.Filled<T>(
+        keep.Count(), ScalarType, result => this.Compact(keep, result, OutputOptions.Grow));
 
     /// <summary>Waits, and returns the item at each index, in a new buffer of just that size.</summary>
     public Buffer<T> Gather(UntypedBuffer indices) => Context.Filled<T>(
@@ -149,7 +136,7 @@ public sealed class Buffer<T> : UntypedBuffer where T : unmanaged
         fixed (T* first = values)
         {
             return Made(
-                Native.gpuemit_condition_among(Tested, (nint)first, values.Length, out var made), made);
+                Native.gpuemit_condition_among(Handle, (nint)first, values.Length, out var made), made);
         }
     }
 
@@ -170,7 +157,7 @@ public sealed class Buffer<T> : UntypedBuffer where T : unmanaged
     {
         fixed (THost* address = host)
         {
-            Check(Native.gpuemit_buffer_write(WithRoom(), first, length, (nint)address), this);
+            Check(Native.gpuemit_buffer_write(Handle, first, length, (nint)address), this);
         }
     }
 
@@ -185,18 +172,6 @@ public sealed class Buffer<T> : UntypedBuffer where T : unmanaged
 
     private protected override unsafe long BytesFor(long items) =>
         typeof(T) == typeof(Bit) ? items / 8 : items * sizeof(T);
-
-    private Buffer<T> Window(long first, long length)
-    {
-        Check(Native.gpuemit_buffer_slice(Handle, first, length, out var made));
-        return new Buffer<T>(Context, made, Handle);
-    }
-
-    private Native.BufferHandle FieldOfHalves()
-    {
-        Check(Native.gpuemit_buffer_field(Handle, 0, ScalarType.Float16, out var made));
-        return made;
-    }
 
     private Condition CompareWith(Comparison comparison, T value) => value switch
     {

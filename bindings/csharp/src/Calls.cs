@@ -39,13 +39,8 @@ internal static class Calls
         params UntypedBuffer?[] outputs)
     {
         long[]? count = options.HasFlag(OutputOptions.NoWait) ? null : [0];
-        bool grows = options.HasFlag(OutputOptions.Grow);
-        if (!grows)
-        {
-            Array.ForEach(outputs, output => output?.WithRoom());
-        }
         Check(call((int)(options & ~OutputOptions.NoWait), count), outputs);
-        if (grows)
+        if (options.HasFlag(OutputOptions.Grow))
         {
             Array.ForEach(outputs, output => output?.Weigh());
         }
@@ -60,6 +55,16 @@ internal static class Calls
         options is OutputOptions.None or OutputOptions.NoWait
             ? Produce(options, (_, count) => call(count), outputs)
             : throw new ArgumentException("This call takes NoWait alone.", nameof(options));
+
+    /// <summary>For a call of arrays.h, which returns a count or a negated status.</summary>
+    public static int Counted(long result)
+    {
+        if (result < 0)
+        {
+            Check((Status)(-result));
+        }
+        return (int)result;
+    }
 
     /// <summary>Gives a call the columns' handles, and its outputs.</summary>
     public static long OnColumns(

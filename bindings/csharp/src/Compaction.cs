@@ -28,7 +28,7 @@ public static class Compaction
     /// index varies fastest. <paramref name="counts"/> gets outer * inner integers. It does not wait.
     /// </summary>
     public static void CountAxis(this Condition keep, long inner, long extent, UntypedBuffer counts) =>
-        Check(Native.gpuemit_count_axis(keep.Handle, inner, extent, counts.WithRoom()), counts);
+        Check(Native.gpuemit_count_axis(keep.Handle, inner, extent, counts.Handle), counts);
 
     /// <summary>Sends each item to one of two outputs.</summary>
     public static long Partition<T>(

@@ -10,7 +10,7 @@ public static unsafe class ConditionalWrites
 {
     /// <summary>Replaces the output with 1 for each kept item and 0 for the others.</summary>
     public static void Mask(this Condition keep, UntypedBuffer output) =>
-        Check(Native.gpuemit_mask(keep.Handle, output.WithRoom()), output);
+        Check(Native.gpuemit_mask(keep.Handle, output.Handle), output);
 
     /// <summary>Writes an item to every kept place.</summary>
     public static void FillWhere<T>(this Buffer<T> output, Condition keep, T item)
@@ -21,7 +21,7 @@ public static unsafe class ConditionalWrites
     public static void FillWhere<T>(this Buffer<T> output, Condition keep, T item, T otherwise)
         where T : unmanaged => Check(
             Native.gpuemit_fill_where(
-                keep.Handle, (nint)(&item), (nint)(&otherwise), sizeof(T), output.WithRoom()),
+                keep.Handle, (nint)(&item), (nint)(&otherwise), sizeof(T), output.Handle),
             output);
 
     /// <summary>Copies each kept item to the same place in the output.</summary>
@@ -36,7 +36,7 @@ public static unsafe class ConditionalWrites
     public static void Merge<T>(
         this Buffer<T> kept, Buffer<T> otherwise, Condition keep, Buffer<T> output)
         where T : unmanaged =>
-        Check(Native.gpuemit_merge(kept.Handle, otherwise.Handle, keep.Handle, output.WithRoom()), output);
+        Check(Native.gpuemit_merge(kept.Handle, otherwise.Handle, keep.Handle, output.Handle), output);
 
     /// <summary>Undoes a compaction: the k-th kept place gets input[k].</summary>
     public static void Unpack<T>(this Buffer<T> input, Condition keep, Buffer<T> output)

@@ -89,7 +89,11 @@ public sealed class Context : IDisposable
     public void SetHostWork(HostWork where) =>
         Check(Native.gpuemit_context_set_option(Handle, Setting.HostWork, (long)where));
 
-    /// <summary>Sets whether later kernels are compiled with bounds checks.</summary>
+    /// <summary>Sets the most bytes that it keeps between calls. 0 keeps none; -1 is the default.</summary>
+    public void SetCachedBytes(long bytes) =>
+        Check(Native.gpuemit_context_set_option(Handle, Setting.CachedBytes, bytes));
+
+    /// <summary>Sets whether later kernels check each index, as they do by default.</summary>
     public void SetCheckBounds(bool checks) =>
         Check(Native.gpuemit_context_set_option(Handle, Setting.Check, checks ? 1 : 0));
 
@@ -110,8 +114,8 @@ public sealed class Context : IDisposable
     public Scope CreateScope() => new(this);
 
     /// <summary>
-    /// Makes an empty buffer on the device. A kernel sees a struct, <see cref="Half"/> included, as
-    /// bytes, or as the scalars that it is <paramref name="madeOf"/>.
+    /// Makes an empty buffer on the device. A struct whose fields are of one scalar type is a row of
+    /// those scalars, and any other is bytes, unless it is said to be <paramref name="madeOf"/> others.
     /// </summary>
     public Buffer<T> Allocate<T>(long capacity, ScalarType? madeOf = null) where T : unmanaged
     {
@@ -205,8 +209,19 @@ public sealed class Context : IDisposable
         (out Native.TableHandle made) =>
             Native.gpuemit_table_import_device(Handle, schema, deviceArray, out made));
 
-    /// <summary>Waits, then ends the context and everything made from it.</summary>
-    public void Dispose() => Handle.Dispose();
+    /// <summary>
+    /// Waits, and ends the context and everything made from it. It then throws the first fault that
+    /// no call has reported.
+    /// </summary>
+    public void Dispose()
+    {
+        // The handle's own release cannot throw, and will find the context already ended.
+        using (Handle)
+        {
+            Status status = Native.DestroyContext(Handle.DangerousGetHandle());
+            Check(status == Status.InvalidHandle ? Status.Ok : status);
+        }
+    }
 
     /// <summary>Makes a buffer that does not outlive a failure to fill it.</summary>
     internal Buffer<T> Filled<T>(long capacity, ScalarType? madeOf, Action<Buffer<T>> fill)

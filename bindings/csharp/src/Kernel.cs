@@ -25,15 +25,16 @@ public sealed class Kernel : IDisposable
     /// <summary>The handle, for the calls of <see cref="Native"/>.</summary>
     public Native.KernelHandle Handle { get; }
 
-    /// <summary>Names an array that the body reads as name[i], or name[i][k] if it is wide.</summary>
-    public Kernel BindInput(string name, UntypedBuffer buffer) => Keep(
-        Native.gpuemit_kernel_bind_array(Handle, name, buffer.Handle, Native.ReadOnly),
-        name, _ => new Binding(Array: buffer));
+    /// <summary>
+    /// Names an array that the body reads as name[i], or name[i][k] if it is wide. A struct that is
+    /// not made of one scalar type is refused, unless the body is to see it <paramref name="asBytes"/>.
+    /// </summary>
+    public Kernel BindInput(string name, UntypedBuffer buffer, bool asBytes = false) =>
+        BindArray(name, buffer, asBytes, Native.ReadOnly);
 
-    /// <summary>Names an array that the body may write. It then runs once for each i.</summary>
-    public Kernel BindWritable(string name, UntypedBuffer buffer) => Keep(
-        Native.gpuemit_kernel_bind_array(Handle, name, buffer.Handle, 0),
-        name, _ => new Binding(Array: buffer));
+    /// <summary>As <see cref="BindInput"/>, but the body may write it, and runs once for each i.</summary>
+    public Kernel BindWritable(string name, UntypedBuffer buffer, bool asBytes = false) =>
+        BindArray(name, buffer, asBytes, 0);
 
     /// <summary>
     /// Names an output for name.emit(value). <paramref name="mostPerItem"/> is the most that one i
@@ -75,6 +76,20 @@ public sealed class Kernel : IDisposable
 
     /// <summary>Ends the kernel. Its buffers are not affected.</summary>
     public void Dispose() => Handle.Dispose();
+
+    private Kernel BindArray(string name, UntypedBuffer buffer, bool asBytes, int flags)
+    {
+        if (!asBytes && buffer.HidesFields)
+        {
+            throw new ArgumentException(
+                $"{name}[i][k] would be a byte of the struct, and not a field. " +
+                "Bind a Field of the buffer, give it madeOf, or pass asBytes: true.",
+                nameof(buffer));
+        }
+        return Keep(
+            Native.gpuemit_kernel_bind_array(Handle, name, buffer.Handle, flags),
+            name, _ => new Binding(Array: buffer));
+    }
 
     private Kernel Keep(Status status, string name, Func<Binding, Binding> change)
     {

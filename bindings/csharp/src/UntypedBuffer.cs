@@ -36,16 +36,10 @@ public abstract class UntypedBuffer : IDisposable
     {
         get
         {
-            Check(Native.gpuemit_buffer_data(WithRoom(), out nint address));
+            Check(Native.gpuemit_buffer_data(Handle, out nint address));
             return address;
         }
     }
-
-    /// <summary>The capacity that a result of Filter is owed, and takes only if it is written to.</summary>
-    private protected long OwedCapacity { get; set; }
-
-    /// <summary>What a condition tests.</summary>
-    private protected abstract Native.BufferHandle Tested { get; }
 
     /// <summary>Waits, and returns how many items this holds.</summary>
     public long GetLength()
@@ -67,15 +61,15 @@ public abstract class UntypedBuffer : IDisposable
     }
 
     /// <summary>Sets the length, and leaves the memory as it is.</summary>
-    public void SetLength(long length) => Check(Native.gpuemit_buffer_set_length(WithRoom(), length));
+    public void SetLength(long length) => Check(Native.gpuemit_buffer_set_length(Handle, length));
 
     /// <summary>Puts the length into a buffer of one integer, with no wait.</summary>
     public void StoreLength(UntypedBuffer destination) =>
-        Check(Native.gpuemit_buffer_store_length(Handle, destination.WithRoom()));
+        Check(Native.gpuemit_buffer_store_length(Handle, destination.Handle));
 
     /// <summary>Takes the length from a buffer's first integer, with no wait.</summary>
     public void LoadLength(UntypedBuffer source) =>
-        Check(Native.gpuemit_buffer_load_length(WithRoom(), source.Handle), this);
+        Check(Native.gpuemit_buffer_load_length(Handle, source.Handle), this);
 
     /// <summary>Grows a buffer that is not registered or a slice, and keeps its items.</summary>
     public void Reserve(long capacity)
@@ -86,25 +80,25 @@ public abstract class UntypedBuffer : IDisposable
 
     /// <summary>Keeps the items that are true, or not zero. NaN is not zero; -0.0 is.</summary>
     public Condition NonZero() =>
-        Made(Native.gpuemit_condition_nonzero(Tested, out var made), made);
+        Made(Native.gpuemit_condition_nonzero(Handle, out var made), made);
 
     /// <summary>Compares each item with a number, exactly: 0.1f is above 0.1.</summary>
     public Condition Compare(Comparison comparison, long value) =>
-        Made(Native.gpuemit_condition_compare_int(Tested, comparison, value, out var made), made);
+        Made(Native.gpuemit_condition_compare_int(Handle, comparison, value, out var made), made);
 
     /// <inheritdoc cref="Compare(Comparison, long)"/>
     public Condition Compare(Comparison comparison, ulong value) =>
-        Made(Native.gpuemit_condition_compare_uint(Tested, comparison, value, out var made), made);
+        Made(Native.gpuemit_condition_compare_uint(Handle, comparison, value, out var made), made);
 
     /// <inheritdoc cref="Compare(Comparison, long)"/>
     public Condition Compare(Comparison comparison, double value) =>
-        Made(Native.gpuemit_condition_compare_real(Tested, comparison, value, out var made), made);
+        Made(Native.gpuemit_condition_compare_real(Handle, comparison, value, out var made), made);
 
     /// <summary>Compares each item with the same item of a buffer of the same type.</summary>
     public Condition Compare(Comparison comparison, UntypedBuffer other) => new(
         Context,
-        Native.gpuemit_condition_compare_columns(Tested, comparison, other.Tested, out var made),
-        made, Handle, Tested, other.Handle, other.Tested);
+        Native.gpuemit_condition_compare_columns(Handle, comparison, other.Handle, out var made),
+        made, Handle, other.Handle);
 
     /// <summary>Keeps the one-byte items that are among the given bytes.</summary>
     public unsafe Condition Among(ReadOnlySpan<byte> bytes)
@@ -122,11 +116,11 @@ public abstract class UntypedBuffer : IDisposable
 
     /// <summary>Keeps the items that are neither infinite nor NaN.</summary>
     public Condition Finite() =>
-        Made(Native.gpuemit_condition_finite(Tested, out var made), made);
+        Made(Native.gpuemit_condition_finite(Handle, out var made), made);
 
     /// <summary>Keeps item 0 and each that differs from the one before: the starts of runs.</summary>
     public Condition Changes() =>
-        Made(Native.gpuemit_condition_changes(Tested, out var made), made);
+        Made(Native.gpuemit_condition_changes(Handle, out var made), made);
 
     /// <summary>Ends the buffer and what was made from it, and unpins registered memory.</summary>
     public void Dispose()
@@ -137,16 +131,8 @@ public abstract class UntypedBuffer : IDisposable
 
     internal static Native.BufferHandle HandleOf(UntypedBuffer? buffer) => buffer?.Handle ?? Null;
 
-    /// <summary>Gives the buffer the capacity that it is owed, and returns its handle.</summary>
-    internal Native.BufferHandle WithRoom()
-    {
-        if (OwedCapacity is > 0 and var owed)
-        {
-            Reserve(owed);
-            OwedCapacity = 0;
-        }
-        return Handle;
-    }
+    /// <summary>Whether a kernel would see the bytes of a struct, and not its fields.</summary>
+    internal abstract bool HidesFields { get; }
 
     /// <summary>For a created buffer that is new or may have grown.</summary>
     internal void Weigh() => Lifetime.Of(Handle).Weigh(BytesFor(Capacity));
@@ -154,7 +140,7 @@ public abstract class UntypedBuffer : IDisposable
     private protected abstract long BytesFor(long items);
 
     private protected Condition Made(Status status, Native.ConditionHandle made) =>
-        new(Context, status, made, Handle, Tested);
+        new(Context, status, made, Handle);
 
     private (Shape Shape, long Capacity) Describe()
     {

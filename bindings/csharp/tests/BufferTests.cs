@@ -115,34 +115,13 @@ internal sealed class BufferTests : OnDevice
         Equal(true, Context.GetMemory().InBuffers <= before);
     }
 
-    public void AFilteredBufferTakesItsInputsCapacityWhenWrittenTo()
+    public void AFilteredBufferGrowsOnlyWhenAsked()
     {
-        void Grows(Action<Buffer<int>> use, params int[] expected)
-        {
-            Buffer<int> kept = Ints(5, 6, 7, 8).Filter(Mask(0, 1, 0, 1)).Filter(Mask(1, 0));
-            Holds(kept.Head(3), 6);
-            Equal(1, kept.Capacity);
-            use(kept);
-            Holds(kept, expected);
-            Equal(4, kept.Capacity);
-        }
-
-        Buffer<int> four = Ints(1, 2, 3, 4);
-        Grows(kept => Ints(1, 2, 3).AppendTo(kept), 6, 1, 2, 3);
-        Grows(kept => four.Compact(four > 0, kept), 1, 2, 3, 4);
-        Grows(kept => four.CopyTo(kept), 1, 2, 3, 4);
-        Grows(kept => kept.Fill(9, 3), 9, 9, 9);
-        Grows(kept => four.Gather(Ints(3, 0), kept), 4, 1);
-        Grows(kept => four.Rotate(1, kept), 2, 3, 4, 1);
-        Grows(kept => four.Shift(1, kept), 2, 3, 4, 0);
-        Grows(kept => (four > 0).Mask(kept), 1, 1, 1, 1);
-        Grows(kept => kept.FillWhere(Mask(0, 1), 7, 8), 8, 7);
-        Grows(kept => kept.Write(1, [1, 2, 3]), 6, 1, 2, 3);
-        Grows(kept => kept.SetLength(4), 6, 0, 0, 0);
-        Grows(kept => kept.LoadLength(Ints(2)), 6, 0);
-        Grows(kept => Holds(kept.Slice(0, 4), 6, 0, 0, 0), 6);
-        Grows(kept => _ = kept.Address, 6);
-        Grows(kept => Context.CreateKernel("out.emit(i);").BindOutput("out", kept, 1).Run(3), 0, 1, 2);
+        Buffer<int> kept = Ints(5, 6, 7, 8).Filter(Mask(0, 1, 0, 0));
+        Throws<OutputOverflowException>(() => Ints(1).AppendTo(kept));
+        kept.Reserve(2);
+        Ints(1).AppendTo(kept);
+        Holds(kept, 6, 1);
     }
 
     public void TheHeadStopsAtTheLength()

@@ -8,10 +8,20 @@ internal sealed class ManualTests : OnDevice
         Context context = Context;
         Vector3[] vectors = [new(0, 5, 5), new(2, 0, 0)];
         Buffer<int> found = Room(2);
-        Buffer<Vector3> points = context.CopyOf(vectors, madeOf: ScalarType.Float32);
+        Buffer<Vector3> points = context.CopyOf(vectors);
         context.CreateKernel("if (p[i][0] > 1) found.emit(i);")
             .BindInput("p", points).BindOutput("found", found, 1).Run(points);
         Holds(found, 1);
+    }
+
+    public void ASelectionFiltersSeveralArrays()
+    {
+        double[] prices = [5, 20, 70];
+        long[] orders = [101, 102, 103];
+        Selection mid = Selection.Range(prices, 10, 50);
+        long[] midOrders = mid.Filter(orders);
+        int[] rows = mid.Indices();
+        Equal((102, 1), (midOrders.Single(), rows.Single()));
     }
 
     public void AScopeKeepsItsResult() => Holds(Large(Context, [1, 300]), 300);

@@ -19,23 +19,34 @@ internal sealed class NumberTests : OnDevice
         Equal(1, (Context.CopyOf([0x3C00_0000u]).Field<Half>(2) >= Half.One).Count());
     }
 
-    public void AKernelSeesAStructAsBytesUnlessItIsMadeOfScalars()
+    public void AKernelSeesTheFieldsOfAStructOfOneScalarType()
     {
-        Buffer<int> found = Room(3);
-        Buffer<Half> bytes = Context.CopyOf([Half.One]);
-        Equal((ScalarType.UInt8, 2), (bytes.ScalarType, bytes.Width));
-        Context.CreateKernel("out.emit(h[i][1]);").BindInput("h", bytes).BindOutput("out", found, 1).Run(1);
-        Holds(found, 0x3C);
+        Buffer<Vector3> points = Context.CopyOf([new Vector3(1, 2, 3)]);
+        Buffer<Half> halves = Context.CopyOf([(Half)0.5]);
+        Buffer<Segment> segments = Context.CopyOf([new Segment(new(1, 2), new(3, 4))]);
+        Context.CreateKernel("v[i][1] += 10; h[i] = h[i] + more; s[i][3] = 9;")
+            .BindWritable("v", points).BindWritable("h", halves).BindWritable("s", segments)
+            .BindScalar("more", Half.One).Run(1);
+        Holds(points, new Vector3(1, 12, 3));
+        Holds(halves, (Half)1.5);
+        Holds(segments, new Segment(new(1, 2), new(3, 9)));
+    }
 
-        Buffer<Vector3> points = Context.CopyOf(
-            [new Vector3(0.1f, 9, 9), new Vector3(2, 0, 0), new Vector3(3, 0, 0)], ScalarType.Float32);
-        Buffer<Half> halves = Context.CopyOf([Half.One, Half.Zero, Half.One], ScalarType.Float16);
-        Kernel kernel = Context.CreateKernel("if (p[i][0] > 1 && h[i] >= least) out.emit(i);")
-            .BindInput("p", points).BindInput("h", halves).BindOutput("out", found, 1);
-        kernel.BindScalar("least", Half.Zero).Run(points);
-        Holds(found, 1, 2);
-        kernel.BindScalar("least", (Half)0.5).Run(points);
-        Holds(found, 2);
+    public void AKernelIsRefusedTheBytesOfAnyOtherStruct()
+    {
+        Kernel kernel = Context.CreateKernel("out.emit(x[i][0]);");
+        void Refuses<T>(T item) where T : unmanaged
+        {
+            Throws<ArgumentException>(() => kernel.BindInput("x", Context.CopyOf([item])), "not a field");
+            Throws<ArgumentException>(() => kernel.BindWritable("x", Context.CopyOf([item])), "not a field");
+        }
+        Refuses(1.5m);
+        Refuses(DateTime.UnixEpoch);
+        Refuses((1, 2.5));
+        Buffer<int> found = Room(1);
+        kernel.BindInput("x", Context.CopyOf([new DateTime(0x107)]), asBytes: true)
+            .BindOutput("out", found, 1).Run(1);
+        Holds(found, 7);
     }
 
     public void Bf16RoundsToEvenAndCompares()
@@ -80,4 +91,6 @@ internal sealed class NumberTests : OnDevice
         Buffer<sbyte> signed = Context.CopyOf<sbyte>([-1, 2]);
         Equal((1, 1, 2), (signed.Among(-1).Count(), signed.Among(255).Count(), signed.Among([255, 2]).Count()));
     }
+
+    private record struct Segment(Vector2 From, Vector2 To);
 }

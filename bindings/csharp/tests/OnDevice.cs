@@ -38,8 +38,13 @@ internal abstract class OnDevice
 
     protected Condition Mask(params int[] flags) => Ints(flags).NonZero();
 
-    private static int Main()
+    private static int Main(string[] arguments)
     {
+        if (arguments is ["speed"])
+        {
+            Speed.Run();
+            return 0;
+        }
         int passed = 0, failed = 0;
         var own = BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly;
         var suites = typeof(OnDevice).Assembly.GetTypes().Where(t => t.BaseType == typeof(OnDevice));
@@ -52,9 +57,9 @@ internal abstract class OnDevice
                 test.Invoke(suite, null);
                 passed++;
             }
-            catch (TargetInvocationException failure)
+            catch (Exception failure)
             {
-                Console.WriteLine($"{test.Name}: {failure.InnerException}");
+                Console.WriteLine($"{test.Name}: {failure.InnerException ?? failure}");
                 failed++;
             }
         }

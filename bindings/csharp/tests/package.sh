@@ -17,6 +17,11 @@ self_contained "$dotnet" QuickStart/out/QuickStart.dll | diff - <(echo '300 4000
 "$dotnet" Split/out/Split.dll | diff - <(printf '%s\n' '0: 102 105' '1: 104' '2: 101 103')
 "$dotnet" tests/out/Tests.dll
 
+# The assemblies must not name the folders that they were built in.
+for assembly in work/packages/gpuemit/*/lib/*/GpuEmit.dll; do
+  if tr -d '\0' <"$assembly" | grep -aFo -e "$(dirname "$2")" -e "${3%/examples/*}"; then exit 1; fi
+done
+
 if command -v mono >/dev/null; then
   mkdir legacy
   cp work/packages/gpuemit/*/{lib/net45/GpuEmit.dll,runtimes/*/native/*} legacy

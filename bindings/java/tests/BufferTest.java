@@ -7,7 +7,6 @@ import gpuemit.Buffer;
 import gpuemit.Compaction;
 import gpuemit.Comparison;
 import gpuemit.Condition;
-import gpuemit.ConditionalWrites;
 import gpuemit.GpuEmitException;
 import gpuemit.Moves;
 import gpuemit.OutputOverflowException;
@@ -21,7 +20,6 @@ import java.nio.ReadOnlyBufferException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Random;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class BufferTest extends OnDevice {
@@ -177,33 +175,12 @@ class BufferTest extends OnDevice {
   }
 
   @Test
-  void aFilteredBufferTakesItsInputsCapacityWhenWrittenTo() {
-    Buffer four = ints(1, 2, 3, 4);
-    Condition all = four.nonzero();
-    assertGrows(kept -> Compaction.append(ints(1, 2, 3), kept), 6, 1, 2, 3);
-    assertGrows(kept -> Compaction.compact(four, all, kept), 1, 2, 3, 4);
-    assertGrows(kept -> Moves.copy(four, kept), 1, 2, 3, 4);
-    assertGrows(kept -> Moves.fill(9, 3, kept), 9, 9, 9);
-    assertGrows(kept -> Moves.gather(four, ints(3, 0), kept), 4, 1);
-    assertGrows(kept -> Moves.rotate(four, 1, kept), 2, 3, 4, 1);
-    assertGrows(kept -> Moves.shift(four, 1, kept), 2, 3, 4, 0);
-    assertGrows(kept -> ConditionalWrites.mask(all, kept), 1, 1, 1, 1);
-    assertGrows(kept -> ConditionalWrites.fillWhere(mask(0, 1), 7, 8, kept), 8, 7);
-    assertGrows(kept -> kept.write(1, IntBuffer.wrap(new int[] {1, 2, 3})), 6, 1, 2, 3);
-    assertGrows(kept -> kept.setLength(4), 6, 0, 0, 0);
-    assertGrows(kept -> kept.loadLength(ints(2)), 6, 0);
-    assertGrows(kept -> assertHolds(kept.slice(0, 4), 6, 0, 0, 0), 6);
-    assertGrows(Buffer::address, 6);
-    assertGrows(kept -> context.kernel("out.emit(i);").bindOutput("out", kept, 1).run(3), 0, 1, 2);
-  }
-
-  private void assertGrows(Consumer<Buffer> use, int... expected) {
-    Buffer kept = ints(5, 6, 7, 8).filter(mask(0, 1, 0, 1)).filter(mask(1, 0));
-    assertHolds(kept.head(3), 6);
-    assertEquals(1, kept.capacity());
-    use.accept(kept);
-    assertHolds(kept, expected);
-    assertEquals(4, kept.capacity());
+  void aFilteredBufferGrowsOnlyWhenAsked() {
+    Buffer kept = ints(5, 6, 7, 8).filter(mask(0, 1, 0, 0));
+    assertThrows(OutputOverflowException.class, () -> Compaction.append(ints(1), kept));
+    kept.reserve(2);
+    Compaction.append(ints(1), kept);
+    assertHolds(kept, 6, 1);
   }
 
   @Test

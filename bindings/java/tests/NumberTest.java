@@ -5,8 +5,12 @@ import gpuemit.Buffer;
 import gpuemit.Comparison;
 import gpuemit.Moves;
 import gpuemit.ScalarType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -95,6 +99,44 @@ class NumberTest extends OnDevice {
     assertEquals(1, huge.among(0x1p63).count());
     assertEquals(0, huge.among(-0x1p63).count());
     assertEquals(2, context.copyOf(BitSet.valueOf(new long[] {1}), 3).among(0, 2).count());
+  }
+
+  @Test
+  void anUnsignedItemEqualsItselfAsReadBack() {
+    Buffer addresses = context.copyOf(IntBuffer.wrap(new int[] {0xC0A80001}), ScalarType.UINT32, 1);
+    assertEquals(1, addresses.compareUnsigned(Comparison.EQ, 0xC0A80001).count());
+    assertEquals(1, addresses.compare(Comparison.EQ, addresses.toIntArray()[0]).count());
+    assertEquals(1, addresses.compare(Comparison.EQ, 0xC0A80001L).count());
+    assertEquals(1, addresses.compare(Comparison.GT, -1L).count());
+    Buffer longs = context.copyOf(LongBuffer.wrap(new long[] {-5}), ScalarType.UINT64, 1);
+    assertEquals(1, longs.compare(Comparison.EQ, longs.toLongArray()[0]).count());
+    Buffer ports = context.copyOf(ShortBuffer.wrap(shorts(50000)), ScalarType.UINT16, 1);
+    short port = ports.toShortArray()[0];
+    assertEquals(1, ports.compare(Comparison.EQ, port).count());
+    assertEquals(1, ports.compareUnsigned(Comparison.EQ, port).count());
+    assertEquals(1, ports.among(port).count());
+    Buffer bytes = context.copyOf(ByteBuffer.wrap(new byte[] {-1}), ScalarType.UINT8, 1);
+    assertEquals(1, bytes.compare(Comparison.EQ, bytes.toByteArray()[0]).count());
+    assertEquals(1, bytes.compareUnsigned(Comparison.EQ, (byte) -1).count());
+    assertEquals(1, ints(-1).compare(Comparison.EQ, (short) -1).count());
+  }
+
+  @Test
+  void aNumberThatDoesNotFitIsRefused() {
+    Buffer signed = room(1);
+    for (Number value : Arrays.<Number>asList(3_000_000_000L, 3e9, 0.5, Double.NaN,
+             BigInteger.ONE.shiftLeft(64), new BigDecimal("1.00000000000000000001"))) {
+      assertRefused("does not fit INT32", () -> Moves.fill(value, 1, signed));
+    }
+    Buffer unsigned = context.allocate(ScalarType.UINT32, 1);
+    Moves.fill(3_000_000_000L, 1, unsigned);
+    assertHolds(unsigned, (int) 3_000_000_000L);
+    Moves.fill(-2, 1, unsigned);
+    assertHolds(unsigned, -2);
+    assertRefused("UINT32", () -> Moves.fill(-2L, 1, unsigned));
+    assertRefused("INT64", () -> Moves.fill(0x1p63, 1, context.allocate(ScalarType.INT64, 1)));
+    assertRefused("FLOAT32", () -> Moves.fill(1e39, 1, context.allocate(ScalarType.FLOAT32, 1)));
+    assertRefused("INT8", () -> context.kernel("").bindScalar("k", ScalarType.INT8, 200));
   }
 
   private static short[] shorts(int... bits) {

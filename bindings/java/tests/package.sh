@@ -19,6 +19,17 @@ as_module=(-p gpuemit.jar --add-modules gpuemit)
 self_contained "${java[@]}" "${as_module[@]}" FilterTable | diff - <(
   printf '%s\n' 'Zurich-2 31.5 12' 'Quito-1 33.0 null' 'Osaka-12 30.25 3'
 )
+
+# With nowhere to unpack, it takes the folder that a property names, or an installed library.
+java=(java -Djava.io.tmpdir=absent -cp gpuemit.jar:.)
+self_contained "${java[@]}" -Dgpuemit.tmpdir=unpacked QuickStart | diff - <(echo '[300, 4000]')
+mkdir installed
+(cd installed && jar xf ../gpuemit.jar gpuemit)
+self_contained "${java[@]}" -Djava.library.path="$(echo "$PWD"/installed/gpuemit/*/)" QuickStart |
+  diff - <(echo '[300, 4000]')
+if "${java[@]}" -Djava.library.path=absent QuickStart 2>message; then exit 1; fi
+grep -F 'Set gpuemit.tmpdir' message
+
 # Fails if the jar left its libraries behind.
 rmdir unpacked
 
@@ -26,9 +37,8 @@ rmdir unpacked
 tests=$(dirname "$0")
 mkdir tests
 javac -cp "gpuemit.jar:$4" -d tests "$tests"/*.java
-jar xf gpuemit.jar gpuemit
 cc -shared -fPIC -I"$tests/../../../include" -I"$1/../include"{,/linux} -o libown_code.so \
-  "$tests/own_code.c" gpuemit/*/libgpuemit.so.1
+  "$tests/own_code.c" installed/gpuemit/*/libgpuemit.so.1
 self_contained java -Xcheck:jni -Djava.io.tmpdir="$PWD" -Djava.library.path=. \
   -cp "tests:gpuemit.jar:$4" org.junit.platform.console.ConsoleLauncher \
   --scan-class-path=tests --fail-if-no-tests --disable-banner --details=summary

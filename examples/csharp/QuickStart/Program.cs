@@ -1,8 +1,7 @@
 // Filters a plain array.
 using GpuEmit;
 
-using var context = new Context();
-Buffer<int> values = context.CopyOf([1, 300, 2, 4000]);
-int[] large = values.Filter(values > 100).ToArray();
+int[] values = [1, 300, 2, 4000];
+int[] large = PlainArrays.Filter(values, Comparison.GreaterThan, 100);
 
 Console.WriteLine(string.Join(" ", large));

@@ -23,8 +23,6 @@ import java.util.function.IntFunction;
 public final class Buffer extends Resource {
   private final Context context;
   final Shape shape;
-  // The capacity that a result of filter is owed, and takes only if it is written to.
-  private volatile long owedCapacity;
 
   Buffer(Context context, Shape shape, Resource source, Function<long[], Status> create) {
     super(context, create, NativeJNI::gpuemit_buffer_destroy, source);
@@ -54,7 +52,7 @@ public final class Buffer extends Resource {
 
   /** Returns the first item's address, for other libraries. {@link #reserve} may change it. */
   public long address() {
-    return query(address -> Native.gpuemit_buffer_data(withRoom(this), address));
+    return query(address -> Native.gpuemit_buffer_data(this, address));
   }
 
   /** Waits, and returns how many items this holds. */
@@ -77,17 +75,17 @@ public final class Buffer extends Resource {
 
   /** Sets the length, and leaves the memory as it is. */
   public void setLength(long length) {
-    check(Native.gpuemit_buffer_set_length(withRoom(this), length));
+    check(Native.gpuemit_buffer_set_length(this, length));
   }
 
   /** Puts the length into a buffer of one integer, with no wait. */
   public void storeLength(Buffer destination) {
-    check(Native.gpuemit_buffer_store_length(this, withRoom(destination)));
+    check(Native.gpuemit_buffer_store_length(this, destination));
   }
 
   /** Takes the length from a buffer's first integer, with no wait. */
   public void loadLength(Buffer source) {
-    check(Native.gpuemit_buffer_load_length(withRoom(this), source), this);
+    check(Native.gpuemit_buffer_load_length(this, source), this);
   }
 
   /** Grows a buffer that is not registered or a slice, and keeps its items. */
@@ -98,13 +96,14 @@ public final class Buffer extends Resource {
 
   /** Makes a window into the capacity, which starts full and has a length of its own. */
   public Buffer slice(long first, long length) {
-    return withRoom(this).window(first, length);
+    return new Buffer(
+        context, shape, this, made -> Native.gpuemit_buffer_slice(this, first, length, made));
   }
 
   /** Waits, and makes a slice of the first {@code most} items, or of all if there are fewer. */
   public Buffer head(long most) {
     Calls.require(most >= 0, "most: must not be negative");
-    return window(0, Math.min(most, length()));
+    return slice(0, Math.min(most, length()));
   }
 
   /**
@@ -123,7 +122,7 @@ public final class Buffer extends Resource {
 
   /** Waits, and copies {@code length} items in. Bits come packed in a {@code ByteBuffer}. */
   public void write(long first, long length, java.nio.Buffer source) {
-    Transfers.write(withRoom(this), first, length, source);
+    Transfers.write(this, first, length, source);
   }
 
   /** Waits, and fills an NIO buffer from its position to its limit. */
@@ -184,16 +183,11 @@ public final class Buffer extends Resource {
     return BitSet.valueOf(toByteArray());
   }
 
-  /**
-   * Waits, and returns the items that a condition keeps, in a new buffer of just that size. That
-   * grows to this one's capacity when it is first written to or sliced, or gives its address.
-   */
+  /** Waits, and returns the items that a condition keeps, in a new buffer of just that size. */
   public Buffer filter(Condition keep) {
     Calls.require(keep != null, "keep: is null");
-    Buffer kept = context.filled(
+    return context.filled(
         shape, keep.count(), result -> Compaction.compact(this, keep, result, Option.GROW));
-    kept.owedCapacity = Math.max(owedCapacity, capacity());
-    return kept;
   }
 
   /** Waits, and returns the item at each index, in a new buffer of just that size. */
@@ -212,9 +206,27 @@ public final class Buffer extends Resource {
     return condition(made -> Native.gpuemit_condition_nonzero(this, made));
   }
 
-  /** Compares each item with an integer, exactly: no {@code UINT32} is below -1. */
+  /**
+   * Compares each item with an integer, exactly. An unsigned item travels in the Java type of its
+   * size, so for {@code UINT64} the value's bits are taken as unsigned.
+   */
   public Condition compare(Comparison comparison, long value) {
-    return condition(made -> Native.gpuemit_condition_compare_int(this, comparison, value, made));
+    return compare(comparison, value, Long.SIZE);
+  }
+
+  /** As {@link #compare(Comparison, long)}. For {@code UINT32} the bits are taken as unsigned. */
+  public Condition compare(Comparison comparison, int value) {
+    return compare(comparison, value, Integer.SIZE);
+  }
+
+  /** As {@link #compare(Comparison, long)}. For {@code UINT16} the bits are taken as unsigned. */
+  public Condition compare(Comparison comparison, short value) {
+    return compare(comparison, value, Short.SIZE);
+  }
+
+  /** As {@link #compare(Comparison, long)}. For {@code UINT8} the bits are taken as unsigned. */
+  public Condition compare(Comparison comparison, byte value) {
+    return compare(comparison, value, Byte.SIZE);
   }
 
   /** Compares each item with a real number, exactly: {@code 0.1f} is above 0.1. */
@@ -234,6 +246,21 @@ public final class Buffer extends Resource {
     return condition(made -> Native.gpuemit_condition_compare_uint(this, comparison, value, made));
   }
 
+  /** Compares each item with an integer whose 32 bits are taken as unsigned. */
+  public Condition compareUnsigned(Comparison comparison, int value) {
+    return compareUnsigned(comparison, Integer.toUnsignedLong(value));
+  }
+
+  /** Compares each item with an integer whose 16 bits are taken as unsigned. */
+  public Condition compareUnsigned(Comparison comparison, short value) {
+    return compareUnsigned(comparison, Short.toUnsignedLong(value));
+  }
+
+  /** Compares each item with an integer whose 8 bits are taken as unsigned. */
+  public Condition compareUnsigned(Comparison comparison, byte value) {
+    return compareUnsigned(comparison, Byte.toUnsignedLong(value));
+  }
+
   /** Keeps the items, of {@code INT8} or {@code UINT8}, that are one of the given bytes. */
   public Condition among(byte... bytes) {
     return condition(made -> Native.gpuemit_condition_among_bytes(this, bytes, bytes.length, made));
@@ -246,6 +273,13 @@ public final class Buffer extends Resource {
   public Condition among(int... values) {
     Members members = new Members(type(), values.length);
     for (int value : values) members.add(value, Integer.SIZE);
+    return members.conditionOn(this);
+  }
+
+  /** As {@link #among(int...)}. For {@code UINT16} their bits are taken as unsigned. */
+  public Condition among(short... values) {
+    Members members = new Members(type(), values.length);
+    for (short value : values) members.add(value, Short.SIZE);
     return members.conditionOn(this);
   }
 
@@ -291,19 +325,10 @@ public final class Buffer extends Resource {
     lifetime.weigh(shape.bytesFor(capacity()));
   }
 
-  /** Gives a buffer, which may be null, the capacity that it is owed. */
-  static Buffer withRoom(Buffer buffer) {
-    long owed = buffer == null ? 0 : buffer.owedCapacity;
-    if (owed > 0) {
-      buffer.reserve(owed);
-      buffer.owedCapacity = 0;
-    }
-    return buffer;
-  }
-
-  private Buffer window(long first, long length) {
-    return new Buffer(
-        context, shape, this, made -> Native.gpuemit_buffer_slice(this, first, length, made));
+  private Condition compare(Comparison comparison, long value, int givenBits) {
+    if (shape.travelsIn(givenBits))
+      return compareUnsigned(comparison, value & -1L >>> (Long.SIZE - givenBits));
+    return condition(made -> Native.gpuemit_condition_compare_int(this, comparison, value, made));
   }
 
   private <B extends java.nio.Buffer> B readAll(int scalarBytes, IntFunction<B> allocate) {

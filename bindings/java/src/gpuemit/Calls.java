@@ -56,12 +56,8 @@ final class Calls {
       if (option == Option.NO_WAIT)
         count = null;
     }
-    boolean grows = (flags & NativeConstants.GROW) != 0;
-    if (!grows) {
-      for (Buffer output : outputs) Buffer.withRoom(output);
-    }
     check(call.run(flags, count), outputs);
-    if (grows) {
+    if ((flags & NativeConstants.GROW) != 0) {
       for (Buffer output : outputs) {
         if (output != null)
           output.weigh();
@@ -76,6 +72,13 @@ final class Calls {
       require(flags == 0, "options: this call takes NO_WAIT alone");
       return call.apply(count);
     }, outputs);
+  }
+
+  /** For a call of arrays.h, which returns a count or a negated status. */
+  static int counted(long result) {
+    if (result < 0)
+      check(Status.swigToEnum((int) -result));
+    return (int) result;
   }
 
   static Buffer[] arrayOf(List<Buffer> buffers) {

@@ -1,6 +1,5 @@
 package gpuemit;
 
-import static gpuemit.Buffer.withRoom;
 import static gpuemit.Calls.arrayOf;
 import static gpuemit.Calls.check;
 import static gpuemit.Calls.outputsFor;
@@ -35,7 +34,7 @@ public final class Compaction {
    * index varies fastest. {@code counts} gets outer * inner integers. It does not wait.
    */
   public static void countAxis(Condition keep, long inner, long extent, Buffer counts) {
-    check(Native.gpuemit_count_axis(keep, inner, extent, withRoom(counts)), counts);
+    check(Native.gpuemit_count_axis(keep, inner, extent, counts), counts);
   }
 
   /** Sends each item to one of two outputs. */

@@ -1,6 +1,5 @@
 package gpuemit;
 
-import static gpuemit.Buffer.withRoom;
 import static gpuemit.Calls.check;
 
 /**
@@ -12,7 +11,7 @@ public final class ConditionalWrites {
 
   /** Replaces the output, of any type, with 1 for each kept item and 0 for the others. */
   public static void mask(Condition where, Buffer output) {
-    check(Native.gpuemit_mask(where, withRoom(output)), output);
+    check(Native.gpuemit_mask(where, output), output);
   }
 
   /** Writes a number to every kept place. */
@@ -46,7 +45,7 @@ public final class ConditionalWrites {
    * otherwise} at the rest. The output may be either.
    */
   public static void merge(Buffer kept, Buffer otherwise, Condition where, Buffer output) {
-    check(Native.gpuemit_merge(kept, otherwise, where, withRoom(output)), output);
+    check(Native.gpuemit_merge(kept, otherwise, where, output), output);
   }
 
   /** Undoes a compaction: the k-th kept place gets {@code input[k]}. */
@@ -55,6 +54,6 @@ public final class ConditionalWrites {
   }
 
   private static void fill(Condition where, byte[] item, byte[] otherwise, Buffer output) {
-    check(Native.gpuemit_fill_where(where, item, otherwise, item.length, withRoom(output)), output);
+    check(Native.gpuemit_fill_where(where, item, otherwise, item.length, output), output);
   }
 }

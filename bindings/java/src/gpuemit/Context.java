@@ -14,7 +14,8 @@ import java.util.BitSet;
 import java.util.function.Consumer;
 
 /**
- * A device, with a stream of work and everything made on it. Closing it ends all of that.
+ * A device, with a stream of work and everything made on it. Closing it ends all of that, and
+ * then throws the first fault that no call has reported.
  *
  * <p>Calls on one context are serialised. Separate contexts run side by side.
  */
@@ -72,7 +73,12 @@ public final class Context extends Resource {
     check(Native.gpuemit_context_set_option(this, Setting.OPTION_HOST_WORK, where.ordinal()));
   }
 
-  /** Sets whether later kernels are compiled with bounds checks. */
+  /** Sets the most bytes that it keeps between calls. 0 keeps none, and -1 is the default. */
+  public void setCachedBytes(long bytes) {
+    check(Native.gpuemit_context_set_option(this, Setting.OPTION_CACHED_BYTES, bytes));
+  }
+
+  /** Sets whether later kernels check each index, as they do by default. */
   public void setCheckBounds(boolean checks) {
     check(Native.gpuemit_context_set_option(this, Setting.OPTION_CHECK, checks ? 1 : 0));
   }

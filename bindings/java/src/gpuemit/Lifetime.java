@@ -40,6 +40,8 @@ final class Lifetime extends PhantomReference<Resource> {
       ended = context != null && context.ended;
       if (!ended)
         siblings().add(this);
+      if (context == null)
+        Cleaner.setNeeded(true);
     }
   }
 
@@ -92,6 +94,8 @@ final class Lifetime extends PhantomReference<Resource> {
     bytes = 0;
     Scope.move(this, null);
     siblings().remove(this);
+    if (context == null)
+      Cleaner.setNeeded(!CONTEXTS.isEmpty());
     clear();
   }
 

@@ -9,7 +9,6 @@ final class Members {
 
   private final ScalarType type;
   private final Shape shape;
-  private final int bits;
   private final ByteBuffer scalars;
   private int length;
 
@@ -17,19 +16,16 @@ final class Members {
     Calls.require(most <= MOST, "values: a set has at most 2^24");
     this.type = type;
     this.shape = new Shape(type, 1);
-    this.bits = Shape.bitsOf(type);
     int bytes = (int) (most * shape.bytesFor(1));
     this.scalars = ByteBuffer.allocate(bytes).order(ByteOrder.nativeOrder());
   }
 
-  /**
-   * {@code givenBits} is the size of the Java type, in which an unsigned one of that size travels.
-   */
+  /** {@code givenBits} is the size of the Java type. */
   void add(long value, int givenBits) {
     if (Shape.isReal(type)) {
       if (value != Long.MAX_VALUE && (long) (double) value == value)
         add((double) value);
-    } else if (bits == givenBits || holds(value)) {
+    } else if (shape.holds(value, givenBits)) {
       shape.putInteger(scalars, value);
       length++;
     }
@@ -58,12 +54,5 @@ final class Members {
   Condition conditionOn(Buffer column) {
     return column.condition(
         made -> Native.gpuemit_condition_among(column, scalars.array(), length, made));
-  }
-
-  private boolean holds(long value) {
-    boolean isSigned = type == ScalarType.INT8 || type == ScalarType.INT16
-        || type == ScalarType.INT32 || type == ScalarType.INT64;
-    long above = value >> (bits - 1);
-    return above == 0 || above == (isSigned ? -1 : 1);
   }
 }

@@ -1,6 +1,5 @@
 package gpuemit;
 
-import static gpuemit.Buffer.withRoom;
 import static gpuemit.Calls.arrayOf;
 import static gpuemit.Calls.check;
 import static gpuemit.Calls.outputsFor;
@@ -29,12 +28,12 @@ public final class Moves {
 
   /** Copies all items. The output may overlap the input in any way. */
   public static void copy(Buffer input, Buffer output) {
-    check(Native.gpuemit_copy(input, withRoom(output)), output);
+    check(Native.gpuemit_copy(input, output), output);
   }
 
   /** Sets {@code output[i]} to {@code input[i + shift]}, or to zero. It works in place. */
   public static void shift(Buffer input, long shift, Buffer output) {
-    check(Native.gpuemit_shift(input, shift, null, 0, withRoom(output)), output);
+    check(Native.gpuemit_shift(input, shift, null, 0, output), output);
   }
 
   /** Shifts, with a number for the places that have no item. */
@@ -49,7 +48,7 @@ public final class Moves {
 
   /** Sets {@code output[i]} to {@code input[(i + shift) mod n]}. It works in place. */
   public static void rotate(Buffer input, long shift, Buffer output) {
-    check(Native.gpuemit_rotate(input, shift, withRoom(output)), output);
+    check(Native.gpuemit_rotate(input, shift, output), output);
   }
 
   /**
@@ -57,8 +56,7 @@ public final class Moves {
    * fastest. The places that have no item get zero.
    */
   public static void shiftAxis(Buffer input, long inner, long extent, long shift, Buffer output) {
-    check(
-        Native.gpuemit_shift_axis(input, inner, extent, shift, null, 0, withRoom(output)), output);
+    check(Native.gpuemit_shift_axis(input, inner, extent, shift, null, 0, output), output);
   }
 
   /** Shifts along an axis, with a number for the places that have no item. */
@@ -75,7 +73,7 @@ public final class Moves {
 
   /** Rotates along the middle axis of an array (outer, extent, inner). */
   public static void rotateAxis(Buffer input, long inner, long extent, long shift, Buffer output) {
-    check(Native.gpuemit_rotate_axis(input, inner, extent, shift, withRoom(output)), output);
+    check(Native.gpuemit_rotate_axis(input, inner, extent, shift, output), output);
   }
 
   /** Sets {@code output[i]} to {@code input[indices[i]]}. */
@@ -85,7 +83,7 @@ public final class Moves {
 
   /** Sets {@code output[i]} to {@code input[indices[i] - base]}. */
   public static void gather(Buffer input, Buffer indices, long base, Buffer output) {
-    check(Native.gpuemit_gather(input, indices, base, withRoom(output)), output);
+    check(Native.gpuemit_gather(input, indices, base, output), output);
   }
 
   /** Sets {@code output[indices[i]]} to {@code input[i]}. The output keeps its length. */
@@ -138,17 +136,16 @@ public final class Moves {
   }
 
   private static void fill(byte[] item, long length, Buffer output) {
-    check(Native.gpuemit_fill(item, item.length, length, withRoom(output)), output);
+    check(Native.gpuemit_fill(item, item.length, length, output), output);
   }
 
   private static void shift(Buffer input, long shift, byte[] boundary, Buffer output) {
-    check(Native.gpuemit_shift(input, shift, boundary, boundary.length, withRoom(output)), output);
+    check(Native.gpuemit_shift(input, shift, boundary, boundary.length, output), output);
   }
 
   private static void shiftAxis(
       Buffer input, long inner, long extent, long shift, byte[] boundary, Buffer output) {
-    check(Native.gpuemit_shift_axis(
-              input, inner, extent, shift, boundary, boundary.length, withRoom(output)),
+    check(Native.gpuemit_shift_axis(input, inner, extent, shift, boundary, boundary.length, output),
         output);
   }
 }

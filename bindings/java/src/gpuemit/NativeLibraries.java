@@ -4,12 +4,12 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 
-/** Loads the native libraries that the jar carries. */
+/** Loads the native libraries that the jar carries or, failing that, installed ones. */
 final class NativeLibraries {
   private static final String PLATFORM =
       System.getProperty("os.name") + "-" + System.getProperty("os.arch");
@@ -17,9 +17,27 @@ final class NativeLibraries {
   private NativeLibraries() {}
 
   static void load() {
+    String parent = System.getProperty("gpuemit.tmpdir", System.getProperty("java.io.tmpdir"));
+    try {
+      unpackAndLoad(Paths.get(parent));
+    } catch (IOException | UnsatisfiedLinkError ownFailure) {
+      try {
+        System.loadLibrary("gpuemit_java");
+      } catch (UnsatisfiedLinkError installedFailure) {
+        UnsatisfiedLinkError failure =
+            new UnsatisfiedLinkError("gpuemit cannot load itself through " + parent + " ("
+                + ownFailure + "). Set gpuemit.tmpdir to a folder that allows writing "
+                + "and execution, or put libgpuemit_java.so on java.library.path.");
+        failure.addSuppressed(installedFailure);
+        throw failure;
+      }
+    }
+  }
+
+  private static void unpackAndLoad(Path parent) throws IOException {
     try (InputStreamReader index = new InputStreamReader(open("index"), StandardCharsets.UTF_8)) {
       String[] names = new BufferedReader(index).lines().toArray(String[] ::new);
-      Path folder = Files.createTempDirectory("gpuemit").toAbsolutePath();
+      Path folder = Files.createTempDirectory(parent, "gpuemit").toAbsolutePath();
       try {
         for (String name : names) {
           try (InputStream library = open(name)) {
@@ -32,8 +50,6 @@ final class NativeLibraries {
         for (String name : names) Files.deleteIfExists(folder.resolve(name));
         Files.delete(folder);
       }
-    } catch (IOException cause) {
-      throw new UncheckedIOException("gpuemit cannot unpack itself into java.io.tmpdir", cause);
     }
   }
 

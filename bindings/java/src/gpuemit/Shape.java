@@ -1,5 +1,7 @@
 package gpuemit;
 
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -84,20 +86,33 @@ final class Shape {
     return bytes.array();
   }
 
-  /** An integer may be given in the signed or the unsigned range of its size. */
+  /** Whether the scalars are unsigned and travel, bit for bit, in a Java integer of this size. */
+  boolean travelsIn(int javaBits) {
+    return isUnsigned() && bitsOf(type) == javaBits;
+  }
+
+  /** Whether an integer type has the value, which came in a Java integer of that size. */
+  boolean holds(long value, int javaBits) {
+    long above = value >> (bitsOf(type) - 1);
+    return above == 0 || above == (isUnsigned() ? 1 : -1) || travelsIn(javaBits);
+  }
+
+  /** A real is rounded, though never to an infinity. An integer must be exact. */
   byte[] encode(Number value) {
     Calls.require(width == 1, "an item of several scalars must be given as an NIO buffer");
     ByteBuffer bytes = oneItem();
+    boolean fits;
     if (isReal(type)) {
-      putReal(bytes, type == ScalarType.FLOAT32 ? value.floatValue() : value.doubleValue());
-      return bytes.array();
+      double real = type == ScalarType.FLOAT32 ? value.floatValue() : value.doubleValue();
+      fits = Double.isFinite(rounded(real)) || !Double.isFinite(value.doubleValue());
+      putReal(bytes, real);
+    } else {
+      BigInteger whole = wholeOf(value);
+      fits = whole != null && holds(whole, javaBitsOf(value));
+      putInteger(bytes, fits ? whole.longValue() : 0);
     }
-    long whole = value.longValue();
-    long above = whole >> (bits() - 1);
-    if (whole != value.doubleValue() || above < -1 || above > 1) {
+    if (!fits)
       throw new IllegalArgumentException(value + " does not fit " + type);
-    }
-    putInteger(bytes, whole);
     return bytes.array();
   }
 
@@ -122,6 +137,38 @@ final class Shape {
   /** A bit takes a byte. */
   void putInteger(ByteBuffer bytes, long value) {
     for (int shift = 0; shift < bitsOf(type); shift += 8) bytes.put((byte) (value >> shift));
+  }
+
+  private boolean isUnsigned() {
+    return type == ScalarType.BIT || type == ScalarType.UINT8 || type == ScalarType.UINT16
+        || type == ScalarType.UINT32 || type == ScalarType.UINT64;
+  }
+
+  private boolean holds(BigInteger value, int javaBits) {
+    if (value.bitLength() < Long.SIZE)
+      return holds(value.longValue(), javaBits);
+    return type == ScalarType.UINT64 && value.signum() > 0 && value.bitLength() == Long.SIZE;
+  }
+
+  /** Null for a number that is not whole. */
+  private static BigInteger wholeOf(Number value) {
+    boolean isBinary = value instanceof Float || value instanceof Double;
+    try {
+      return (isBinary ? new BigDecimal(value.doubleValue()) : new BigDecimal(value.toString()))
+          .toBigIntegerExact();
+    } catch (ArithmeticException | NumberFormatException notWhole) {
+      return null;
+    }
+  }
+
+  private static int javaBitsOf(Number value) {
+    if (value instanceof Byte)
+      return Byte.SIZE;
+    if (value instanceof Short)
+      return Short.SIZE;
+    if (value instanceof Integer)
+      return Integer.SIZE;
+    return value instanceof Long ? Long.SIZE : 0;
   }
 
   // Half floats travel as the bits of a short.

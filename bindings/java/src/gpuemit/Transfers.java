@@ -7,8 +7,6 @@ import java.nio.ReadOnlyBufferException;
 /** Copies between buffers and NIO buffers. Arrays can move, so they go through direct memory. */
 final class Transfers {
   private static final int STAGE_BYTES = 1 << 20;
-  private static final ThreadLocal<ByteBuffer> STAGE = ThreadLocal.withInitial(
-      () -> ByteBuffer.allocateDirect(STAGE_BYTES).order(ByteOrder.nativeOrder()));
 
   private Transfers() {}
 
@@ -57,17 +55,23 @@ final class Transfers {
 
   private static void inPieces(Shape shape, long length, java.nio.Buffer host, Step step) {
     Nio kind = Nio.of(host);
-    ByteBuffer bytes = STAGE.get();
-    bytes.clear();
-    java.nio.Buffer stage = kind.view.apply(bytes);
-    long done = 0;
-    do {
-      long items = Math.min(length - done, STAGE_BYTES * 8L / shape.bits());
-      int start = host.position() + (int) (shape.bytesFor(done) / kind.bytes());
-      int scalars = (int) (shape.bytesFor(items) / kind.bytes());
-      java.nio.Buffer piece = kind.duplicate.apply(host).position(start).limit(start + scalars);
-      step.run(done, items, piece, stage.clear().limit(scalars));
-      done += items;
-    } while (done < length);
+    Object memory = Native.allocateStage((int) Math.min(STAGE_BYTES, shape.bytesFor(length)));
+    if (memory == null)
+      throw new GpuEmitException(Status.OUT_OF_MEMORY, "the host has no memory to copy through");
+    ByteBuffer bytes = ((ByteBuffer) memory).order(ByteOrder.nativeOrder());
+    try {
+      java.nio.Buffer stage = kind.view.apply(bytes);
+      long done = 0;
+      do {
+        long items = Math.min(length - done, STAGE_BYTES * 8L / shape.bits());
+        int start = host.position() + (int) (shape.bytesFor(done) / kind.bytes());
+        int scalars = (int) (shape.bytesFor(items) / kind.bytes());
+        java.nio.Buffer piece = kind.duplicate.apply(host).position(start).limit(start + scalars);
+        step.run(done, items, piece, stage.clear().limit(scalars));
+        done += items;
+      } while (done < length);
+    } finally {
+      Native.freeStage(bytes);
+    }
   }
 }
