@@ -1,18 +1,31 @@
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
-add_executable(gpuemit_bench main.cpp harness.cpp ${sources})
-target_include_directories(gpuemit_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ..)
-target_link_libraries(gpuemit_bench PRIVATE gpuemit::gpuemit Threads::Threads ${CMAKE_DL_LIBS})
-
+# Headers are most of the compile time, so each folder's .cpp files are compiled as one. A file's
+# private names must therefore differ from those of the others in its folder.
+set(common main.cpp harness.cpp cliffs.cpp)
+file(GLOB cpu CONFIGURE_DEPENDS cpu/*.cpp)
 if(GPUEMIT_HAS_CUDA)
-  file(GLOB sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
-  target_sources(gpuemit_bench PRIVATE ${sources})
-  target_compile_definitions(gpuemit_bench PRIVATE GPUEMIT_BENCH_CUDA)
-  set_source_files_properties(gpu/first_calls.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/lib)
-  target_compile_options(gpuemit_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-  target_link_libraries(gpuemit_bench PRIVATE CUDA::cudart_static)
+  file(GLOB gpu CONFIGURE_DEPENDS gpu/*.cpp)
+  file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
 endif()
+foreach(group common cpu gpu)
+  set_property(SOURCE ${${group}} PROPERTY UNITY_GROUP ${group})
+endforeach()
+
+add_executable(gpuemit_bench ${common} ${cpu} ${gpu} ${kernels})
+set_target_properties(gpuemit_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# It is never built. It lists each file in compile_commands.json, for clang-tidy and editors.
+add_library(gpuemit_bench_files OBJECT EXCLUDE_FROM_ALL ${common} ${cpu} ${gpu})
+
+foreach(target gpuemit_bench gpuemit_bench_files)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} .. ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(${target} PRIVATE gpuemit::gpuemit Threads::Threads ${CMAKE_DL_LIBS})
+  if(GPUEMIT_HAS_CUDA)
+    target_compile_definitions(${target} PRIVATE GPUEMIT_BENCH_CUDA)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+    target_link_libraries(${target} PRIVATE CUDA::cudart_static)
+  endif()
+endforeach()
 
 add_executable(gpuemit_compile_time compile_time.cpp)
 target_link_libraries(gpuemit_compile_time PRIVATE gpuemit::gpuemit gpuemit_jit)

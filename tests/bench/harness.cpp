@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "support/kernel_log.hpp"
@@ -45,6 +46,17 @@ double share(const Measurement& measurement) {
 
 double speed_up(const Measurement& measurement, const PeerTime& peer) {
   return peer.micros / measurement.micros;
+}
+
+double speed_up(const Measurement& measurement) {
+  return speed_up(measurement, std::ranges::min(measurement.peers, {}, &PeerTime::micros));
+}
+
+// One of the parts of a name, between its slashes.
+std::string part_of(const std::string& name, int position) {
+  size_t first = 0;
+  for (int k = 0; k < position; ++k) first = name.find('/', first) + 1;
+  return name.substr(first, name.find('/', first) - first);
 }
 
 void print_row(const std::string& name, const Measurement& measurement,
@@ -121,12 +133,12 @@ void Harness::write_csv(const Row& row) {
 
 void Harness::print_distribution() const {
   constexpr size_t kWorstShown = 20;
-  Ratios ratios;
+  std::map<std::string, Ratios> calls;
   std::vector<std::pair<double, const Row*>> ranked;
   for (const Row& row : rows_) {
     if (row.measurement.peers.empty()) continue;
-    const PeerTime& best = *std::ranges::min_element(row.measurement.peers, {}, &PeerTime::micros);
-    ratios.add(ranked.emplace_back(speed_up(row.measurement, best), &row).first, row.name);
+    ranked.emplace_back(speed_up(row.measurement), &row);
+    calls[part_of(row.name, 2)].add(ranked.back().first, row.name);
   }
   if (ranked.empty()) return;
   std::ranges::sort(ranked);
@@ -140,20 +152,44 @@ void Harness::print_distribution() const {
     std::printf("  at least %.2fx the best peer: %.1f%%\n", least,
                 100.0 * static_cast<double>(count) / static_cast<double>(ranked.size()));
   }
-  ratios.print("speed-up over the best peer", 1, "x");
+  for (const auto& [call, ratios] : calls) ratios.print(call, 1, "x");
+}
+
+void Harness::print_cliffs() const {
+  constexpr size_t kWorstShown = 15;
+  std::map<std::string, std::vector<std::pair<double, std::string>>> families;
+  for (const Row& row : rows_)
+    families[part_of(row.name, 1)].emplace_back(row.measurement.micros, row.name);
+  std::vector<std::tuple<double, double, std::string>> ranked;
+  for (auto& [family, shapes] : families) {
+    std::ranges::sort(shapes);
+    const double usual = shapes[(shapes.size() - 1) / 2].first;
+    for (const auto& [micros, name] : shapes) ranked.emplace_back(micros / usual, micros, name);
+    std::printf("  %-24s median %9.1f us, slowest %7.1fx (%s)\n", family.c_str(), usual,
+                shapes.back().first / usual, shapes.back().second.c_str());
+  }
+  if (ranked.empty()) return;
+  std::ranges::sort(ranked, std::greater{});
+  ranked.resize(std::min(ranked.size(), kWorstShown));
+  std::puts("\nThe worst cliffs, over their family's median");
+  for (const auto& [ratio, micros, name] : ranked)
+    std::printf("%-48s %9.1f %7.1fx\n", name.c_str(), micros, ratio);
 }
 
 void Harness::print_summary() const {
   Ratios shares;
+  Ratios over_best;
   std::map<std::string, Ratios> speed_ups;
   for (const Row& row : rows_) {
     if (row.measurement.limit_micros > 0) shares.add(share(row.measurement), row.name);
+    if (!row.measurement.peers.empty()) over_best.add(speed_up(row.measurement), row.name);
     for (const PeerTime& peer : row.measurement.peers) {
       speed_ups[peer.name].add(speed_up(row.measurement, peer), row.name);
     }
   }
   shares.print("share", 100, "%");
   for (const auto& [peer, ratios] : speed_ups) ratios.print("speed-up over " + peer, 1, "x");
+  if (speed_ups.size() > 1) over_best.print("speed-up over the best peer", 1, "x");
 }
 
 }  // namespace gpuemit::bench

@@ -9,6 +9,20 @@
 
 namespace gpuemit::bench {
 
+// How a GPU's case is run and timed.
+enum class Pace {
+  kQueued,    // Nothing waits, and events time it.
+  kReplayed,  // The same, from a graph.
+  kWaited,    // By the wall clock, until the host has the count.
+};
+
+struct Setting {
+  Pace pace = Pace::kQueued;
+  // Unless it is 0, buffers have room for this many times their items more, and only the device
+  // knows their lengths.
+  int64_t spare = 0;
+};
+
 struct Options {
   std::vector<std::string> groups;
   std::vector<std::string> filters;
@@ -17,6 +31,7 @@ struct Options {
   int shrink = 0;
   int seed = 1;
   bool time_peers = true;
+  Setting setting;
 };
 
 struct PeerTime {
@@ -46,6 +61,8 @@ class Harness {
 
   // For the group's cases so far, each beside its quickest peer.
   void print_distribution() const;
+  // For the same cases, named FAMILY/SHAPE: each one's time over the median of its family.
+  void print_cliffs() const;
 
   [[nodiscard]] int cases_run() const { return cases_run_; }
   [[nodiscard]] int failures() const { return failures_; }

@@ -18,6 +18,17 @@ inline gpuemit_type unsigned_type(int item_bytes) {
   return kTypes.at(std::countr_zero(static_cast<unsigned>(item_bytes)));
 }
 
+// Of an integer type, and 0 for a bit.
+inline int scalar_bytes(gpuemit_type type) {
+  return type == GPUEMIT_BIT ? 0 : 1 << (type - GPUEMIT_INT8) / 2;
+}
+
+inline bool is_signed(gpuemit_type type) { return (type - GPUEMIT_INT8) % 2 == 0; }
+
+inline std::string type_name(gpuemit_type type) {
+  return (is_signed(type) ? "int" : "uint") + std::to_string(8 * scalar_bytes(type));
+}
+
 inline gpuemit_type mask_type(Test test) {
   if (test == Test::kBits) return GPUEMIT_BIT;
   return test == Test::kWords ? GPUEMIT_UINT32 : GPUEMIT_UINT8;
@@ -27,6 +38,12 @@ inline int64_t length_of(gpuemit_buffer buffer) {
   int64_t length = 0;
   check(gpuemit_buffer_length(buffer, &length));
   return length;
+}
+
+inline void* data_of(gpuemit_buffer buffer) {
+  void* data = nullptr;
+  check(gpuemit_buffer_data(buffer, &data));
+  return data;
 }
 
 inline std::vector<uint32_t> words_of(gpuemit_buffer buffer) {
@@ -39,6 +56,12 @@ inline gpuemit_condition compared(gpuemit_buffer column, gpuemit_comparison comp
                                   uint64_t value) {
   gpuemit_condition made = nullptr;
   check(gpuemit_condition_compare_uint(column, comparison, value, &made));
+  return made;
+}
+
+inline gpuemit_condition nonzero(gpuemit_buffer column) {
+  gpuemit_condition made = nullptr;
+  check(gpuemit_condition_nonzero(column, &made));
   return made;
 }
 
@@ -58,9 +81,9 @@ class Context {
 
   [[nodiscard]] gpuemit_context handle() const { return handle_; }
 
-  gpuemit_buffer create(gpuemit_type type, int64_t capacity) {
+  gpuemit_buffer create(gpuemit_type type, int64_t capacity, int width = 1) {
     gpuemit_buffer buffer = nullptr;
-    check(gpuemit_buffer_create(handle_, type, 1, capacity, &buffer));
+    check(gpuemit_buffer_create(handle_, type, width, capacity, &buffer));
     return buffer;
   }
 
@@ -82,22 +105,11 @@ class Context {
                                  : full_buffer(data, unsigned_type(item_bytes), items);
   }
 
-  // Comparisons and changes read `input`; the other tests read `mask`.
+  // For the select grid. A comparison reads `input`, and the other tests read `mask`.
   gpuemit_condition condition(const Workload& workload, gpuemit_buffer input, void* mask) {
-    gpuemit_condition made = nullptr;
-    if (workload.test == Test::kCompare) {
-      const uint64_t below = threshold(workload.item_bytes);
-      check(gpuemit_condition_compare_uint(input, GPUEMIT_LT, below, &made));
-    } else if (workload.test == Test::kChanges) {
-      check(gpuemit_condition_changes(input, &made));
-    } else {
-      gpuemit_buffer flags =
-          full_buffer(mask, mask_type(workload.test), workload.skipped + workload.items);
-      if (workload.skipped > 0)
-        check(gpuemit_buffer_slice(flags, workload.skipped, workload.items, &flags));
-      check(gpuemit_condition_nonzero(flags, &made));
-    }
-    return made;
+    if (workload.test == Test::kCompare)
+      return compared(input, GPUEMIT_LT, threshold(workload.item_bytes));
+    return nonzero(full_buffer(mask, mask_type(workload.test), workload.items));
   }
 
  private:

@@ -22,8 +22,10 @@ ITEM_SIZES = (1, 2, 4, 8)
 WRITES = {"fill": "fill_where", "copy": "copy_where"}
 LABELS = {
     LIMIT: "least traffic at the copy rate",
+    "count+pack": "count, scan and pack by hand",
+    "any shape": "four items a thread, apart",
     "if": "a thread an item",
-    "selective": "four items a thread",
+    "selective": "four items a thread, together",
     "blend": "read, blend, write",
     "count+scan+write": "count, scan, write",
     "atomic": "an atomic a thread",
@@ -33,13 +35,13 @@ LABELS = {
 }
 # A random case is of the first kind whose pattern begins its name, after the number.
 KINDS = {
-    "several columns": r"\d+-columns",
-    "compaction, partition, indices": "compact|any-order|in-place|partition|indices",
-    "conditional writes, masks": "(fill|copy)/[a-z]|otherwise|mask|unpack",
-    "copies, shifts, rotations": "copy|shift|rotate",
-    "repeat": "repeat",
+    "compaction, partition, indices": "compact|in-place|partition|indices",
+    "conditional writes, moves, axes": "where|move|axes",
+    "repeat, expand, slots": "repeat|expand|slots",
     "split": "split",
     "gather, scatter": "gather|scatter",
+    "ranges, segments, tables": "ranges|segments|tables",
+    "generators": "generators",
 }
 # Distinct to colour-blind readers too. The first is gpuemit's.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -153,7 +155,7 @@ def plot_random(rows: Iterable[Row]) -> Figure:
         )
     axes.axhline(1, color="grey", linestyle="--", linewidth=1, zorder=0)
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.yaxis.set_major_formatter("{x:g}×")
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.set(xlabel="the best peer's microseconds", ylabel="speed-up (more is better)")

@@ -25,12 +25,14 @@ inline double median(std::vector<double> values) {
 }
 
 // The median, in microseconds. Slow work is repeated less, so that no timing takes many seconds.
-inline double wall_micros(int repeats, const Work& work) {
+// `prepare` runs before each run, untimed.
+inline double wall_micros(int repeats, const Work& work, const Work& prepare = {}) {
   using Clock = std::chrono::steady_clock;
-  const auto run = [&work](int times, std::chrono::milliseconds budget) {
+  const auto run = [&](int times, std::chrono::milliseconds budget) {
     std::vector<double> micros;
     const Clock::time_point deadline = Clock::now() + budget;
     do {
+      if (prepare) prepare();
       const Clock::time_point start = Clock::now();
       work();
       micros.push_back(std::chrono::duration<double, std::micro>(Clock::now() - start).count());

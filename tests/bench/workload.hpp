@@ -13,7 +13,16 @@
 namespace gpuemit::bench {
 
 // How a case says which items to keep.
-enum class Test { kBits, kBytes, kCompare, kWords, kChanges };
+enum class Test {
+  kBits,
+  kBytes,
+  kCompare,  // On the first column, or on the first word of its records.
+  kWords,
+  kChanges,
+  kTerms,  // Comparisons on several other columns of words, joined by "and".
+};
+
+constexpr int kMostTerms = 4;
 
 // The select grid.
 inline constexpr std::array kTests{Test::kBits, Test::kBytes, Test::kCompare};
@@ -35,30 +44,40 @@ struct Workload {
   int64_t items;
   Pattern pattern = Pattern::kRandom;
   int skipped = 0;  // Items from a well-aligned address to the start of each array and the mask.
+  int columns = 1;
+  int terms = 0;
 };
 
 inline std::string shape_name(const Workload& workload) {
   constexpr std::array kPatterns{"", "half-sparse/", "clustered/", "periodic/"};
   std::ostringstream name;
+  if (workload.columns > 1) name << workload.columns << 'x';
   name << workload.item_bytes << "B/" << kPatterns.at(static_cast<size_t>(workload.pattern))
        << workload.fraction;
   return name.str();
 }
 
 inline std::string full_name(const Workload& workload) {
-  constexpr std::array kNames{"bits/", "bytes/", "compare/", "words/", "changes/"};
-  return kNames.at(static_cast<size_t>(workload.test)) + shape_name(workload);
+  constexpr std::array kNames{"bits/", "bytes/", "compare/", "words/", "changes/", "-terms/"};
+  return (workload.test == Test::kTerms ? std::to_string(workload.terms) : "") +
+         kNames.at(static_cast<size_t>(workload.test)) + shape_name(workload);
 }
 
 inline int64_t mask_bytes(const Workload& workload) {
-  constexpr std::array kFlagBits{1, 8, 0, 32, 0};
+  const std::array flag_bits{1, 8, 0, 32, 0, 32 * workload.terms};
   const int64_t flags = workload.skipped + workload.items;
-  return (flags * kFlagBits.at(static_cast<size_t>(workload.test)) + 7) / 8;
+  return (flags * flag_bits.at(static_cast<size_t>(workload.test)) + 7) / 8;
+}
+
+// What the condition reads.
+inline int64_t tested_bytes(const Workload& workload) {
+  const bool reads_items = workload.test == Test::kCompare || workload.test == Test::kChanges;
+  return reads_items ? workload.items * workload.item_bytes : mask_bytes(workload);
 }
 
 // The least traffic: the mask, the input and the output, each once.
-inline int64_t traffic(const Workload& workload, int64_t written, int columns = 1) {
-  return mask_bytes(workload) + (workload.items + written) * workload.item_bytes * columns;
+inline int64_t traffic(const Workload& workload, int64_t written) {
+  return mask_bytes(workload) + (workload.items + written) * workload.item_bytes * workload.columns;
 }
 
 // Whether items of this size are records, and not integers.
@@ -87,6 +106,9 @@ constexpr uint64_t kKeepSequence = 36;
 constexpr uint64_t kCountSequence = 1;
 constexpr uint64_t kInputSequence = 2;
 constexpr uint64_t kOutputSequence = 3;
+// Each of these is the first of many.
+constexpr uint64_t kColumnSequence = 100;
+constexpr uint64_t kArraySequence = 200;
 
 GPUEMIT_HOST_DEVICE bool is_kept(int64_t index, double fraction) {
   return random_at(kKeepSequence, index) < static_cast<uint64_t>(fraction * 0x1p64);
@@ -135,6 +157,15 @@ GPUEMIT_HOST_DEVICE Item item_at(const Workload& workload, int64_t index, int co
   constexpr uint64_t kThreshold = threshold(sizeof(Item));
   const uint64_t below = random_at(kKeepSequence + 1 + column, index) % kThreshold;
   return static_cast<Item>(keeps(workload, index) ? below : kThreshold + below);
+}
+
+// A row that is dropped fails one of the terms, and may fail others.
+GPUEMIT_HOST_DEVICE uint32_t term_at(const Workload& workload, int64_t index, int term) {
+  const uint64_t any = random_at(kColumnSequence + term, index);
+  const bool must_fail =
+      static_cast<int>(random_at(kOutputSequence, index) % workload.terms) == term;
+  const bool fails = !keeps(workload, index) && (must_fail || any >> 63 != 0);
+  return static_cast<uint32_t>(any % threshold(4) + (fails ? threshold(4) : 0));
 }
 
 }  // namespace gpuemit::bench

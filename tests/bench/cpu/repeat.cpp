@@ -48,7 +48,7 @@ Measurement measure(const Options& options, const Counts& shape) {
   return result;
 }
 
-void run_case(Harness& harness, int item_bytes, int most) {
+void run_repeat(Harness& harness, int item_bytes, int most) {
   harness.run_case(std::to_string(item_bytes) + "B/0.." + std::to_string(most), [&] {
     return with_item_type(item_bytes, [&](auto item) {
       return measure<decltype(item)>(harness.options(), up_to(most, harness.items(22)));
@@ -57,8 +57,8 @@ void run_case(Harness& harness, int item_bytes, int most) {
 }
 
 void cpu_repeat(Harness& harness) {
-  for (const int item_bytes : kItemSizes) run_case(harness, item_bytes, 16);
-  run_case(harness, 4, 3);
+  for (const int item_bytes : kItemSizes) run_repeat(harness, item_bytes, 16);
+  run_repeat(harness, 4, 3);
 }
 
 const Group kCpuRepeatGroup{"cpu-repeat", "cpu", cpu_repeat, "One thread, repeat of 2^22 items"};

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cub/block/block_scan.cuh>
-#include <cub/device/device_scan.cuh>
 
 #include "gpu/by_hand.hpp"
 #include "gpuemit/detail/vectors.cuh"
@@ -129,13 +128,10 @@ Work staged(GpuCase& gpu, Segments segments, Source source, Targets<Item, kColum
       static_cast<uint32_t>(detail::divide_up<int64_t>(segments.items, kHandThreads * kPerThread));
   void* state = gpu.allocate(int64_t{8} * blocks);
   auto* sums = static_cast<uint32_t*>(state);
-  size_t bytes = 0;
-  check(cub::DeviceScan::ExclusiveSum(nullptr, bytes, sums, blocks));
-  void* scratch = gpu.allocate(static_cast<int64_t>(bytes));
-  return [=, stream = gpu.stream()]() mutable {
+  return [=, scanner = Scanner(gpu, blocks), stream = gpu.stream()] {
     if (kPlacing == Placing::kFromSums) {
       block_sums_kernel<kPerThread><<<(blocks + 7) / 8, kHandThreads, 0, stream>>>(segments, sums);
-      check(cub::DeviceScan::ExclusiveSum(scratch, bytes, sums, blocks, stream));
+      scanner.scan(sums, sums, blocks);
     } else {
       check(
           cudaMemsetAsync(state, 0, kPlacing == Placing::kAtomic ? 4 : size_t{8} * blocks, stream));
@@ -161,8 +157,7 @@ __global__ void lanes_kernel(Segments segments, Source source, Targets<Item, kCo
 
 template <int kLanes, class Item, int kColumns, class Source>
 Work by_lanes(GpuCase& gpu, Segments segments, Source source, Targets<Item, kColumns> targets) {
-  const auto blocks =
-      static_cast<uint32_t>(detail::divide_up<int64_t>(segments.items * kLanes, kHandThreads));
+  const auto blocks = static_cast<uint32_t>(segments.items * kLanes / kHandThreads + 1);
   return [=, stream = gpu.stream()] {
     lanes_kernel<kLanes><<<blocks, kHandThreads, 0, stream>>>(segments, source, targets);
   };

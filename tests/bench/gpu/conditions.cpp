@@ -1,5 +1,4 @@
 // Conditions as people have them, beside CUB or beside the simplest one that keeps the same items.
-#include "gpu/filters.hpp"
 #include "gpu/select_case.hpp"
 #include "groups.hpp"
 #include "sets.hpp"

@@ -54,17 +54,21 @@ struct Slots {
 
 template <class Item>
 struct AtOffset {
-  __host__ __device__ Item* operator()(uint32_t index) const { return items + offsets[index]; }
+  __host__ __device__ Item* operator()(uint32_t index) const {
+    return items + offsets[index] * step;
+  }
   Item* items;
   const uint32_t* offsets;
+  uint32_t step = 1;
 };
 
 struct Length {
   __host__ __device__ uint32_t operator()(uint32_t index) const {
-    return ends[index] - starts[index];
+    return (ends[index] - starts[index]) * step;
   }
   const uint32_t* starts;
   const uint32_t* ends;
+  uint32_t step = 1;
 };
 
 template <class Call>
@@ -75,13 +79,32 @@ Work with_scratch(GpuCase& gpu, Call call) {
   return [=, stream = gpu.stream()]() mutable { check(call(scratch, bytes, stream)); };
 }
 
-template <class Input>
-Work scan(GpuCase& gpu, Input counts, int64_t items, uint32_t* offsets) {
-  return with_scratch(gpu, [=](void* scratch, size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceScan::ExclusiveSum(scratch, bytes, counts, offsets,
-                                         static_cast<int32_t>(items + 1), stream);
-  });
+constexpr int kScanThreads = 1024;
+constexpr int kScanEach = 4;
+constexpr int64_t kMostForOneBlock = kScanThreads * kScanEach;
+
+template <class Input, class Sum>
+__global__ void __launch_bounds__(kScanThreads) scan_kernel(Input input, Sum* output, int items) {
+  using Scan = cub::BlockScan<Sum, kScanThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename Scan::TempStorage storage;
+  const int first = threadIdx.x * kScanEach;
+  Sum own[kScanEach];
+  for (int k = 0; k < kScanEach; ++k) own[k] = first + k < items ? input[first + k] : 0;
+  Scan(storage).ExclusiveSum(own, own);
+  for (int k = 0; k < kScanEach && first + k < items; ++k) output[first + k] = own[k];
 }
+
+template <class Input, class Sum>
+void sum_before(void* scratch, size_t bytes, Input input, Sum* output, int64_t items,
+                cudaStream_t stream) {
+  if (items <= kMostForOneBlock)
+    return scan_kernel<<<1, kScanThreads, 0, stream>>>(input, output, items);
+  check(cub::DeviceScan::ExclusiveSum(scratch, bytes, input, output, static_cast<int32_t>(items),
+                                      stream));
+}
+
+// Several times what CUB asks for. It would report too little as an error.
+int64_t scan_scratch_bytes(int64_t items) { return items / 16 + (1 << 16); }
 
 template <class Source, class Item>
 Work copy_segments(GpuCase& gpu, Segments segments, Source source, Item* output) {
@@ -100,8 +123,23 @@ Work repeat(GpuCase& gpu, Segments segments, const void* input, void* output) {
 
 }  // namespace
 
+Scanner::Scanner(GpuCase& gpu, int64_t most_items)
+    : stream_(gpu.stream()),
+      scratch_bytes_(scan_scratch_bytes(most_items)),
+      scratch_(gpu.allocate(scratch_bytes_)) {}
+
+void Scanner::scan(const uint32_t* input, uint32_t* output, int64_t items) const {
+  sum_before(scratch_, scratch_bytes_, input, output, items, stream_);
+}
+
+void Scanner::scan(uint64_t* in_place, int64_t items) const {
+  sum_before(scratch_, scratch_bytes_, in_place, in_place, items, stream_);
+}
+
 Work cub_offsets(GpuCase& gpu, Segments segments) {
-  return scan(gpu, segments.counts, segments.items, segments.offsets);
+  return [=, scanner = Scanner(gpu, segments.items + 1)] {
+    scanner.scan(segments.counts, segments.offsets, segments.items + 1);
+  };
 }
 
 Work cub_repeat(GpuCase& gpu, Segments segments, const void* input, int item_bytes, void* output) {
@@ -124,13 +162,19 @@ Work cub_pack_slots(GpuCase& gpu, Segments segments, const uint32_t* slots, uint
 }
 
 Work cub_range_offsets(GpuCase& gpu, Ranges ranges) {
-  return scan(gpu, each(Length{ranges.starts, ranges.ends}), ranges.items, ranges.offsets);
+  const int64_t bytes = scan_scratch_bytes(ranges.items);
+  return [=, scratch = gpu.allocate(bytes), stream = gpu.stream()] {
+    sum_before(scratch, bytes, each(Length{ranges.starts, ranges.ends}), ranges.offsets,
+               ranges.items + 1, stream);
+  };
 }
 
 Work cub_gather_ranges(GpuCase& gpu, Ranges ranges, const std::byte* input, std::byte* output) {
-  const auto lengths = each(Length{ranges.starts, ranges.ends});
-  const auto from = each(AtOffset<const char>{reinterpret_cast<const char*>(input), ranges.starts});
-  const auto to = each(AtOffset<char>{reinterpret_cast<char*>(output), ranges.offsets});
+  const uint32_t step = ranges.item_bytes;
+  const auto lengths = each(Length{ranges.starts, ranges.ends, step});
+  const auto from =
+      each(AtOffset<const char>{reinterpret_cast<const char*>(input), ranges.starts, step});
+  const auto to = each(AtOffset<char>{reinterpret_cast<char*>(output), ranges.offsets, step});
   return with_scratch(gpu, [=](void* scratch, size_t& bytes, cudaStream_t stream) {
     return cub::DeviceMemcpy::Batched(scratch, bytes, from, to, lengths, ranges.items, stream);
   });

@@ -24,6 +24,26 @@ struct MaskBit {
 
 using Positions = thrust::counting_iterator<uint32_t>;
 
+struct IsWanted {
+  __host__ __device__ bool operator()(uint32_t row) const {
+    const uint32_t date = sales.date[row];
+    const uint32_t discount = sales.discount[row];
+    return (date >= Sales::kFirstDate) & (date < Sales::kEndDate) &
+           (discount >= Sales::kFirstDiscount) & (discount < Sales::kEndDiscount) &
+           (sales.quantity[row] < Sales::kEndQuantity);
+  }
+  Sales sales;
+};
+
+// CUB is tuned for 128-bit integers, and not for records of that size.
+using Record16 = unsigned __int128;
+
+struct FirstWordBelowThreshold {
+  __device__ bool operator()(Record16 item) const {
+    return static_cast<uint32_t>(item) < threshold(4);
+  }
+};
+
 struct Record64 {
   uint4 parts[4];
 };
@@ -76,19 +96,37 @@ void select_changes(CubSelection& call, const void* input, void* output) {
                                   call.stream));
 }
 
-// Outside the select grid, only the pairs of a test and a size that some case uses are compiled.
-void select_off_grid(CubSelection& call, const void* input, void* output) {
+template <class Item>
+void select_on_grid(CubSelection& call, const void* input, void* output) {
+  select(call, static_cast<const Item*>(input), static_cast<Item*>(output));
+}
+
+void select_records_below(CubSelection& call, const void* input, void* output) {
+  check(cub::DeviceSelect::If(call.scratch, call.scratch_bytes, static_cast<const Record16*>(input),
+                              static_cast<Record16*>(output), call.count, call.workload.items,
+                              FirstWordBelowThreshold{}, call.stream));
+}
+
+using Select = void (*)(CubSelection&, const void*, void*);
+
+// Outside the select grid, only some pairs of a test and a size are compiled.
+Select selection_for(const Workload& workload) {
+  if (!is_record(workload.item_bytes) && workload.test <= Test::kCompare) {
+    return with_item_type(workload.item_bytes,
+                          []<class Item>(Item) -> Select { return select_on_grid<Item>; });
+  }
   const auto is = [&](Test test, int item_bytes) {
-    return call.workload.test == test && call.workload.item_bytes == item_bytes;
+    return workload.test == test && workload.item_bytes == item_bytes;
   };
-  if (is(Test::kBytes, 3)) return select_masked<uchar3>(call, input, output);
-  if (is(Test::kBytes, 12)) return select_masked<uint3>(call, input, output);
-  if (is(Test::kBytes, 16)) return select_masked<uint4>(call, input, output);
-  if (is(Test::kBytes, 64)) return select_masked<Record64>(call, input, output);
-  if (is(Test::kWords, 4)) return select_masked<uint32_t, uint32_t>(call, input, output);
-  if (is(Test::kChanges, 1)) return select_changes<uint8_t>(call, input, output);
-  if (is(Test::kChanges, 4)) return select_changes<uint32_t>(call, input, output);
-  throw not_compiled(call.workload);
+  if (is(Test::kBytes, 3)) return select_masked<uchar3>;
+  if (is(Test::kBytes, 12)) return select_masked<uint3>;
+  if (is(Test::kBytes, 16)) return select_masked<Record16>;
+  if (is(Test::kCompare, 16)) return select_records_below;
+  if (is(Test::kBytes, 64)) return select_masked<Record64>;
+  if (is(Test::kWords, 4)) return select_masked<uint32_t, uint32_t>;
+  if (is(Test::kChanges, 1)) return select_changes<uint8_t>;
+  if (is(Test::kChanges, 4)) return select_changes<uint32_t>;
+  return nullptr;
 }
 
 template <class Item>
@@ -115,7 +153,7 @@ void partition(CubSelection& call, const Item* input, Item* output) {
 
 template <class Visit>
 void with_wide_item_type(const Workload& workload, const Visit& visit) {
-  if (workload.item_bytes < 4 || workload.test == Test::kBits) throw not_compiled(workload);
+  if (!cub_partitions(workload)) throw not_compiled(workload);
   if (workload.item_bytes == 4) {
     visit(uint32_t{});
   } else {
@@ -125,13 +163,12 @@ void with_wide_item_type(const Workload& workload, const Visit& visit) {
 
 }  // namespace
 
+bool cub_selects(const Workload& workload) { return selection_for(workload) != nullptr; }
+
 void cub_select(CubSelection call, const void* input, void* output) {
-  if (is_record(call.workload.item_bytes) || call.workload.test > Test::kCompare) {
-    return select_off_grid(call, input, output);
-  }
-  with_item_type(call.workload.item_bytes, [&]<class Item>(Item) {
-    select(call, static_cast<const Item*>(input), static_cast<Item*>(output));
-  });
+  const Select select = selection_for(call.workload);
+  if (select == nullptr) throw not_compiled(call.workload);
+  select(call, input, output);
 }
 
 void cub_indices(CubSelection call, void* output) {
@@ -147,6 +184,22 @@ void cub_partition(CubSelection call, const void* input, void* output) {
   with_wide_item_type(call.workload, [&]<class Item>(Item) {
     partition(call, static_cast<const Item*>(input), static_cast<Item*>(output));
   });
+}
+
+void cub_partition_in_three(CubSelection call, const uint32_t* input,
+                            const std::array<uint32_t*, 3>& outputs) {
+  check(cub::DevicePartition::If(call.scratch, call.scratch_bytes, input, outputs[0], outputs[1],
+                                 outputs[2], call.count, narrow_items(call),
+                                 BelowThreshold<uint32_t>{threshold(4) / 2},
+                                 BelowThreshold<uint32_t>{}, call.stream));
+}
+
+void cub_select_sales(const Sales& sales, uint32_t* output, int32_t* count, void* scratch,
+                      size_t scratch_bytes, cudaStream_t stream) {
+  const auto flags =
+      thrust::make_transform_iterator(thrust::counting_iterator<uint32_t>(0), IsWanted{sales});
+  check(cub::DeviceSelect::Flagged(scratch, scratch_bytes, sales.price, flags, output, count,
+                                   sales.rows, stream));
 }
 
 }  // namespace gpuemit::bench

@@ -1,35 +1,16 @@
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
 
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
-#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/thread/thread_search.cuh>
 
+#include "gpu/cub_emission.hpp"
 #include "gpu/cub_steps.hpp"
+#include "gpu/for_each.cuh"
 
 namespace gpuemit::bench {
 namespace {
-
-constexpr int kThreads = 256;
-
-template <class Body>
-__global__ void each_kernel(uint32_t count, Body body) {
-  const uint32_t i = blockIdx.x * kThreads + threadIdx.x;
-  if (i < count) body(i);
-}
-
-template <class Body>
-void for_each(int64_t count, cudaStream_t stream, Body body) {
-  each_kernel<<<count / kThreads + 1, kThreads, 0, stream>>>(static_cast<uint32_t>(count), body);
-  check(cudaGetLastError());
-}
-
-uint32_t* words(GpuCase& gpu, int64_t count) {
-  return reinterpret_cast<uint32_t*>(gpu.allocate(4 * count));
-}
 
 // `call` is a CUB call, given its scratch memory.
 template <class Call>
@@ -41,12 +22,14 @@ Work with_scratch(GpuCase& gpu, Call call) {
   };
 }
 
-__device__ void copy_row(const Table& from, uint32_t source, const Table& to, uint32_t place) {
-  uint64_t row[kTableColumns];
+__device__ void copy_row(const Table& table, uint32_t source, uint32_t place) {
+  constexpr int kColumns = kSevenColumns.columns;
+  const auto column = [&](int k) { return reinterpret_cast<uint64_t*>(table.columns[k]); };
+  uint64_t row[kColumns];
 #pragma unroll
-  for (int column = 0; column < kTableColumns; ++column) row[column] = from.columns[column][source];
+  for (int k = 0; k < kColumns; ++k) row[k] = column(k)[source];
 #pragma unroll
-  for (int column = 0; column < kTableColumns; ++column) to.columns[column][place] = row[column];
+  for (int k = 0; k < kColumns; ++k) column(k)[place] = row[k];
 }
 
 constexpr int kRaysPerThread = 8;
@@ -83,71 +66,106 @@ struct Matches {
   bool are_equal;
 };
 
-struct Widen {
-  __host__ __device__ uint32_t operator()(uint8_t flag) const { return flag; }
-};
+constexpr int kBinnedPerThread = 4;
+
+// Lanes with one key share an atomic.
+__global__ void rank_kernel(Integers keys, uint32_t rows, uint32_t* counts, uint32_t* ranks) {
+  const uint32_t first = blockIdx.x * kThreads * kBinnedPerThread + threadIdx.x;
+  const uint32_t lane = threadIdx.x % 32;
+  uint32_t key[kBinnedPerThread];
+  uint32_t alike[kBinnedPerThread];
+  uint32_t before[kBinnedPerThread] = {};
+#pragma unroll
+  for (int k = 0; k < kBinnedPerThread; ++k)
+    key[k] = first + k * kThreads < rows ? keys[first + k * kThreads] : ~0U;
+#pragma unroll
+  for (int k = 0; k < kBinnedPerThread; ++k) {
+    alike[k] = __match_any_sync(kAllLanes, key[k]);
+    if (key[k] != ~0U && alike[k] >> lane == 1)
+      before[k] = atomicAdd(counts + key[k], __popc(alike[k]));
+  }
+#pragma unroll
+  for (int k = 0; k < kBinnedPerThread; ++k) {
+    const uint32_t rank = __shfl_sync(kAllLanes, before[k], 31 - __clz(alike[k])) +
+                          __popc(alike[k] & ((1U << lane) - 1));
+    if (key[k] != ~0U) ranks[first + k * kThreads] = rank;
+  }
+}
+
+void list_by_rank(Integers keys, uint32_t rows, const uint32_t* offsets, const uint32_t* ranks,
+                  uint32_t* list, cudaStream_t stream) {
+  const uint32_t threads = blocks_for(rows, kThreads * kBinnedPerThread) * kThreads;
+  for_each(threads, stream, [=] __device__(uint32_t) {
+    const uint32_t first = blockIdx.x * kThreads * kBinnedPerThread + threadIdx.x;
+    uint32_t places[kBinnedPerThread];
+    for (int k = 0; k < kBinnedPerThread; ++k) {
+      const uint32_t row = min(first + k * kThreads, rows - 1);
+      places[k] = offsets[keys[row]] + ranks[row];
+    }
+    for (int k = 0; k < kBinnedPerThread; ++k)
+      list[places[k]] = min(first + k * kThreads, rows - 1);
+  });
+}
+
+void sort_parts(Integers keys, int64_t rows, const uint32_t* offsets, const uint32_t* list,
+                uint32_t* order, cudaStream_t stream) {
+  for_each(rows, stream, [=] __device__(uint32_t i) {
+    const uint32_t row = list[i];
+    const uint32_t key = keys[row];
+    const uint32_t end = offsets[key + 1];
+    uint32_t place = offsets[key];
+    uint32_t k = place;
+    for (; k < end && k % 4 != 0; ++k) place += list[k] < row;
+    for (; k + 4 <= end; k += 4) {
+      const uint4 four = *reinterpret_cast<const uint4*>(list + k);
+      place += (four.x < row) + (four.y < row) + (four.z < row) + (four.w < row);
+    }
+    for (; k < end; ++k) place += list[k] < row;
+    order[place] = row;
+  });
+}
 
 }  // namespace
 
-Columns::Columns(GpuCase& gpu, int64_t rows) {
-  for (int column = 0; column < kTableColumns; ++column) {
-    const Array array = gpu.array(8, rows);
-    generate_items({Test::kCompare, 8, 0.5, rows}, column, array.data, gpu.stream());
-    table.columns[column] = reinterpret_cast<uint64_t*>(array.data);
-    buffers.at(column) = array.buffer;
-  }
-}
-
-void Columns::restore(const GpuCase& gpu, const Columns& from, int64_t rows) const {
-  for (int column = 0; column < kTableColumns; ++column) {
-    check(gpuemit_buffer_set_length(buffers.at(column), rows));
-    gpu.copy(table.columns[column], from.table.columns[column], 8 * rows);
-  }
-}
-
-bool Columns::holds(const GpuCase& gpu, const Table& expected, int64_t rows, Order order) const {
-  bool agrees = true;
-  for (int column = 0; column < kTableColumns; ++column) {
-    agrees &= gpu.holds({reinterpret_cast<std::byte*>(table.columns[column]), buffers.at(column)},
-                        expected.columns[column], 8, rows, order);
-  }
-  return agrees;
-}
-
-uint32_t* make_keys(GpuCase& gpu, int64_t rows, uint32_t parts, KeyKind kind, double share) {
-  uint32_t* keys = words(gpu, rows);
-  for_each(rows, gpu.stream(), [=] __device__(uint32_t i) {
-    const uint64_t any = random_at(kCountSequence, i);
-    const bool is_usual = random_at(kOutputSequence, i) % 10 != 0;
-    uint64_t key = any;
-    if (kind == KeyKind::kSkewed && is_usual) key = 1;
-    if (kind == KeyKind::kNearlySorted)
-      key = uint64_t{i} * parts / rows + (is_usual ? 0 : parts + any % 257 - 128);
-    keys[i] = share >= 1 || is_kept(i, share) ? key % parts : parts;
-  });
-  return keys;
-}
-
-const uint32_t* make_sequence(GpuCase& gpu, int64_t rows) {
-  uint32_t* sequence = words(gpu, rows);
-  for_each(rows, gpu.stream(), [=] __device__(uint32_t i) { sequence[i] = i; });
-  return sequence;
-}
-
+// The scratch memory is more than CUB asks for. It would report too little as an error.
 Sorter::Sorter(GpuCase& gpu, int64_t most_rows)
-    : stream_(gpu.stream()), sorted_keys_(words(gpu, most_rows)) {
-  const uint32_t* none = nullptr;
-  check(cub::DeviceRadixSort::SortPairs(nullptr, scratch_bytes_, none, sorted_keys_, none,
-                                        sorted_keys_, static_cast<int>(most_rows)));
-  scratch_ = gpu.allocate(static_cast<int64_t>(scratch_bytes_));
-}
+    : stream_(gpu.stream()),
+      sorted_keys_(gpu.room_for(most_rows)),
+      byte_keys_(gpu.room_for<uint8_t>(2 * most_rows + 512)),
+      scratch_bytes_(10 * most_rows + (1 << 20)),
+      scratch_(gpu.allocate(scratch_bytes_)) {}
 
 void Sorter::sort(const uint32_t* keys, const uint32_t* values, uint32_t* sorted_values,
-                  int64_t rows, int64_t end) const {
+                  int64_t rows, int64_t end, int first_bit) const {
   size_t bytes = scratch_bytes_;
   check(cub::DeviceRadixSort::SortPairs(scratch_, bytes, keys, sorted_keys_, values, sorted_values,
-                                        static_cast<int>(rows), 0,
+                                        static_cast<int>(rows), first_bit,
                                         std::bit_width<uint64_t>(end - 1), stream_));
+}
+
+void Sorter::sort_each_column(Integers keys, const Table& from, const Table& to, int64_t rows,
+                              int64_t end) const {
+  const auto* narrow = reinterpret_cast<const uint8_t*>(keys.data);
+  if (keys.bytes > 1) {
+    narrow = byte_keys_;
+    const auto last = static_cast<uint32_t>(rows - 1);
+    for_each(last / 4 + 1, stream_, [=, fours = byte_keys_] __device__(uint32_t i) {
+      uint32_t four = 0;
+      for (int k = 0; k < 4; ++k) four |= keys[min(4 * i + k, last)] << 8 * k;
+      reinterpret_cast<uint32_t*>(fours)[i] = four;
+    });
+  }
+  const auto sort_as = [&](auto item, int column) {
+    using Item = decltype(item);
+    size_t bytes = scratch_bytes_;
+    check(cub::DeviceRadixSort::SortPairs(
+        scratch_, bytes, narrow, byte_keys_ + detail::round_up<int64_t>(rows, 512),
+        reinterpret_cast<const Item*>(from.columns[column]),
+        reinterpret_cast<Item*>(to.columns[column]), static_cast<int>(rows), 0,
+        std::bit_width<uint64_t>(end - 1), stream_));
+  };
+  for (int column = 0; column < from.count; ++column)
+    from.item_bytes == 4 ? sort_as(uint32_t{}, column) : sort_as(uint64_t{}, column);
 }
 
 void Sorter::find_offsets(int64_t rows, uint32_t parts, uint32_t* offsets) const {
@@ -156,16 +174,19 @@ void Sorter::find_offsets(int64_t rows, uint32_t parts, uint32_t* offsets) const
   });
 }
 
-void gather_by_hand(Table from, const uint32_t* indices, int64_t count, Table to,
-                    cudaStream_t stream, const uint32_t* limit) {
-  for_each(count, stream, [=] __device__(uint32_t i) {
-    if (limit == nullptr || i < *limit) copy_row(from, indices[i], to, i);
-  });
-}
-
-void scatter_by_hand(Table from, const uint32_t* indices, int64_t count, Table to,
-                     cudaStream_t stream) {
-  for_each(count, stream, [=] __device__(uint32_t i) { copy_row(from, i, to, indices[i]); });
+Work order_by_histogram(GpuCase& gpu, Integers keys, int64_t rows, uint32_t parts, bool is_stable,
+                        uint32_t* order) {
+  uint32_t* offsets = gpu.room_for(parts + 1);
+  uint32_t* ranks = gpu.room_for(rows);
+  uint32_t* list = is_stable ? gpu.room_for(rows) : order;
+  return [=, scanner = Scanner(gpu, parts + 1), stream = gpu.stream()] {
+    check(cudaMemsetAsync(offsets, 0, size_t{kWordBytes} * parts, stream));
+    rank_kernel<<<blocks_for(rows, kThreads * kBinnedPerThread), kThreads, 0, stream>>>(
+        keys, rows, offsets, ranks);
+    scanner.scan(offsets, offsets, parts + 1);
+    list_by_rank(keys, rows, offsets, ranks, list, stream);
+    if (is_stable) sort_parts(keys, rows, offsets, list, order, stream);
+  };
 }
 
 void fill_queues_by_hand(const uint32_t* keys, int64_t rows, uint32_t* queues, uint32_t* lengths,
@@ -195,52 +216,35 @@ void look_up_keys(const Key* keys, const uint32_t* list, int64_t count, uint32_t
 template void look_up_keys(const uint8_t*, const uint32_t*, int64_t, uint32_t*, cudaStream_t);
 template void look_up_keys(const uint32_t*, const uint32_t*, int64_t, uint32_t*, cudaStream_t);
 
+void look_up_ranges(const uint32_t* offsets, const uint32_t* list, int64_t count, uint32_t* starts,
+                    uint32_t* ends, cudaStream_t stream) {
+  for_each(count, stream, [=] __device__(uint32_t i) {
+    const uint32_t* bounds = offsets + list[i];
+    const uint32_t end = bounds[1];
+    starts[i] = bounds[0];
+    ends[i] = end;
+  });
+}
+
 void launch_fill_holes(const uint8_t* alive, int64_t rows, Table table, const uint32_t* dead,
                        uint32_t* counts, cudaStream_t stream) {
   constexpr uint32_t kWorkers = 1 << 18;
   for_each(kWorkers - 1, stream, [=] __device__(uint32_t worker) {
     for (uint32_t row = rows - counts[0] + worker; row < rows; row += kWorkers - 1) {
-      if (alive[row] != 0) copy_row(table, row, table, dead[atomicAdd(&counts[1], 1)]);
+      if (alive[row] != 0) copy_row(table, row, dead[atomicAdd(&counts[1], 1)]);
     }
   });
 }
 
 Work fill_holes_by_hand(GpuCase& gpu, const uint8_t* alive, int64_t rows, Table table) {
-  uint32_t* dead = words(gpu, rows);
-  uint32_t* counts = words(gpu, 2);
+  uint32_t* dead = gpu.room_for(rows);
+  uint32_t* counts = gpu.room_for(2);
   return [=, list = cub_list<uint8_t>(gpu, alive, rows, 0, true, dead, counts),
           stream = gpu.stream()] {
     check(cudaMemsetAsync(counts + 1, 0, 4, stream));
     list();
     launch_fill_holes(alive, rows, table, dead, counts, stream);
   };
-}
-
-Work new_offsets_by_scan(GpuCase& gpu, const uint8_t* flags, int64_t rows, const uint32_t* offsets,
-                         int64_t segments, uint32_t* new_offsets) {
-  uint32_t* ranks = words(gpu, rows + 1);
-  cudaStream_t stream = gpu.stream();
-  const Work scan = with_scratch(gpu, [=](void* scratch, size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(scratch, bytes,
-                                         thrust::make_transform_iterator(flags, Widen{}), ranks,
-                                         static_cast<int>(rows + 1), stream);
-  });
-  return in_turn(scan, [=] { look_up_keys(ranks, offsets, segments + 1, new_offsets, stream); });
-}
-
-Work new_offsets_by_sums(GpuCase& gpu, const uint8_t* flags, const uint32_t* offsets,
-                         int64_t segments, uint32_t* new_offsets) {
-  uint32_t* sums = words(gpu, segments + 1);
-  cudaStream_t stream = gpu.stream();
-  const Work sum = with_scratch(gpu, [=](void* scratch, size_t& bytes) {
-    return cub::DeviceSegmentedReduce::Sum(scratch, bytes,
-                                           thrust::make_transform_iterator(flags, Widen{}), sums,
-                                           segments, offsets, offsets + 1, stream);
-  });
-  return in_turn(sum, with_scratch(gpu, [=](void* scratch, size_t& bytes) {
-                   return cub::DeviceScan::ExclusiveSum(scratch, bytes, sums, new_offsets,
-                                                        static_cast<int>(segments + 1), stream);
-                 }));
 }
 
 }  // namespace gpuemit::bench

@@ -40,7 +40,7 @@ inline Event make_event() {
 template <class Value>
 Value fetch(const Value* source, cudaStream_t stream) {
   Value value{};
-  check(cudaMemcpyAsync(&value, source, sizeof value, cudaMemcpyDeviceToHost, stream));
+  check(cudaMemcpyAsync(&value, source, sizeof value, cudaMemcpyDefault, stream));
   check(cudaStreamSynchronize(stream));
   return value;
 }

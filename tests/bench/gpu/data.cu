@@ -1,5 +1,3 @@
-#include <cuda/atomic>
-
 #include "gpu/data.hpp"
 
 namespace gpuemit::bench {
@@ -14,8 +12,13 @@ __device__ int64_t first_index() { return blockIdx.x * kThreads + threadIdx.x; }
 template <class Item>
 __global__ void write_items(Workload workload, int column, Item* items) {
   for (int64_t i = first_index(); i < workload.items; i += kStride) {
-    items[i] = item_at<Item>(workload, i, column);
+    items[i * (workload.item_bytes / sizeof(Item))] = item_at<Item>(workload, i, column);
   }
+}
+
+__global__ void write_term(Workload workload, int term, uint32_t* items) {
+  for (int64_t i = first_index(); i < workload.items; i += kStride)
+    items[i] = term_at(workload, i, term);
 }
 
 __global__ void write_mask(Workload workload, int64_t bytes, uint8_t* mask) {
@@ -26,24 +29,17 @@ __global__ void write_bytes(uint64_t sequence, int64_t length, uint8_t* bytes) {
   for (int64_t i = first_index(); i < length; i += kStride) bytes[i] = random_at(sequence, i);
 }
 
-__global__ void write_counts(Counts counts, uint32_t* output) {
-  for (int64_t i = first_index(); i < counts.items; i += kStride) output[i] = count_at(counts, i);
+__global__ void write_counts(Counts counts, Integers output) {
+  for (int64_t i = first_index(); i < counts.items; i += kStride)
+    output.set(i, count_at(counts, i));
 }
 
-// An odd multiple and a folding of the high bits are both one to one below a power of two.
-__device__ uint64_t shuffled(uint64_t index, int64_t length) {
-  for (int round = 0; round < 3; ++round) {
-    index = index * (random_at(kInputSequence, round) | 1) & (length - 1);
-    index ^= index >> 11;
-  }
-  return index;
+__global__ void write_indices(Indices shape, Integers output) {
+  for (int64_t i = first_index(); i < shape.items; i += kStride) output.set(i, index_at(shape, i));
 }
 
-__global__ void write_permutation(int64_t length, Order order, uint32_t* indices) {
-  for (int64_t i = first_index(); i < length; i += kStride) {
-    const int64_t in_order = order == Order::kReversed ? length - 1 - i : i;
-    indices[i] = order == Order::kAny ? shuffled(i, length) : in_order;
-  }
+__global__ void write_copy(Integers from, int64_t length, Integers to) {
+  for (int64_t i = first_index(); i < length; i += kStride) to.set(i, from[i]);
 }
 
 __global__ void write_picks(const uint32_t* offsets, int64_t picks, uint32_t* starts,
@@ -55,15 +51,17 @@ __global__ void write_picks(const uint32_t* offsets, int64_t picks, uint32_t* st
   }
 }
 
-template <class Item>
-__global__ void sum_hashes(const Item* items, int64_t length, Order order, uint64_t* sum) {
+template <class Word>
+__global__ void sum_hashes(const Word* items, int words, int64_t length, Order order,
+                           uint64_t* sum) {
   uint64_t own = 0;
   for (int64_t i = first_index(); i < length; i += kStride) {
-    const Item item = items[order == Order::kReversed ? length - 1 - i : i];
-    own += random_at(0, random_at(0, item) + (order == Order::kAny ? 0 : i));
+    const Word* item = items + (order == Order::kReversed ? length - 1 - i : i) * words;
+    uint64_t hash = 0;
+    for (int k = 0; k < words; ++k) hash = random_at(0, hash + item[k]);
+    own += random_at(0, hash + (order == Order::kAny ? 0 : i));
   }
-  cuda::atomic_ref<uint64_t, cuda::thread_scope_device>(*sum).fetch_add(own,
-                                                                        cuda::memory_order_relaxed);
+  atomicAdd(reinterpret_cast<unsigned long long*>(sum), own);
 }
 
 __global__ void sleep_kernel(int milliseconds) {
@@ -84,10 +82,10 @@ void sleep_on_device(int milliseconds, cudaStream_t stream) {
 
 void generate_items(const Workload& workload, int column, void* items, cudaStream_t stream) {
   if (is_record(workload.item_bytes)) {
-    return generate_bytes(kKeepSequence + 1 + column, workload.items * workload.item_bytes, items,
-                          stream);
+    generate_bytes(kKeepSequence + 1 + column, workload.items * workload.item_bytes, items, stream);
+    if (workload.item_bytes % 4 != 0) return;
   }
-  with_item_type(workload.item_bytes, [&](auto item) {
+  with_item_type(is_record(workload.item_bytes) ? 4 : workload.item_bytes, [&](auto item) {
     write_items<<<kBlocks, kThreads, 0, stream>>>(workload, column,
                                                   static_cast<decltype(item)*>(items));
   });
@@ -105,13 +103,23 @@ void generate_bytes(uint64_t sequence, int64_t length, void* bytes, cudaStream_t
   check(cudaGetLastError());
 }
 
-void generate_counts(const Counts& counts, uint32_t* output, cudaStream_t stream) {
+void generate_counts(const Counts& counts, Integers output, cudaStream_t stream) {
   write_counts<<<kBlocks, kThreads, 0, stream>>>(counts, output);
   check(cudaGetLastError());
 }
 
-void generate_permutation(int64_t length, Order order, uint32_t* indices, cudaStream_t stream) {
-  write_permutation<<<kBlocks, kThreads, 0, stream>>>(length, order, indices);
+void generate_indices(const Indices& indices, Integers output, cudaStream_t stream) {
+  write_indices<<<kBlocks, kThreads, 0, stream>>>(indices, output);
+  check(cudaGetLastError());
+}
+
+void generate_term(const Workload& workload, int term, uint32_t* items, cudaStream_t stream) {
+  write_term<<<kBlocks, kThreads, 0, stream>>>(workload, term, items);
+  check(cudaGetLastError());
+}
+
+void copy_integers(Integers from, int64_t length, Integers to, cudaStream_t stream) {
+  write_copy<<<kBlocks, kThreads, 0, stream>>>(from, length, to);
   check(cudaGetLastError());
 }
 
@@ -123,10 +131,9 @@ void pick_ranges(const uint32_t* offsets, int64_t picks, uint32_t* starts, uint3
 
 void add_checksum(const void* items, int item_bytes, int64_t length, Order order, uint64_t* sum,
                   cudaStream_t stream) {
-  if (is_record(item_bytes)) return add_checksum(items, 1, length * item_bytes, order, sum, stream);
-  with_item_type(item_bytes, [&](auto item) {
-    sum_hashes<<<kBlocks, kThreads, 0, stream>>>(static_cast<const decltype(item)*>(items), length,
-                                                 order, sum);
+  with_item_type(std::min(item_bytes & -item_bytes, 8), [&](auto word) {
+    sum_hashes<<<kBlocks, kThreads, 0, stream>>>(static_cast<const decltype(word)*>(items),
+                                                 item_bytes / sizeof word, length, order, sum);
   });
   check(cudaGetLastError());
 }

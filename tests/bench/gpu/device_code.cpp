@@ -19,13 +19,16 @@ Measurement measure_repeat(const Options& options, const Counts& shape, Form for
   std::byte* expected = gpu.allocate(gpu.total * kWordBytes);
 
   Peers peers = repeat_by_hand(gpu.hand(), input.data, kWordBytes, expected);
-  if (with_offsets) peers.erase(peers.begin());  // Two passes write no offsets.
+  peers.push_back(gpu.after_scan(cub_repeat(gpu, gpu.segments, input.data, kWordBytes, expected)));
+  // Only the peers that begin with a scan write offsets.
+  if (with_offsets)
+    std::erase_if(peers, [](const Peer& peer) { return !peer.name.starts_with("scan"); });
   return gpu.measure(
       [&] {
         repeat_by_emit({input.words(), gpu.segments.counts, gpu.items, shape.most,
                         form != Form::kPlainLoop, output.buffer, offsets.buffer});
       },
-      peers, cub_repeat(gpu, gpu.segments, input.data, kWordBytes, expected), expected, kWordBytes,
+      peers, gpu.clearing(expected, gpu.total * kWordBytes),
       ((with_offsets ? 2 : 1) * gpu.items + gpu.total) * kWordBytes,
       [&] {
         return gpu.holds(output, expected, kWordBytes, gpu.total) &&

@@ -2,15 +2,14 @@
 // kernels, so for the worst case give each a process of its own, with --case.
 #include <numeric>
 
-#include "arrow/c_data.hpp"
+#include "batch.hpp"
 #include "gpu/gpu_case.hpp"
 #include "groups.hpp"
 
 namespace gpuemit::bench {
 namespace {
 
-constexpr uint32_t kOne = 1;
-constexpr int64_t kRowLength = 4;
+constexpr int64_t kShortRow = 4;
 
 // Arguments that suit every call, and that none of the library's kernels has made.
 struct Arguments {
@@ -49,7 +48,7 @@ struct Arguments {
   gpuemit_condition low;
 };
 
-gpuemit_status count(const Arguments& a) {
+gpuemit_status count_low(const Arguments& a) {
   int64_t kept = 0;
   return gpuemit_count(a.low, &kept);
 }
@@ -73,35 +72,15 @@ gpuemit_status gather_columns(const Arguments& a) {
 
 // Imports one column with nulls, and takes some rows of it.
 gpuemit_status filter_table(const Arguments& a) {
-  using arrow::ArrowArray, arrow::ArrowDeviceArray, arrow::ArrowSchema, arrow::DeviceType;
-  void* ones = nullptr;
-  check(gpuemit_buffer_data(a.ones, &ones));
-  std::array<const void*, 2> buffers{ones, ones};
-  std::array<const void*, 1> no_buffers{};
-  const auto release = [](auto* each) { each->release = nullptr; };
-  ArrowSchema field{"I", "x", nullptr, 2, 0, nullptr, nullptr, release, nullptr};
-  ArrowArray column{a.length, -1, 0, 2, 0, buffers.data(), nullptr, nullptr, release, nullptr};
-  ArrowSchema* fields = &field;
-  ArrowArray* columns = &column;
-  ArrowSchema schema{"+s", "", nullptr, 0, 1, &fields, nullptr, release, nullptr};
-  ArrowDeviceArray batch{
-      {a.length, 0, 0, 1, 1, no_buffers.data(), &columns, nullptr, release, nullptr},
-      0,
-      DeviceType::kCuda,
-      nullptr,
-      {}};
-  gpuemit_table table = nullptr;
-  gpuemit_table kept = nullptr;
-  check(gpuemit_table_import_device(a.gpu.context().handle(), &schema, &batch, &table));
-  check(gpuemit_table_filter(table, a.low, &kept));
-  check(gpuemit_table_destroy(kept));
-  return gpuemit_table_destroy(table);
+  const void* ones = data_of(a.ones);
+  Batch batch(a.gpu.context(), a.length, {{4, ones, ones}});
+  return gpuemit_table_filter(batch.table(), a.low, batch.new_result());
 }
 
 using A = const Arguments&;
 constexpr auto kCalls = std::to_array<std::pair<const char*, gpuemit_status (*)(A)>>({
-    {"count", count},
-    {"count_axis", [](A a) { return gpuemit_count_axis(a.low, 1, kRowLength, a.out); }},
+    {"count", count_low},
+    {"count_axis", [](A a) { return gpuemit_count_axis(a.low, 1, kShortRow, a.out); }},
     {"compact", [](A a) { return gpuemit_compact(a.places, a.low, a.out, 0, nullptr); }},
     {"compact-among", compact_among},
     {"compact-holes", [](A a) { return gpuemit_compact(a.out, compared(a.out, GPUEMIT_NE, 0), a.out, GPUEMIT_UNORDERED, nullptr); }},
@@ -110,7 +89,7 @@ constexpr auto kCalls = std::to_array<std::pair<const char*, gpuemit_status (*)(
     {"compact_ranges", [](A a) { return gpuemit_compact_ranges(a.places, a.offsets, 0, a.low, a.out, a.other, 0, nullptr); }},
     {"partition", [](A a) { return gpuemit_partition(a.places, a.low, a.out, a.other, 0, nullptr); }},
     {"indices", [](A a) { return gpuemit_indices(a.low, 0, a.out, 0, nullptr); }},
-    {"indices_by_row", [](A a) { return gpuemit_indices_by_row(a.low, kRowLength, 0, a.out, a.other, nullptr); }},
+    {"indices_by_row", [](A a) { return gpuemit_indices_by_row(a.low, kShortRow, 0, a.out, a.other, nullptr); }},
     {"append", [](A a) { check(gpuemit_clear_columns(1, &a.out)); return gpuemit_append(a.places, a.out, nullptr); }},
     {"split", [](A a) { return gpuemit_split(1, &a.places, a.places, 0, a.length, &a.out, a.other, nullptr, 0, nullptr); }},
     {"offsets", [](A a) { return gpuemit_offsets(a.ones, 0, a.other, nullptr); }},
@@ -127,8 +106,8 @@ constexpr auto kCalls = std::to_array<std::pair<const char*, gpuemit_status (*)(
     {"copy", [](A a) { return gpuemit_copy(a.places, a.out); }},
     {"shift", [](A a) { return gpuemit_shift(a.places, 1, nullptr, 0, a.out); }},
     {"rotate-in-place", [](A a) { return gpuemit_rotate(a.out, 1, a.out); }},
-    {"shift_axis", [](A a) { return gpuemit_shift_axis(a.places, 1, kRowLength, 1, nullptr, 0, a.out); }},
-    {"rotate_axis", [](A a) { return gpuemit_rotate_axis(a.places, 1, kRowLength, 1, a.out); }},
+    {"shift_axis", [](A a) { return gpuemit_shift_axis(a.places, 1, kShortRow, 1, nullptr, 0, a.out); }},
+    {"rotate_axis", [](A a) { return gpuemit_rotate_axis(a.places, 1, kShortRow, 1, a.out); }},
     {"gather", [](A a) { return gpuemit_gather(a.places, a.places, 0, a.out); }},
     {"gather_columns", gather_columns},
     {"scatter", [](A a) { return gpuemit_scatter(a.places, a.places, 0, a.out); }},

@@ -9,8 +9,6 @@
 namespace gpuemit::bench {
 namespace {
 
-constexpr uint32_t kOne = 1;
-
 // The longest of the calls that it has timed.
 class Stopwatch {
  public:

@@ -9,7 +9,7 @@
 namespace gpuemit::bench {
 namespace {
 
-constexpr int kItemsPower = 27;
+constexpr int kHostItemsPower = 27;
 constexpr int64_t kItemBytes = 4;
 
 // Pinning takes longer than a case, so all cases share these.
@@ -88,7 +88,7 @@ Measurement measure(const Options& options, SelectCase& gpu, const HostArrays& h
 }
 
 void select_host_memory(Harness& harness) {
-  const int64_t most = harness.items(kItemsPower);
+  const int64_t most = harness.items(kHostItemsPower);
   const HostArrays pinned(most, true);
   const HostArrays pageable(most, false);
   const double link_rate = measure_link_rate(pinned, most * kItemBytes);

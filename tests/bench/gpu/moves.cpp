@@ -1,8 +1,7 @@
-// Moves of 1 GiB, beside the CUDA runtime's copies and fills, and plain gathers and scatters.
+// Moves of 1 GiB, beside the CUDA runtime's copies and fills, and a kernel by hand.
 #include <numeric>
 
-#include "gpu/gpu_case.hpp"
-#include "gpu/plain_kernels.hpp"
+#include "gpu/any_shape.hpp"
 #include "gpu/random_cases.hpp"
 #include "groups.hpp"
 #include "move.hpp"
@@ -47,7 +46,17 @@ Measurement measure_move(GpuCase& gpu, const Move& move, int64_t bytes) {
   }
   result.produced = items;
   result.limit_micros = limit_micros(move.traffic(bytes));
-  result.agrees = gpu.holds(output, expected, move.item_bytes, items);
+  const auto agrees = [&] { return gpu.holds(output, expected, move.item_bytes, items); };
+  result.agrees = agrees();
+  // The kernel by hand shifts toward the front alone.
+  if (result.agrees && !move.in_place && (move.motion != Motion::kShift || move.shift > 0)) {
+    const Work by_hand = [&] {
+      move_axis_by_hand({1, static_cast<uint32_t>(items), 1}, (move.shift + items) % items,
+                        move.motion == Motion::kRotate, move.item_bytes, input.data, expected,
+                        gpu.stream());
+    };
+    gpu.run_peers(result, {{"any shape", by_hand}}, gpu.clearing(expected, bytes), agrees);
+  }
   return result;
 }
 
@@ -72,27 +81,6 @@ Measurement measure_fill(GpuCase& gpu, int item_bytes, int skipped, int64_t item
   result.produced = items;
   result.limit_micros = limit_micros(bytes);
   result.agrees = gpu.holds(output, expected, item_bytes, items);
-  return result;
-}
-
-Measurement measure_permutation(GpuCase& gpu, bool scatters, Order order, int64_t items) {
-  constexpr int kBytes = sizeof(uint32_t);
-  const Array input = gpu.random_array(kBytes, items);
-  const Array output = gpu.array(kBytes, items);
-  const Array expected = gpu.array(kBytes, items);
-  const Array indices = gpu.array(kBytes, items);
-  generate_permutation(items, order, indices.words(), gpu.stream());
-  const auto ours = scatters ? gpuemit_scatter : gpuemit_gather;
-  const auto plain = scatters ? plain_scatter : plain_gather;
-
-  Measurement result;
-  result.micros = gpu.micros([&] { check(ours(input.buffer, indices.buffer, 0, output.buffer)); });
-  gpu.run_peer(result, "unchecked", [&] {
-    plain(input.words(), indices.words(), items, expected.words(), gpu.stream());
-  });
-  result.produced = items;
-  result.limit_micros = limit_micros(3 * items * kBytes);
-  result.agrees = gpu.holds(output, expected.data, kBytes, items);
   return result;
 }
 
@@ -131,44 +119,27 @@ void move_arrays(Harness& harness) {
   run("fill/1B/at-1", measure_fill, 1, 1, bytes);
   run("fill/4B/at-4", measure_fill, 4, 1, bytes / 4);
   run("fill/12B/at-0", measure_fill, 12, 0, bytes / 12);
-  for (const bool scatters : {false, true}) {
-    const std::string call = scatters ? "scatter" : "gather";
-    run(call + "/4B/reversed", measure_permutation, scatters, Order::kReversed, bytes / 4);
-    run(call + "/4B/shuffled", measure_permutation, scatters, Order::kAny, bytes / 16);
-  }
 }
 
 void draw_move(Draw& draw) {
-  const auto run = [&](const std::string& name, int64_t size, const auto& measure,
-                       const auto&... arguments) {
-    draw.run(name + "/n=" + std::to_string(size), [&] {
-      GpuCase gpu(draw.options());
-      return measure(gpu, arguments..., size);
-    });
-  };
-  if (draw.below(3) == 0) {
-    const bool scatters = draw.below(2) == 0;
-    const Order order = draw.pick({Order::kReversed, Order::kAny});
-    return run(std::string(scatters ? "scatter" : "gather") +
-                   (order == Order::kAny ? "/shuffled" : "/reversed"),
-               static_cast<int64_t>(std::bit_floor<uint64_t>(draw.items(8))), measure_permutation,
-               scatters, order);
-  }
-  Move move{draw.pick({Motion::kCopy, Motion::kShift, Motion::kRotate}), draw.pick({1, 4, 12})};
+  Move move{draw.pick({Motion::kCopy, Motion::kShift, Motion::kRotate}), draw.item_bytes()};
   const int64_t items = draw.items(move.item_bytes) + 1;
   if (move.motion != Motion::kCopy) {
-    move.shift =
-        draw.pick({1, -1}) * static_cast<int64_t>(draw.between(1, static_cast<double>(items)));
+    const int64_t distance = draw.number(1, items - 1);
+    move.shift = draw.pick({distance, -distance});
   }
-  move.in_place = move.motion != Motion::kCopy && draw.below(3) == 0;
+  move.in_place = move.motion != Motion::kCopy && draw.one_in(3);
   if (!move.in_place) {
-    move.input_skip = static_cast<int>(draw.below(16));
-    move.output_skip = static_cast<int>(draw.below(16));
+    move.input_skip = draw.skipped();
+    move.output_skip = draw.skipped();
   }
-  run(move.name(), items * move.item_bytes, measure_move, move);
+  draw.run("move/" + move.name() + "/n=" + std::to_string(items), [&] {
+    GpuCase gpu(draw.options());
+    return measure_move(gpu, move, items * move.item_bytes);
+  });
 }
 
-const RandomFamily kRandomMove{"move", 2, draw_move};
+const RandomFamily kRandomMove{"move", 1, draw_move};
 const Group kMovesGroup{"moves", "gpu", move_arrays,
                         "Moves of 1 GiB, between byte alignments or in place"};
 

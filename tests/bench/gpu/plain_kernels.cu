@@ -6,7 +6,6 @@ namespace gpuemit::bench {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kIndicesPerThread = 4;
 constexpr uint32_t kThreshold = threshold(sizeof(uint32_t));
 
 __device__ int64_t thread_index() { return int64_t{blockIdx.x} * kThreads + threadIdx.x; }
@@ -123,27 +122,56 @@ __global__ void compare_eight(const uint32_t* input, int64_t threads, Flags* mas
   mask[thread] = flags;
 }
 
-// All of a thread's loads come before its stores, so that they overlap.
-template <bool kScatters>
-__global__ void permute(const uint32_t* input, const uint32_t* indices, int64_t length,
-                        uint32_t* output) {
-  const int64_t first = int64_t{blockIdx.x} * kThreads * kIndicesPerThread + threadIdx.x;
-  uint32_t places[kIndicesPerThread];
-  uint32_t items[kIndicesPerThread];
-  for (int k = 0; k < kIndicesPerThread; ++k) {
-    places[k] = indices[min(first + k * kThreads, length - 1)];
-  }
-  for (int k = 0; k < kIndicesPerThread; ++k) {
-    items[k] = input[kScatters ? min(first + k * kThreads, length - 1) : places[k]];
-  }
-  for (int k = 0; k < kIndicesPerThread; ++k) {
-    const int64_t i = first + k * kThreads;
-    if (i < length) output[kScatters ? places[k] : i] = items[k];
+__global__ void merge_kernel(const uint4* kept, const uint4* otherwise, const uchar4* mask,
+                             int64_t vectors, uint4* output) {
+  const int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x;
+  if (i >= vectors) return;
+  const uchar4 m = mask[i];
+  const uint4 a = kept[i];
+  const uint4 b = otherwise[i];
+  output[i] = {m.x ? a.x : b.x, m.y ? a.y : b.y, m.z ? a.z : b.z, m.w ? a.w : b.w};
+}
+
+__global__ void count_columns_kernel(Axis axis, const uint8_t* mask, uint32_t* counts) {
+  const uint32_t i = blockIdx.x * kThreads + threadIdx.x;
+  if (i >= axis.outer * axis.inner) return;
+  mask += i / axis.inner * axis.inner * axis.extent + i % axis.inner;
+  uint32_t count = 0;
+#pragma unroll 16
+  for (uint32_t step = 0; step < axis.extent; ++step) count += mask[step * axis.inner] != 0;
+  counts[i] = count;
+}
+
+__global__ void count_rows_kernel(Axis axis, const uint32_t* mask, uint32_t* counts) {
+  const uint32_t row = (blockIdx.x * kThreads + threadIdx.x) / 32;
+  if (row >= axis.outer) return;
+  uint32_t count = 0;
+#pragma unroll 4
+  for (uint32_t word = threadIdx.x % 32; word < axis.extent / 4; word += 32)
+    count += __popc(__vsetne4(mask[row * (axis.extent / 4) + word], 0));
+  for (int step = 1; step < 32; step *= 2) count += __shfl_xor_sync(~0U, count, step);
+  counts[row] = count;
+}
+
+__global__ void write_points(Points points) {
+  const int64_t i = thread_index();
+  for (int axis = 0; axis < 3 && i < points.items; ++axis) {
+    points.axes[axis][i] = (random_at(kInputSequence, 3 * i + axis) >> 40) * 0x1p-24F;
   }
 }
 
-int64_t permuting_threads(int64_t length) {
-  return detail::divide_up<int64_t>(length, kIndicesPerThread);
+// Products are rounded, as a run-time kernel's are.
+__device__ uint8_t is_within(float x, float y, float z) {
+  return __fmul_rn(x, x) + __fmul_rn(y, y) + __fmul_rn(z, z) < kHalfWithinSquared;
+}
+
+__global__ void mask_by_fours(Points points, uchar4* mask) {
+  const int64_t i = thread_index();
+  if (4 * i >= points.items) return;
+  const auto four = [&](int axis) { return reinterpret_cast<const float4*>(points.axes[axis])[i]; };
+  const float4 x = four(0), y = four(1), z = four(2);
+  mask[i] = {is_within(x.x, y.x, z.x), is_within(x.y, y.y, z.y), is_within(x.z, y.z, z.z),
+             is_within(x.w, y.w, z.w)};
 }
 
 }  // namespace
@@ -165,14 +193,27 @@ void plain_mask(const Workload& workload, const uint32_t* input, void* mask, cud
   }
 }
 
-void plain_gather(const uint32_t* input, const uint32_t* indices, int64_t length, uint32_t* output,
-                  cudaStream_t stream) {
-  launch(permute<false>, permuting_threads(length), stream, input, indices, length, output);
+void plain_merge(const uint32_t* kept, const uint32_t* otherwise, const uint8_t* mask,
+                 int64_t items, uint32_t* output, cudaStream_t stream) {
+  launch(merge_kernel, items / 4, stream, reinterpret_cast<const uint4*>(kept),
+         reinterpret_cast<const uint4*>(otherwise), reinterpret_cast<const uchar4*>(mask),
+         items / 4, reinterpret_cast<uint4*>(output));
 }
 
-void plain_scatter(const uint32_t* input, const uint32_t* indices, int64_t length, uint32_t* output,
-                   cudaStream_t stream) {
-  launch(permute<true>, permuting_threads(length), stream, input, indices, length, output);
+void plain_count_axis(Axis axis, const uint8_t* mask, uint32_t* counts, cudaStream_t stream) {
+  const int64_t lines = int64_t{axis.outer} * axis.inner;
+  if (axis.inner > 1 || axis.extent % 4 != 0)
+    return launch(count_columns_kernel, lines, stream, axis, mask, counts);
+  launch(count_rows_kernel, 32 * lines, stream, axis, reinterpret_cast<const uint32_t*>(mask),
+         counts);
+}
+
+void generate_points(const Points& points) {
+  launch(write_points, points.items, points.stream, points);
+}
+
+void mask_points_within(const Points& points, void* mask) {
+  launch(mask_by_fours, points.items / 4, points.stream, points, static_cast<uchar4*>(mask));
 }
 
 }  // namespace gpuemit::bench

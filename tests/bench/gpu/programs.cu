@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "gpu/any_shape.hpp"
 #include "gpu/cub_steps.hpp"
 #include "groups.hpp"
 
@@ -22,10 +23,12 @@ using particles::blocks_for;
 using particles::kCells;
 using particles::kNeighbours;
 
-particles::Arrays arrays_of(const Table& table, int64_t first = 0) {
+constexpr int kTableColumns = kSevenColumns.columns;
+
+particles::Arrays arrays_of(const Table& table) {
   particles::Arrays arrays{};
   for (int column = 0; column < kTableColumns; ++column)
-    arrays.columns[column] = reinterpret_cast<double*>(table.columns[column] + first);
+    arrays.columns[column] = reinterpret_cast<double*>(table.columns[column]);
   return arrays;
 }
 
@@ -34,7 +37,7 @@ particles::Arrays arrays_of(const Table& table, int64_t first = 0) {
 Measurement measure_particles(GpuCase& gpu, int64_t rows) {
   const int64_t capacity = rows + rows / 16;
   cudaStream_t stream = gpu.stream();
-  const Columns start(gpu, rows);
+  const Columns start = Columns::random(gpu, kSevenColumns, rows);
   particles::scatter_at_random<<<blocks_for(rows), particles::kThreads, 0, stream>>>(
       arrays_of(start.table), rows);
 
@@ -50,10 +53,10 @@ Measurement measure_particles(GpuCase& gpu, int64_t rows) {
         }
       });
 
-  const Columns table(gpu, capacity);
-  const Columns sorted(gpu, capacity);
+  const Columns table(gpu, kSevenColumns, capacity);
+  const Columns sorted(gpu, kSevenColumns, capacity);
   Table tail = table.table;
-  for (uint64_t*& column : tail.columns) column += rows;
+  for (int column = 0; column < kTableColumns; ++column) tail.columns[column] += 8 * rows;
   const auto words = [&] { return gpu.array(4, std::max<int64_t>(capacity, kCells + 1)).words(); };
   uint32_t* cells = words();
   uint32_t* list = words();
@@ -63,7 +66,7 @@ Measurement measure_particles(GpuCase& gpu, int64_t rows) {
   auto* neighbours = reinterpret_cast<uint8_t*>(gpu.allocate(rows));
   auto* length = reinterpret_cast<int64_t*>(gpu.allocate(8));
   check(cudaMemcpyAsync(length, &rows, 8, cudaMemcpyHostToDevice, stream));
-  const uint32_t* sequence = make_sequence(gpu, capacity);
+  const uint32_t* sequence = gpu.sequence(capacity);
   const Sorter sorter(gpu, capacity);
   const Work select = cub_list<uint8_t>(gpu, neighbours, rows, kNeighbours, false, list, offsets);
   gpu.run_peer(
@@ -75,22 +78,24 @@ Measurement measure_particles(GpuCase& gpu, int64_t rows) {
         look_up_keys(neighbours, list, leavers, keys, stream);
         sorter.sort(keys, list, order, leavers, kNeighbours);
         sorter.find_offsets(leavers, kNeighbours, offsets);
-        gather_by_hand(table.table, order, leavers, tail, stream);
+        move_by_hand(table.table, integers_of(order), leavers, tail, stream);
         const int64_t arrivals = fetch(offsets + kNeighbours, stream);
         particles::find_cells<<<blocks_for(arrivals), particles::kThreads, 0, stream>>>(
             arrays_of(tail), arrivals, reinterpret_cast<int32_t*>(cells + rows));
         sorter.sort(cells, sequence, order, rows + arrivals, kCells + 1);
         sorter.find_offsets(rows + arrivals, kCells, offsets);
-        gather_by_hand(table.table, order, rows + arrivals, sorted.table, stream, offsets + kCells);
+        move_by_hand(table.table, integers_of(order), rows + arrivals, sorted.table, stream,
+                     {.by_column = true, .limit = offsets + kCells});
       },
-      [&] { table.restore(gpu, start, rows); });
+      [&] { table.restore(start, rows); });
 
   result.produced = fetch(offsets + kCells, stream);
-  result.agrees = gpu.holds({particles::address_of<std::byte>(box.cell_offsets), box.cell_offsets},
-                            offsets, 4, kCells + 1);
+  result.agrees =
+      gpu.holds({particles::address_of<std::byte>(box.cell_offsets), box.cell_offsets, 4}, offsets,
+                4, kCells + 1);
   for (int column = 0; column < kTableColumns; ++column) {
     result.agrees &= gpu.holds({reinterpret_cast<std::byte*>(box.particles.arrays.columns[column]),
-                                box.particles.buffers[column]},
+                                box.particles.buffers[column], 8},
                                sorted.table.columns[column], 8, result.produced);
   }
   result.limit_micros =
@@ -111,7 +116,7 @@ Measurement measure_wavefront(GpuCase& gpu, int32_t rays) {
   const std::array queues{words(), words()};
   uint32_t* offsets = words();
   auto* counts = reinterpret_cast<int32_t*>(offsets);
-  const uint32_t* sequence = make_sequence(gpu, rays + 1);
+  const uint32_t* sequence = gpu.sequence(rays + 1);
   const Sorter sorter(gpu, rays);
   const auto frame = [&](bool waits) {
     check(cudaMemsetAsync(light, 0, int64_t{4} * rays, stream));
@@ -140,10 +145,10 @@ Measurement measure_wavefront(GpuCase& gpu, int32_t rays) {
   gpu.run_peers(result,
                 {{"graph", [&] { check(cudaGraphLaunch(replay, stream)); }},
                  {"waiting", [&] { frame(true); }}},
-                light, int64_t{4} * rays, [&] {
+                gpu.clearing(light, int64_t{4} * rays), [&] {
                   return gpu.holds(
-                      {reinterpret_cast<std::byte*>(tracer.light.data), tracer.light.buffer}, light,
-                      4, rays);
+                      {reinterpret_cast<std::byte*>(tracer.light.data), tracer.light.buffer, 4},
+                      light, 4, rays);
                 });
   check(cudaGraphExecDestroy(replay));
   check(cudaGraphDestroy(graph));

@@ -4,58 +4,56 @@
 
 #include <map>
 
-#include "harness.hpp"
-#include "workload.hpp"
+#include "gpu/columns.hpp"
 
 namespace gpuemit::bench {
 
 // The choices of one case.
 class Draw {
  public:
-  Draw(Harness& harness, int index)
-      : harness_(harness),
-        name_(std::to_string(index)),
-        next_(random_at(harness.options().seed, index)) {}
+  Draw(Harness& harness, int index);
 
-  [[nodiscard]] const Options& options() const { return harness_.options(); }
+  // With a pace and spare room of their own, which a family may overrule.
+  Options& options() { return options_; }
 
   int64_t below(int64_t bound) { return static_cast<int64_t>(random_at(0, next_++) % bound); }
+  bool one_in(int64_t cases) { return below(cases) == 0; }
 
   template <class Value>
   Value pick(std::initializer_list<Value> values) {
     return values.begin()[below(std::ssize(values))];
   }
 
-  // Evenly on a logarithmic scale.
-  double between(double least, double most) {
-    constexpr int64_t kSteps = 1 << 30;
-    return least * std::pow(most / least, static_cast<double>(below(kSteps)) / kSteps);
-  }
+  // These two are even on a logarithmic scale.
+  double between(double least, double most);
+  int64_t number(int64_t least, int64_t most);
 
-  // As many as take 10^3 to 10^9 bytes, in a multiple of `step`.
-  int64_t items(int64_t item_bytes, int64_t step = 1) {
-    const int64_t bytes = std::llround(between(1e3, 1e9)) >> options().shrink;
-    return std::max<int64_t>(bytes / item_bytes / step, 1) * step;
-  }
+  // As many as take 10^3 to 10^9 bytes.
+  int64_t items(int64_t item_bytes);
+  // Integers, or records one time in three.
+  int item_bytes();
+  // Items from a well-aligned address to the start of an array.
+  int skipped();
+  // One column, or up to kMostColumns one time in three.
+  Layout layout();
+  // Any type that holds `most`.
+  gpuemit_type integer_type(int64_t most);
 
-  Workload workload(Test test, int item_bytes, int columns = 1) {
-    const double fraction =
-        below(2) == 0 ? between(0.0001, 0.5) : static_cast<double>(1 + below(99)) / 100;
-    return {test,
-            item_bytes,
-            fraction,
-            items(int64_t{item_bytes} * columns),
-            pick({Pattern::kRandom, Pattern::kRandom, Pattern::kClustered, Pattern::kHalfSparse,
-                  Pattern::kPeriodic}),
-            static_cast<int>(below(2) * below(16))};
-  }
+  // Any condition that can be put on such rows.
+  Workload workload(const Layout& layout, int64_t rows);
+  // With as many rows as items() gives for them and their mask.
+  Workload workload(const Layout& layout);
+  // Each item and each result takes so many bytes. No count is above `bound`.
+  Counts counts(int64_t item_bytes, int64_t result_bytes, int64_t bound = INT32_MAX);
+  // Keys or indices that repeat.
+  Indices keys(int64_t items, int64_t places);
 
-  void run(const std::string& name, const std::function<Measurement()>& measure) {
-    harness_.run_case(name_ + "/" + name, measure);
-  }
+  // The name begins with the call.
+  void run(const std::string& name, const std::function<Measurement()>& measure);
 
  private:
   Harness& harness_;
+  Options options_;
   std::string name_;
   uint64_t next_;
 };

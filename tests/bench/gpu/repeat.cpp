@@ -6,24 +6,28 @@
 namespace gpuemit::bench {
 namespace {
 
-Measurement measure(const Options& options, const Counts& shape, int item_bytes) {
-  CountsCase gpu(options, shape);
-  const Array input = gpu.random_array(item_bytes, gpu.items);
-  const Array output = gpu.array(item_bytes, gpu.total);
-  std::byte* expected = gpu.allocate(gpu.total * item_bytes);
+Measurement measure_repeat(CountsCase& gpu, int item_bytes) {
+  const Array input = gpu.random_array(item_bytes, gpu.items, gpu.skipped);
+  const Array output = gpu.array(item_bytes, gpu.total, gpu.skipped);
+  std::byte* expected = gpu.array(item_bytes, gpu.total, gpu.skipped).data;
 
+  Peers peers = repeat_by_hand(gpu.hand(), input.data, item_bytes, expected);
+  if (has_repeat_peers(item_bytes)) {
+    peers.push_back(
+        gpu.after_scan(cub_repeat(gpu, gpu.segments, input.data, item_bytes, expected)));
+  }
   return gpu.measure(
-      [&] { check(gpuemit_repeat(input.buffer, gpu.counts, output.buffer, 0, nullptr)); },
-      repeat_by_hand(gpu.hand(), input.data, item_bytes, expected),
-      cub_repeat(gpu, gpu.segments, input.data, item_bytes, expected), expected, item_bytes,
-      (gpu.items + gpu.total) * item_bytes,
+      [&] { check(gpuemit_repeat(input.buffer, gpu.counts, output.buffer, 0, gpu.count())); },
+      peers, gpu.clearing(expected, gpu.total * item_bytes), (gpu.items + gpu.total) * item_bytes,
       [&] { return gpu.holds(output, expected, item_bytes, gpu.total); });
 }
 
 void emit_repeat(Harness& harness) {
   const auto run = [&](int item_bytes, const char* name, const Counts& shape) {
-    harness.run_case(std::to_string(item_bytes) + "B/" + name,
-                     [&] { return measure(harness.options(), shape, item_bytes); });
+    harness.run_case(std::to_string(item_bytes) + "B/" + name, [&] {
+      CountsCase gpu(harness.options(), shape);
+      return measure_repeat(gpu, item_bytes);
+    });
   };
   const int64_t items = harness.items(25);
   run(4, "0..16", up_to(16, items));
@@ -41,14 +45,13 @@ void emit_repeat(Harness& harness) {
 }
 
 void draw_repeat(Draw& draw) {
-  const int item_bytes = draw.pick({1, 4, 8, 12});
-  const auto most = static_cast<int64_t>(draw.between(1, 200));
-  const Counts shape{draw.pick({Spread::kUniform, Spread::kUniform, Spread::kOneInTwenty}),
-                     draw.items(4 + item_bytes * (1 + most / 2)), 0, most};
-  draw.run("repeat/" + std::to_string(item_bytes) + "B/0.." + std::to_string(most) +
-               (shape.spread == Spread::kUniform ? "" : "/one-in-20") +
-               "/n=" + std::to_string(shape.items),
-           [&] { return measure(draw.options(), shape, item_bytes); });
+  const Layout layout{1, draw.item_bytes(), draw.skipped()};
+  const Counts shape = draw.counts(kWordBytes + layout.item_bytes, layout.item_bytes);
+  const gpuemit_type type = draw.integer_type(shape.most);
+  draw.run("repeat/" + layout.name() + "/" + shape.name() + "/" + type_name(type), [&] {
+    CountsCase gpu(draw.options(), shape, type, layout.skipped);
+    return measure_repeat(gpu, layout.item_bytes);
+  });
 }
 
 const RandomFamily kRandomRepeat{"repeat", 2, draw_repeat};

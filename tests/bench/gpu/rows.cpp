@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kRowLength = 20'000;
 
-Measurement measure(SelectCase& gpu) {
+Measurement measure_rows(SelectCase& gpu) {
   const int64_t items = gpu.workload.items;
   const int rows = static_cast<int>(items / kRowLength);
   const Array counts = gpu.array(4, rows);
@@ -36,7 +36,7 @@ void select_rows(Harness& harness) {
   const int64_t rows = std::max(1000 >> harness.options().shrink, 1);
   for (const double fraction : {0.01, 0.5}) {
     const Workload workload{Test::kBytes, 4, fraction, rows * kRowLength};
-    run_selection(harness, shape_name(workload), workload, measure);
+    run_selection(harness, shape_name(workload), workload, measure_rows);
   }
 }
 

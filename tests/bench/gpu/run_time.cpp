@@ -1,33 +1,13 @@
 // Run-time kernels, beside the same generators compiled ahead and beside a mask with CUB.
 #include "gpu/counts_case.hpp"
 #include "gpu/device_kernels.hpp"
-#include "gpu/points.hpp"
+#include "gpu/kernel.hpp"
+#include "gpu/plain_kernels.hpp"
 #include "gpu/select_case.hpp"
 #include "groups.hpp"
 
 namespace gpuemit::bench {
 namespace {
-
-class Kernel {
- public:
-  Kernel(GpuCase& gpu, const std::string& body) {
-    check(gpuemit_kernel_create(gpu.context().handle(), nullptr, body.c_str(), &handle_));
-  }
-
-  void reads(const char* name, gpuemit_buffer buffer) const {
-    check(gpuemit_kernel_bind_array(handle_, name, buffer, GPUEMIT_READ_ONLY));
-  }
-  void emits(const char* name, gpuemit_buffer buffer, int64_t most) const {
-    check(gpuemit_kernel_bind_output(handle_, name, buffer, most, 0));
-  }
-  [[nodiscard]] Work run(int64_t items) const {
-    check(gpuemit_kernel_compile(handle_, 0));
-    return [this, items] { check(gpuemit_kernel_run(handle_, items, 0, nullptr)); };
-  }
-
- private:
-  gpuemit_kernel handle_ = nullptr;
-};
 
 // `read_words` is what the generator reads in all.
 Measurement compare(GpuCase& gpu, const Work& ours, const Array& output, const Work& ahead,
@@ -41,7 +21,7 @@ Measurement compare(GpuCase& gpu, const Work& ours, const Array& output, const W
   return result;
 }
 
-Measurement measure_repeat(const Options& options, const Counts& shape, int64_t most) {
+Measurement measure_kernel_repeat(const Options& options, const Counts& shape, int64_t most) {
   CountsCase gpu(options, shape);
   const Array input = gpu.random_array(kWordBytes, gpu.items);
   const Array output = gpu.array(kWordBytes, gpu.total);
@@ -70,18 +50,20 @@ Measurement measure_filter(SelectCase& gpu) {
   return compare(gpu, kernel.run(items), gpu.output, ahead, expected, items);
 }
 
-Measurement measure_columns(SelectCase& gpu) {
+Measurement measure_points(SelectCase& gpu) {
   const int64_t items = gpu.workload.items;
   const Kernel kernel(gpu, "if (x[i] * x[i] + y[i] * y[i] + z[i] * z[i] < " +
                                std::to_string(kHalfWithinSquared) +
                                "f) { xs.emit(x[i]); ys.emit(y[i]); zs.emit(z[i]); }");
   Points points{{}, items, gpu.stream()};
+  Table axes{3, kWordBytes, {}};
   std::array<Array, 3> outputs{};
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name(1, "xyz"[axis]);
-    points.axes[axis] = reinterpret_cast<float*>(gpu.column().data);
+    axes.columns[axis] = gpu.column().data;
+    points.axes[axis] = reinterpret_cast<float*>(axes.columns[axis]);
     std::byte* kept = gpu.column().data;
-    outputs[axis] = {kept, gpu.context().full_buffer(kept, GPUEMIT_FLOAT32, items)};
+    outputs[axis] = {kept, gpu.context().full_buffer(kept, GPUEMIT_FLOAT32, items), kWordBytes};
     kernel.reads(name.c_str(),
                  gpu.context().full_buffer(points.axes[axis], GPUEMIT_FLOAT32, items));
     kernel.emits((name + "s").c_str(), outputs[axis].buffer, 1);
@@ -90,22 +72,29 @@ Measurement measure_columns(SelectCase& gpu) {
 
   Measurement result;
   result.micros = gpu.micros(kernel.run(items));
-  gpu.run_peer(result, "mask+3 CUB", [&] {
-    mask_points_within(points, gpu.cub.mask);
-    for (const float* axis : points.axes) cub_select(gpu.cub, axis, gpu.expected);
-  });
-  result.produced = fetch(gpu.cub.count, gpu.stream());
+  const Columns expected(gpu, {3, kWordBytes}, items);
+  const Work mask = [&] { mask_points_within(points, gpu.cub.mask); };
+  const Work select_each = [&] {
+    for (int axis = 0; axis < 3; ++axis)
+      cub_select(gpu.cub, axes.columns[axis], expected.table.columns[axis]);
+  };
+  const Work pack = [&, packer = gpu.packer()] { packer.pack(axes, expected.table); };
+  gpu.run_peers(
+      result,
+      {{"mask+3 CUB", in_turn(mask, select_each)}, {"mask+count+pack", in_turn(mask, pack)}},
+      expected.clearing(), [&] {
+        result.produced = gpu.kept();
+        bool agrees = true;
+        for (int axis = 0; axis < 3; ++axis)
+          agrees &= gpu.holds(outputs[axis], expected[axis].data, kWordBytes, result.produced);
+        return agrees;
+      });
   result.limit_micros = limit_micros(3 * (items + result.produced) * kWordBytes);
-  result.agrees = true;
-  for (int axis = 0; axis < 3; ++axis) {
-    cub_select(gpu.cub, points.axes[axis], gpu.expected);
-    result.agrees &= gpu.holds(outputs[axis], gpu.expected, kWordBytes, result.produced);
-  }
   return result;
 }
 
 void run_repeat(Harness& harness, const char* name, const Counts& shape, int64_t most) {
-  harness.run_case(name, [&] { return measure_repeat(harness.options(), shape, most); });
+  harness.run_case(name, [&] { return measure_kernel_repeat(harness.options(), shape, most); });
 }
 
 void kernels_bounded(Harness& harness) {
@@ -124,7 +113,7 @@ void kernels_unbounded(Harness& harness) {
 
 void kernels_columns(Harness& harness) {
   const Workload workload{Test::kBytes, kWordBytes, 0.5, harness.items(kGpuItemsPower)};
-  run_selection(harness, shape_name(workload), workload, measure_columns);
+  run_selection(harness, shape_name(workload), workload, measure_points);
 }
 
 const Group kKernelsGroup{"kernels", "gpu", kernels_bounded,

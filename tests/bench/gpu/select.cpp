@@ -1,4 +1,4 @@
-// One column into another, in input order or in any, beside CUB's ordered selection.
+// Compaction of one column or several, in input order or in any.
 #include "gpu/select_case.hpp"
 #include "groups.hpp"
 
@@ -31,24 +31,49 @@ void select_unordered(Harness& harness) {
   }
 }
 
+void select_columns(Harness& harness) {
+  for (const double fraction : {0.01, 0.5, 0.9}) {
+    const Workload workload{Test::kBytes, 4, fraction, harness.items(kGpuItemsPower), {}, 0, 8};
+    run_selection(harness, shape_name(workload), workload,
+                  [](SelectCase& gpu) { return measure_compact(gpu); });
+  }
+}
+
+// These runs are short and the host's clock is noisy.
+void select_small(Harness& harness) {
+  const auto run = [&](const char* name, Pace pace, double fraction, int64_t items) {
+    Options options = at_pace(harness.options(), pace);
+    options.repeats *= 50;
+    for (const Test test : kTests) {
+      const Workload workload{test, 4, fraction, items};
+      harness.run_case(name + full_name(workload), [&] {
+        SelectCase gpu(options, workload);
+        return measure_compact(gpu);
+      });
+    }
+  };
+  run("waited/", Pace::kWaited, 0.0001, 1'000'000);
+  run("replayed/", Pace::kReplayed, 0.5, 4096);
+}
+
 void draw_compact(Draw& draw) {
-  Test test = draw.pick({Test::kBits, Test::kBytes, Test::kCompare, Test::kBytes, Test::kChanges});
-  int item_bytes = test == Test::kChanges ? draw.pick({1, 4}) : draw.pick({1, 2, 4, 8});
-  if (test == Test::kBytes && draw.below(2) == 0) item_bytes = draw.pick({3, 12, 16, 64});
-  if (test == Test::kBytes && item_bytes == 4 && draw.below(2) == 0) test = Test::kWords;
-  const Order order = draw.below(5) == 0 && !is_record(item_bytes) ? Order::kAny : Order::kForward;
-  run_selection(draw, order == Order::kAny ? "any-order" : "compact",
-                draw.workload(test, item_bytes),
+  const Order order = draw.one_in(5) ? Order::kAny : Order::kForward;
+  run_selection(draw, order == Order::kAny ? "compact/any-order" : "compact",
+                draw.workload(draw.layout()),
                 [=](SelectCase& gpu) { return measure_compact(gpu, order); });
 }
 
-const RandomFamily kRandomCompact{"compact", 6, draw_compact};
+const RandomFamily kRandomCompact{"compact", 5, draw_compact};
 const Group kBitsGroup{"bits", "gpu", select_by_bits, "Compaction of 2^28 items by a bit mask"};
 const Group kBytesGroup{"bytes", "gpu", select_by_bytes, "Compaction of 2^28 items by a byte mask"};
 const Group kCompareGroup{"compare", "gpu", select_by_comparison,
                           "Compaction of 2^28 items by a comparison on them"};
 const Group kUnorderedGroup{"unordered", "gpu", select_unordered,
                             "Compaction of 2^28 items in any order"};
+const Group kColumnsGroup{"columns", "gpu", select_columns,
+                          "Eight columns of 2^28 items under one byte mask"};
+const Group kSmallGroup{"small", "gpu", select_small,
+                        "100 of 10^6 until the host has the count, and half of 4,096 in a graph"};
 
 }  // namespace
 }  // namespace gpuemit::bench

@@ -1,93 +1,70 @@
-// A workload on the GPU, set up for gpuemit and for CUB.
+// A workload on the GPU, set up for gpuemit and for its peers.
 #pragma once
 
+#include "gpu/any_shape.hpp"
 #include "gpu/cub_select.hpp"
-#include "gpu/gpu_case.hpp"
 #include "gpu/random_cases.hpp"
 
 namespace gpuemit::bench {
 
 constexpr int kGpuItemsPower = 28;
 
-struct SelectCase : GpuCase {
-  SelectCase(const Options& options, const Workload& shape) : GpuCase(options), workload(shape) {
-    std::byte* mask = allocate(mask_bytes(workload) + 3);  // Peers read bits by the word.
-    generate_mask(workload, mask, stream());
-    generate_items(workload, 0, input.data, stream());
-    condition = context().condition(workload, input.buffer, mask);
+// A workload's condition, for gpuemit and for kernels by hand.
+struct Selection {
+  // A comparison, or changes, read `first`. It gets the workload's items.
+  Selection(GpuCase& gpu, const Workload& workload, const Array& first);
+  // With a column of its own, where it needs one.
+  Selection(GpuCase& gpu, const Workload& workload);
 
-    // Several times what CUB asks for. It would report too little as an error.
-    const int64_t scratch_bytes = workload.items / 8 + (1 << 20);
-    void* scratch = allocate(scratch_bytes);
-    auto* count = reinterpret_cast<int32_t*>(allocate(sizeof(int32_t)));
-    cub = {workload, mask, scratch, static_cast<size_t>(scratch_bytes), count, stream()};
+  [[nodiscard]] bool reads_items() const {
+    return predicate.test == Test::kCompare || predicate.test == Test::kChanges;
   }
+  // The same, for other items that are like the first.
+  [[nodiscard]] gpuemit_condition on(gpuemit_buffer items) const;
+
+  Predicate predicate;
+  gpuemit_condition condition = nullptr;
+  std::byte* mask = nullptr;  // From the well-aligned address.
+};
+
+struct SelectCase : GpuCase {
+  SelectCase(const Options& options, const Workload& shape);
 
   Array column() { return array(workload.item_bytes, workload.items, workload.skipped); }
+  Packer packer() { return {*this, selection.predicate, workload.items, cub.count}; }
+  // As the last peer counted them.
+  [[nodiscard]] int64_t kept() const { return fetch(cub.count, stream()); }
+  // CUB takes one column at a time, so it needs a mask for several.
+  [[nodiscard]] bool suits_cub() const { return workload.columns == 1 || !selection.reads_items(); }
 
-  // Fills in what follows from CUB's count, where the kept items are in `output` and `expected`.
-  void conclude(Measurement& result, Order order = Order::kForward) const {
-    result.produced = fetch(cub.count, stream());
-    result.limit_micros = limit_micros(traffic(workload, result.produced));
-    result.agrees = holds(output, expected, workload.item_bytes, result.produced, order);
-  }
+  // Fills in what follows from the peer's count, where the kept items are in `output` and
+  // `expected`.
+  void conclude(Measurement& result) const;
 
   Workload workload;
-  Array input = column();
-  Array output = column();
-  std::byte* expected = column().data;
-  gpuemit_condition condition = nullptr;
+  Layout layout{workload.columns, workload.item_bytes, workload.skipped};
+  Columns inputs = Columns::random(*this, layout, workload.items);
+  Columns outputs{*this, layout, workload.items};
+  Columns theirs{*this, layout, workload.items};
+  // The first column of each.
+  Array input = inputs[0];
+  Array output = outputs[0];
+  std::byte* expected = theirs[0].data;
+  Selection selection{*this, workload, input};
+  gpuemit_condition condition = selection.condition;
   CubSelection cub{};
 };
 
-// One column into another, beside CUB's ordered selection.
-inline Measurement measure_compact(SelectCase& gpu, Order order) {
-  const int32_t flags = order == Order::kAny ? GPUEMIT_UNORDERED : 0;
-  Measurement result;
-  result.micros = gpu.micros([&] {
-    check(gpuemit_compact(gpu.input.buffer, gpu.condition, gpu.output.buffer, flags, nullptr));
-  });
-  gpu.run_peer(result, "CUB", [&] { cub_select(gpu.cub, gpu.input.data, gpu.expected); });
-  gpu.conclude(result, order);
-  return result;
-}
+// Beside CUB's ordered selection, and beside count, scan and pack by hand.
+Measurement measure_compact(SelectCase& gpu, Order order = Order::kForward);
 
 using MeasureSelection = std::function<Measurement(SelectCase&)>;
 
-inline void run_selection(Harness& harness, const std::string& name, const Workload& workload,
-                          const MeasureSelection& measure) {
-  harness.run_case(name, [&] {
-    SelectCase gpu(harness.options(), workload);
-    return measure(gpu);
-  });
-}
-
-inline void run_selection(Draw& draw, const std::string& call, const Workload& workload,
-                          const MeasureSelection& measure) {
-  draw.run(call + "/" + full_name(workload) + "/n=" + std::to_string(workload.items) + "/from-" +
-               std::to_string(workload.skipped),
-           [&] {
-             SelectCase gpu(draw.options(), workload);
-             return measure(gpu);
-           });
-}
-
-// As the cases of run_wide_selections().
-inline Workload draw_wide_workload(Draw& draw) {
-  const Test test = draw.pick({Test::kBytes, Test::kCompare});
-  return draw.workload(test, draw.pick({4, 8}));
-}
-
+void run_selection(Harness& harness, const std::string& name, const Workload& workload,
+                   const MeasureSelection& measure);
+void run_selection(Draw& draw, const std::string& call, const Workload& workload,
+                   const MeasureSelection& measure);
 // The cases for which CUB's in-place selection and its partition are compiled.
-inline void run_wide_selections(Harness& harness, const MeasureSelection& measure) {
-  for (const Test test : {Test::kBytes, Test::kCompare}) {
-    for (const int item_bytes : {4, 8}) {
-      for (const double fraction : {0.01, 0.5, 0.9}) {
-        const Workload workload{test, item_bytes, fraction, harness.items(kGpuItemsPower)};
-        run_selection(harness, full_name(workload), workload, measure);
-      }
-    }
-  }
-}
+void run_wide_selections(Harness& harness, const MeasureSelection& measure);
 
 }  // namespace gpuemit::bench

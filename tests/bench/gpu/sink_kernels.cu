@@ -101,12 +101,14 @@ void fill_sink(Way way, const NumberedRows& rows,
   }
 }
 
-void number_by_emit(const NumberedRows& rows) {
+void number_by_emit(Way way, const NumberedRows& rows) {
   const uint32_t* input = rows.input;
   const uint32_t* counts = rows.counts;
   const auto one = [=] __device__(int64_t i, auto& values) {
     for (uint32_t k = 0; k < counts[i]; ++k) values.emit(input[i] + k);
   };
+  if (way == Way::kLooseEmit)
+    return check(emit<uint32_t, kLooseBound>(rows.items, one, rows.values));
   if (rows.owners == nullptr) return check(emit<uint32_t, 16>(rows.items, one, rows.values));
 
   const auto two = [=] __device__(int64_t i, auto& values, auto& owners) {
@@ -122,7 +124,7 @@ void number_by_emit(const NumberedRows& rows) {
 }  // namespace
 
 void number_rows(Way way, const NumberedRows& rows) {
-  if (way == Way::kEmit) return number_by_emit(rows);
+  if (way == Way::kEmit || way == Way::kLooseEmit) return number_by_emit(way, rows);
   if (way == Way::kBoundedSink) {
     Sink<uint32_t> sink;
     check(sink.open({rows.values}));

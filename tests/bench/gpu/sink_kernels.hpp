@@ -13,14 +13,17 @@ enum class Way {
   kCountedSink,
   kBoundedSink,
   kEmit,
+  kLooseEmit,  // With a bound of kLooseBound.
   kCollector,
-  kAppender
+  kAppender,
 };
+
+constexpr int kLooseBound = 8160;
 
 // Row k of item i is `input[i] + k`, and i in a second column unless that is null.
 struct NumberedRows {
   const uint32_t* input;
-  const uint32_t* counts;  // Up to 16.
+  const uint32_t* counts;  // Up to 16 for kEmit and kBoundedSink.
   int64_t items;
   gpuemit_buffer counts_buffer;
   gpuemit_buffer values;
@@ -28,7 +31,7 @@ struct NumberedRows {
   cudaStream_t stream;
 };
 
-// A collector, an appender and a bounded sink take one column.
+// A collector, an appender, a bounded sink and a loose emit take one column.
 void number_rows(Way way, const NumberedRows& rows);
 
 }  // namespace gpuemit::bench

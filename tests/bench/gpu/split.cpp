@@ -1,4 +1,6 @@
-// Split, beside CUB's radix sort on just the keys' bits. The peers give no offsets.
+// Split, beside sorts on just the keys' bits and histograms. The peers give no offsets, and have
+// the keys as aligned words too.
+#include "gpu/any_shape.hpp"
 #include "gpu/cub_steps.hpp"
 #include "gpu/random_cases.hpp"
 #include "groups.hpp"
@@ -6,172 +8,208 @@
 namespace gpuemit::bench {
 namespace {
 
-struct SplitCase : GpuCase {
-  SplitCase(const Options& options, int64_t length, uint32_t count, KeyKind kind, double share = 1)
-      : GpuCase(options),
-        rows(length),
-        parts(count),
-        keys(make_keys(*this, rows, parts, kind, share)),
-        key_buffer(context().full_items(keys, 4, rows)),
-        offsets(array(4, parts + 1)),
-        sorter(*this, rows) {}
-
-  double time_split(int32_t columns, const gpuemit_buffer* inputs, const gpuemit_buffer* outputs,
-                    gpuemit_buffer order, int32_t flags = 0) {
-    return micros([&] {
-      check(gpuemit_split(columns, inputs, key_buffer, 0, parts, outputs, offsets.buffer, order,
-                          flags, nullptr));
-    });
+// With no columns, the result is the order of the rows.
+struct SplitShape {
+  [[nodiscard]] std::string name() const {
+    return (layout.columns == 0 ? "order" : layout.name()) + "/" + std::to_string(keys.places) +
+           "/" + keys.spacing_name() + (order == Order::kAny ? "/any-order" : "") +
+           (keys.inside < 1 ? "/few" : "") + "/n=" + std::to_string(keys.items);
   }
 
-  // After the peer has sorted this many keys.
-  void conclude(Measurement& result, int64_t kept, int64_t moved_bytes) {
-    uint32_t* expected = array(4, parts + 1).words();
-    sorter.find_offsets(kept, parts, expected);
-    result.agrees &= holds(offsets, expected, 4, parts + 1);
-    result.produced = kept;
-    result.limit_micros = limit_micros(4 * rows + kept * moved_bytes);
-  }
-
-  int64_t rows;
-  uint32_t parts;
-  uint32_t* keys;
-  gpuemit_buffer key_buffer;
-  Array offsets;
-  Sorter sorter;
+  Layout layout;
+  Indices keys;
+  Order order = Order::kForward;  // Any only where there are no columns.
+  gpuemit_type key_type = GPUEMIT_UINT32;
+  gpuemit_type offset_type = GPUEMIT_UINT32;
 };
 
-Measurement measure_words(SplitCase& gpu) {
-  const Array input = gpu.random_array(4, gpu.rows);
-  const Array output = gpu.array(4, gpu.rows);
-  uint32_t* expected = gpu.array(4, gpu.rows).words();
-  Measurement result;
-  result.micros = gpu.time_split(1, &input.buffer, &output.buffer, nullptr);
-  gpu.run_peer(result, "sort",
-               [&] { gpu.sorter.sort(gpu.keys, input.words(), expected, gpu.rows, gpu.parts); });
-  result.agrees = gpu.holds(output, expected, 4, gpu.rows);
-  gpu.conclude(result, gpu.rows, 8);
-  return result;
+struct SplitCase : GpuCase {
+  SplitCase(const Options& options, const SplitShape& wanted) : GpuCase(options), shape(wanted) {}
+
+  [[nodiscard]] Work gathering(int64_t length, const Moving& how) const {
+    return [this, length, how] {
+      move_by_hand(inputs.table, integers_of(order), length, expected.table, stream(), how);
+    };
+  }
+
+  SplitShape shape;
+  int64_t rows = shape.keys.items;
+  uint32_t parts = static_cast<uint32_t>(shape.keys.places);
+  Array keys = index_array(shape.keys, shape.key_type, shape.layout.skipped);
+  uint32_t* words = index_array(shape.keys).words();
+  Columns inputs = Columns::random(*this, shape.layout, rows);
+  Columns outputs{*this, shape.layout, rows};
+  Columns expected{*this, shape.layout, rows};
+  Array offsets = typed_array(shape.offset_type, parts + 1);
+  Sorter sorter{*this, rows};
+  uint32_t* order = room_for(rows);  // The peers'.
+  Work sort = [this, numbers = sequence(rows)] { sorter.sort(words, numbers, order, rows, parts); };
+};
+
+// Those that write the case's `order`.
+Peers ordering_peers(SplitCase& gpu) {
+  constexpr int64_t kMostInStablePart = 128;
+  constexpr uint32_t kLeastPartsForAtomics = 1024;
+  const Spacing spacing = gpu.shape.keys.spacing;
+  const bool is_stable = gpu.shape.order == Order::kForward;
+  const bool has_small_parts = (spacing == Spacing::kEven || spacing == Spacing::kNearlySorted) &&
+                               gpu.rows <= kMostInStablePart * gpu.parts;
+  Peers peers{{"sort", gpu.sort}};
+  if (is_stable ? has_small_parts : gpu.parts >= kLeastPartsForAtomics) {
+    peers.push_back({"histogram", order_by_histogram(gpu, gpu.keys.integers(), gpu.rows, gpu.parts,
+                                                     is_stable, gpu.order)});
+  }
+  return peers;
 }
 
-Measurement measure_table(SplitCase& gpu) {
-  const Columns inputs(gpu, gpu.rows);
-  const Columns outputs(gpu, gpu.rows);
-  const Columns expected(gpu, gpu.rows);
-  const uint32_t* sequence = make_sequence(gpu, gpu.rows);
-  uint32_t* order = gpu.array(4, gpu.rows).words();
-  Measurement result;
-  result.micros =
-      gpu.time_split(kTableColumns, inputs.buffers.data(), outputs.buffers.data(), nullptr);
-  gpu.run_peer(result, "sort+gather", [&] {
-    gpu.sorter.sort(gpu.keys, sequence, order, gpu.rows, gpu.parts);
-    gather_by_hand(inputs.table, order, gpu.rows, expected.table, gpu.stream());
-  });
-  result.agrees = outputs.holds(gpu, expected.table, gpu.rows);
-  gpu.conclude(result, gpu.rows, int64_t{16} * kTableColumns);
-  return result;
+Peers moving_peers(SplitCase& gpu) {
+  constexpr uint32_t kMostForByteKeys = 256;
+  const Layout& layout = gpu.shape.layout;
+  Peers peers;
+  for (const Peer& first : ordering_peers(gpu)) {
+    const auto add = [&](const char* name, const Moving& how) {
+      peers.push_back({first.name + name, in_turn(first.work, gpu.gathering(gpu.rows, how))});
+    };
+    add("+gather", {});
+    if (layout.columns > 1) add("+by column", {.by_column = true});
+    if (gpu.parts > kMostForByteKeys) continue;
+    add("+interleaved", {.ways = gpu.parts});
+    if (layout.columns > 1) add("+interleaved by column", {.by_column = true, .ways = gpu.parts});
+  }
+  if (layout.columns == 1 && layout.item_bytes == kWordBytes) {
+    peers.push_back({"sort", [&] {
+                       gpu.sorter.sort(gpu.words, gpu.inputs[0].words(), gpu.expected[0].words(),
+                                       gpu.rows, gpu.parts);
+                     }});
+  }
+  if (gpu.parts <= kMostForByteKeys && (layout.item_bytes == 4 || layout.item_bytes == 8)) {
+    peers.push_back({"sort each column", [&] {
+                       gpu.sorter.sort_each_column(gpu.keys.integers(), gpu.inputs.table,
+                                                   gpu.expected.table, gpu.rows, gpu.parts);
+                     }});
+  }
+  return peers;
 }
 
 // The peer is told how many rows have a part, for which it would have to wait.
-Measurement measure_few_rows(SplitCase& gpu) {
-  const Columns inputs(gpu, gpu.rows);
-  const Columns outputs(gpu, gpu.rows);
-  const Columns expected(gpu, gpu.rows);
-  uint32_t* list = gpu.array(4, gpu.rows).words();
-  uint32_t* found = gpu.array(4, gpu.rows).words();
-  uint32_t* order = gpu.array(4, gpu.rows).words();
-  const Work select = cub_list(gpu, gpu.keys, gpu.rows, gpu.parts, false, list, order);
+void compare_few_rows(SplitCase& gpu, Measurement& result) {
+  uint32_t* list = gpu.room_for(gpu.rows);
+  uint32_t* found = gpu.room_for(gpu.rows);
+  const Work select = cub_list(gpu, gpu.words, gpu.rows, gpu.parts, false, list, gpu.order);
   select();
-  const int64_t kept = fetch(order, gpu.stream());
-  Measurement result;
-  result.micros = gpu.time_split(kTableColumns, inputs.buffers.data(), outputs.buffers.data(),
-                                 nullptr, GPUEMIT_DROP_OUTSIDE);
-  gpu.run_peer(result, "select+sort+gather", [&] {
-    select();
-    look_up_keys(gpu.keys, list, kept, found, gpu.stream());
-    gpu.sorter.sort(found, list, order, kept, gpu.parts);
-    gather_by_hand(inputs.table, order, kept, expected.table, gpu.stream());
+  const int64_t kept = result.produced = fetch(gpu.order, gpu.stream());
+  const Work sort = in_turn(select, [&] {
+    look_up_keys(gpu.words, list, kept, found, gpu.stream());
+    gpu.sorter.sort(found, list, gpu.order, kept, gpu.parts);
   });
-  result.agrees = outputs.holds(gpu, expected.table, kept);
-  gpu.conclude(result, kept, int64_t{16} * kTableColumns);
-  return result;
+  gpu.run_peers(
+      result,
+      {{"select+sort+gather", in_turn(sort, gpu.gathering(kept, {}))},
+       {"select+sort+interleaved", in_turn(sort, gpu.gathering(kept, {.ways = gpu.parts}))}},
+      gpu.expected.clearing(), [&] { return gpu.outputs.holds(gpu.expected.table, kept); });
 }
 
-Measurement measure_queues(SplitCase& gpu, bool in_any_order) {
-  const Array order = gpu.array(4, gpu.rows);
-  const uint32_t* sequence = make_sequence(gpu, gpu.rows);
-  uint32_t* expected = gpu.array(4, gpu.rows).words();
-  Measurement result;
-  result.micros =
-      gpu.time_split(0, nullptr, nullptr, order.buffer, in_any_order ? GPUEMIT_UNORDERED : 0);
-  const Work sort = [&] { gpu.sorter.sort(gpu.keys, sequence, expected, gpu.rows, gpu.parts); };
-  gpu.run_peer(result, "sort", sort);
-  result.agrees = gpu.holds(order, expected, 4, gpu.rows);
-  if (in_any_order) {
-    uint32_t* queues = gpu.array(4, kQueues * gpu.rows).words();
-    uint32_t* lengths = gpu.array(4, kQueues).words();
-    gpu.run_peer(result, "histogram",
-                 [&] { fill_queues_by_hand(gpu.keys, gpu.rows, queues, lengths, gpu.stream()); });
-    for (int queue = 0; queue < kQueues; ++queue) {
-      const uint32_t length = fetch(lengths + queue, gpu.stream());
-      const uint32_t* ours = order.words() + fetch(gpu.offsets.words() + queue, gpu.stream());
-      result.agrees &= gpu.checksum(queues + queue * gpu.rows, 4, length, Order::kAny) ==
-                       gpu.checksum(ours, 4, length, Order::kAny);
-    }
+// Two orders agree if they have the same rows, and their keys come in the same order.
+void compare_orders(SplitCase& gpu, const Array& ours, Measurement& result) {
+  uint32_t* found = gpu.room_for(gpu.rows);
+  const auto keys_by = [&](const uint32_t* order) {
+    look_up_keys(gpu.words, order, gpu.rows, found, gpu.stream());
+    return gpu.checksum(found, kWordBytes, gpu.rows);
+  };
+  gpu.run_peers(result, ordering_peers(gpu), gpu.clearing(gpu.order, kWordBytes * gpu.rows), [&] {
+    return gpu.holds(ours, gpu.order, kWordBytes, gpu.rows, gpu.shape.order) &&
+           keys_by(ours.words()) == keys_by(gpu.order);
+  });
+  if (gpu.shape.order != Order::kAny || gpu.parts != kQueues) return;
+
+  uint32_t* queues = gpu.room_for(kQueues * gpu.rows);
+  uint32_t* lengths = gpu.room_for(kQueues);
+  gpu.run_peer(result, "queues",
+               [&] { fill_queues_by_hand(gpu.words, gpu.rows, queues, lengths, gpu.stream()); });
+  const uint32_t* next = ours.words();
+  for (int queue = 0; queue < kQueues; ++queue) {
+    const uint32_t length = fetch(lengths + queue, gpu.stream());
+    result.agrees &= gpu.checksum(queues + queue * gpu.rows, kWordBytes, length, Order::kAny) ==
+                     gpu.checksum(next, kWordBytes, length, Order::kAny);
+    next += length;
   }
-  gpu.conclude(result, gpu.rows, 4);
-  return result;
 }
 
-const char* name_of(KeyKind kind) {
-  constexpr std::array kNames{"", "/skewed", "/nearly-sorted"};
-  return kNames.at(static_cast<size_t>(kind));
+Measurement measure_split(const Options& options, const SplitShape& shape) {
+  SplitCase gpu(options, shape);
+  const int columns = shape.layout.columns;
+  const bool drops = shape.keys.inside < 1;
+  const Array order =
+      columns == 0 ? gpu.array(kWordBytes, gpu.rows, shape.layout.skipped) : Array{};
+  const int32_t flags =
+      (drops ? GPUEMIT_DROP_OUTSIDE : 0) | (shape.order == Order::kAny ? GPUEMIT_UNORDERED : 0);
+
+  Measurement result;
+  result.micros = gpu.micros([&] {
+    check(gpuemit_split(columns, gpu.inputs.buffers.data(), gpu.keys.buffer, 0, gpu.parts,
+                        gpu.outputs.buffers.data(), gpu.offsets.buffer, order.buffer, flags,
+                        gpu.count()));
+  });
+  result.produced = gpu.rows;
+  if (drops) {
+    compare_few_rows(gpu, result);
+  } else if (columns == 0) {
+    compare_orders(gpu, order, result);
+  } else {
+    gpu.run_peers(result, moving_peers(gpu), gpu.expected.clearing(),
+                  [&] { return gpu.outputs.holds(gpu.expected.table, gpu.rows); });
+  }
+  // Every case has run a sort of its keys.
+  uint32_t* offsets = gpu.room_for(gpu.parts + 1);
+  gpu.sorter.find_offsets(result.produced, gpu.parts, offsets);
+  result.agrees &= gpu.holds(gpu.offsets, offsets, kWordBytes, gpu.parts + 1);
+  result.limit_micros =
+      limit_micros(gpu.keys.item_bytes * gpu.rows +
+                   result.produced * (2 * shape.layout.row_bytes() + order.item_bytes));
+  return result;
 }
 
 void split_rows(Harness& harness) {
-  const auto run = [&](const std::string& shape, int power, uint32_t parts, KeyKind kind,
-                       const auto& measure, double share = 1) {
-    harness.run_case(
-        shape + "/2^" + std::to_string(power) + "/" + std::to_string(parts) + name_of(kind), [&] {
-          SplitCase gpu(harness.options(), harness.items(power), parts, kind, share);
-          return measure(gpu);
-        });
+  const auto run = [&](const Layout& layout, int power, int64_t parts,
+                       Spacing spacing = Spacing::kEven, Order order = Order::kForward,
+                       double inside = 1) {
+    const SplitShape shape{layout, {spacing, harness.items(power), parts, 1, inside}, order};
+    harness.run_case(shape.name(), [&] { return measure_split(harness.options(), shape); });
   };
-  for (const uint32_t parts : {4, 8, 32, 256, 1024, 4096})
-    run("4B", 27, parts, KeyKind::kEven, measure_words);
-  for (const uint32_t parts : {32, 256, 4096})
-    run("4B", 27, parts, KeyKind::kSkewed, measure_words);
+  constexpr Layout kWords{1, kWordBytes};
+  constexpr Layout kNone{0, kWordBytes};
+  for (const int parts : {4, 8, 32, 256, 1024, 4096}) run(kWords, 27, parts);
+  for (const int parts : {32, 256, 4096}) run(kWords, 27, parts, Spacing::kHot);
   for (const int power : {16, 20}) {
-    for (const uint32_t parts : {8, 256}) run("4B", power, parts, KeyKind::kEven, measure_words);
+    for (const int parts : {8, 256}) run(kWords, power, parts);
   }
-  for (const uint32_t parts : {4, 8, 32, 256, 4096, 1 << 20})
-    run("7x8B", 25, parts, KeyKind::kEven, measure_table);
-  run("7x8B", 25, 1 << 20, KeyKind::kNearlySorted, measure_table);
-  run("7x8B-2%", 24, 26, KeyKind::kEven, measure_few_rows, 0.02);
-  for (const int power : {21, 24}) {
-    run("queues", power, kQueues, KeyKind::kEven,
-        [](SplitCase& gpu) { return measure_queues(gpu, false); });
-    run("any-order", power, kQueues, KeyKind::kEven,
-        [](SplitCase& gpu) { return measure_queues(gpu, true); });
+  for (const int parts : {4, 8, 32, 256, 4096, 1 << 20}) run(kSevenColumns, 25, parts);
+  run(kSevenColumns, 25, 1 << 20, Spacing::kNearlySorted);
+  run(kSevenColumns, 24, 26, Spacing::kEven, Order::kForward, 0.02);
+  for (const Order order : {Order::kForward, Order::kAny}) {
+    for (const int power : {21, 24}) run(kNone, power, kQueues, Spacing::kEven, order);
+    for (const Spacing spacing : {Spacing::kNearlySorted, Spacing::kEven})
+      run(kNone, 24, 1 << 18, spacing, order);
   }
 }
 
 void draw_split(Draw& draw) {
-  const bool is_table = draw.below(2) == 0;
-  const int64_t rows = draw.items(is_table ? 60 : 8);
-  const auto parts = static_cast<uint32_t>(draw.between(2, 1 << 20));
-  const KeyKind kind = draw.pick({KeyKind::kEven, KeyKind::kSkewed, KeyKind::kNearlySorted});
-  draw.run(std::string(is_table ? "split/7x8B/" : "split/4B/") + std::to_string(parts) +
-               name_of(kind) + "/n=" + std::to_string(rows),
-           [&] {
-             SplitCase gpu(draw.options(), rows, parts, kind);
-             return is_table ? measure_table(gpu) : measure_words(gpu);
-           });
+  SplitShape shape{draw.layout(), {}};
+  if (draw.one_in(5)) {
+    shape.layout.columns = 0;
+    shape.order = draw.pick({Order::kForward, Order::kAny});
+  }
+  const int64_t rows = draw.items(shape.layout.row_bytes() + 8);
+  shape.keys = draw.keys(rows, draw.number(2, 1 << 20));
+  shape.key_type = draw.integer_type(shape.keys.places - 1);
+  shape.offset_type = draw.integer_type(rows);
+  draw.run("split/" + shape.name() + "/" + type_name(shape.key_type),
+           [&] { return measure_split(draw.options(), shape); });
 }
 
 const RandomFamily kRandomSplit{"split", 2, draw_split};
 const Group kSplitGroup{"split", "gpu", split_rows,
-                        "Split by key: the rows, how many, and the parts"};
+                        "Split by key: the rows, the parts, the keys and how many"};
 
 }  // namespace
 }  // namespace gpuemit::bench

@@ -1,123 +1,194 @@
-// Removal in place, gather and scatter, on seven columns of 8-byte items.
-#include "gpu/cub_select.hpp"
+// Arrow tables on the GPU, beside the same steps by hand. The table calls allocate their results
+// and wait. The peers have their memory beforehand, and wait for the number of rows alone.
+#include "batch.hpp"
 #include "gpu/cub_steps.hpp"
+#include "gpu/ranges.hpp"
+#include "gpu/select_case.hpp"
 #include "groups.hpp"
 
 namespace gpuemit::bench {
 namespace {
 
-constexpr int64_t kRowBytes = int64_t{8} * kTableColumns;
+enum class TableCall { kFilter, kTake, kSplit };
 
-Measurement measure_removal(GpuCase& gpu, int64_t rows, double dropped, Order order) {
-  const Workload workload{Test::kBytes, 8, 1 - dropped, rows};
-  const Columns original(gpu, rows);
-  const Columns ours(gpu, rows);
-  const Columns theirs(gpu, rows);
-  auto* alive = reinterpret_cast<uint8_t*>(gpu.allocate(rows));
-  generate_mask(workload, alive, gpu.stream());
-  gpuemit_condition condition = gpu.context().condition(workload, nullptr, alive);
-  uint32_t* list = gpu.array(4, rows).words();
-  uint32_t* count = gpu.array(4, 1).words();
-  const Work select = cub_list<uint8_t>(gpu, alive, rows, 0, false, list, count);
-  select();
-  const int64_t kept = fetch(count, gpu.stream());
+struct TableShape {
+  TableCall call;
+  Layout numbers;
+  bool has_nulls;  // In each column of numbers.
+  int strings;     // Columns.
+  Counts lengths;  // Of each column's strings.
+  Workload kept;
+  Indices keys;
+};
 
-  Measurement result;
-  const int32_t flags = order == Order::kAny ? GPUEMIT_UNORDERED : 0;
-  result.micros = gpu.micros(
-      [&] {
-        check(gpuemit_compact_columns(kTableColumns, ours.buffers.data(), condition,
-                                      ours.buffers.data(), flags, nullptr));
-      },
-      [&] { ours.restore(gpu, original, rows); });
-  result.agrees = true;
-  const auto run_peer = [&](const char* name, const Work& work) {
-    gpu.run_peer(result, name, work, [&] { theirs.restore(gpu, original, rows); });
-    result.agrees &= ours.holds(gpu, theirs.table, kept, order);
-  };
-  const int64_t scratch_bytes = rows / 8 + (1 << 20);
-  const CubSelection cub{workload,
-                         alive,
-                         gpu.allocate(scratch_bytes),
-                         static_cast<size_t>(scratch_bytes),
-                         reinterpret_cast<int32_t*>(count),
-                         gpu.stream()};
-  run_peer("select*7", [&] {
-    for (uint64_t* column : theirs.table.columns) cub_select_in_place(cub, column);
-  });
-  // This one needs a second table.
-  run_peer("list+gather", in_turn(select, [&] {
-             gather_by_hand(original.table, list, rows, theirs.table, gpu.stream(), count);
-           }));
-  if (order == Order::kAny) run_peer("holes", fill_holes_by_hand(gpu, alive, rows, theirs.table));
-  result.produced = kept;
-  result.limit_micros = limit_micros(
-      rows + kRowBytes * (order == Order::kAny ? 2 * (rows - kept) * kept / rows : rows + kept));
-  return result;
-}
+// How a call chooses its rows, and the same by hand.
+struct Rows {
+  Work ours;
+  Work list;  // Writes the case's list.
+  Work move;  // Writes the expected numbers, and may read the list.
+  int64_t length;
+};
 
-void remove_rows(Harness& harness) {
-  const auto run = [&](const char* name, double dropped, Order order) {
-    harness.run_case(name, [&] {
-      GpuCase gpu(harness.options());
-      return measure_removal(gpu, harness.items(24), dropped, order);
-    });
-  };
-  run("in-order/1%", 0.01, Order::kForward);
-  run("in-order/50%", 0.5, Order::kForward);
-  run("any-order/0.01%", 0.0001, Order::kAny);
-  run("any-order/1%", 0.01, Order::kAny);
-  run("any-order/10%", 0.1, Order::kAny);
-  run("any-order/50%", 0.5, Order::kAny);
-}
-
-const Group kRemovalGroup{"removal", "gpu", remove_rows,
-                          "Dropping some of 2^24 rows of seven columns, in place"};
-
-enum class Motion : uint8_t { kGather, kScatter, kScatterInAnyOrder };
-
-Measurement measure_permutation(GpuCase& gpu, int64_t rows, Motion motion, Order order) {
-  const Columns inputs(gpu, rows);
-  const Columns outputs(gpu, rows);
-  const Columns expected(gpu, rows);
-  const Array indices = gpu.array(4, rows);
-  generate_permutation(rows, order, indices.words(), gpu.stream());
-  Measurement result;
-  result.micros = gpu.micros([&] {
-    check(motion == Motion::kGather
-              ? gpuemit_gather_columns(kTableColumns, inputs.buffers.data(), indices.buffer, 0,
-                                       outputs.buffers.data(), 0, nullptr)
-              : gpuemit_scatter_columns(kTableColumns, inputs.buffers.data(), indices.buffer, 0,
-                                        outputs.buffers.data(),
-                                        motion == Motion::kScatter ? 0 : GPUEMIT_UNORDERED));
-  });
-  gpu.run_peer(result, "unchecked", [&] {
-    if (motion == Motion::kGather)
-      return gather_by_hand(inputs.table, indices.words(), rows, expected.table, gpu.stream());
-    scatter_by_hand(inputs.table, indices.words(), rows, expected.table, gpu.stream());
-  });
-  result.agrees = outputs.holds(gpu, expected.table, rows);
-  result.produced = rows;
-  result.limit_micros = limit_micros(rows * (4 + 2 * kRowBytes));
-  return result;
-}
-
-void permute_rows(Harness& harness) {
-  constexpr std::array kNames{"gather", "scatter", "scatter-any-order"};
-  for (const Motion motion : {Motion::kGather, Motion::kScatter, Motion::kScatterInAnyOrder}) {
-    for (const Order order : {Order::kReversed, Order::kAny}) {
-      harness.run_case(kNames.at(static_cast<size_t>(motion)) +
-                           std::string(order == Order::kAny ? "/shuffled" : "/reversed"),
-                       [&] {
-                         GpuCase gpu(harness.options());
-                         return measure_permutation(gpu, harness.items(24), motion, order);
-                       });
+struct TableCase : CountsCase {
+  TableCase(const Options& options, const TableShape& wanted)
+      : CountsCase(options, wanted.lengths), table(wanted) {
+    std::vector<BatchColumn> columns;
+    for (int k = 0; k < table.numbers.columns; ++k) {
+      if (table.has_nulls) validities.push_back(random_array(kWordBytes, items / 32 + 1).words());
+      columns.push_back({table.numbers.item_bytes, numbers[k].data,
+                         table.has_nulls ? validities.back() : nullptr});
     }
+    for (int k = 0; k < table.strings; ++k) {
+      texts.push_back(random_array(1, total));
+      columns.push_back({1, texts.back().data, nullptr, segments.offsets});
+    }
+    batch = std::make_unique<Batch>(context(), items, columns);
   }
+
+  [[nodiscard]] Work gathering(int64_t length) const {
+    return [this, length] {
+      move_by_hand(numbers.table, integers_of(list), length, expected.table, stream(),
+                   {.by_column = true});
+    };
+  }
+
+  [[nodiscard]] bool has(gpuemit_buffer buffer, const void* items_expected, int bytes,
+                         int64_t length) const {
+    return holds({static_cast<std::byte*>(data_of(buffer)), buffer, bytes}, items_expected, bytes,
+                 length);
+  }
+
+  TableShape table;
+  Columns numbers = Columns::random(*this, table.numbers, items);
+  Columns expected{*this, table.numbers, items};
+  uint32_t* list = room_for(items);
+  std::vector<const uint32_t*> validities;
+  std::vector<Array> texts;
+  std::unique_ptr<Batch> batch;
+};
+
+Rows filtered_rows(TableCase& gpu) {
+  const Selection selection(gpu, gpu.table.kept);
+  int32_t* count = gpu.peer_count();
+  const Packer packer(gpu, selection.predicate, gpu.items, count);
+  const Work list = [=, &gpu] {
+    packer.list(integers_of(gpu.list));
+    gpu.wait();
+  };
+  list();
+  Rows rows{[=, &gpu] {
+              check(gpuemit_table_filter(gpu.batch->table(), selection.condition,
+                                         gpu.batch->new_result()));
+            },
+            list, gpu.gathering(*count), *count};
+  if (gpu.table.strings == 0 && !gpu.table.has_nulls) {
+    rows.list = [] {};
+    rows.move = [=, &gpu] { packer.pack(gpu.numbers.table, gpu.expected.table); };
+  }
+  return rows;
 }
 
-const Group kIndexedGroup{"indexed", "gpu", permute_rows,
-                          "Gather and scatter of 2^24 rows of seven columns"};
+Rows taken_rows(TableCase& gpu) {
+  const int64_t length = gpu.items / 2;
+  const Array indices = gpu.index_array({Spacing::kShuffled, length, gpu.items});
+  gpu.list = indices.words();
+  return {[=, &gpu] {
+            check(gpuemit_table_take(gpu.batch->table(), indices.buffer, nullptr,
+                                     gpu.batch->new_result()));
+          },
+          [] {}, gpu.gathering(length), length};
+}
+
+Rows sorted_rows(TableCase& gpu) {
+  const int64_t parts = gpu.table.keys.places;
+  const Array keys = gpu.index_array(gpu.table.keys);
+  const Work sort = [=, &gpu, sorter = Sorter(gpu, gpu.items), sequence = gpu.sequence(gpu.items)] {
+    sorter.sort(keys.words(), sequence, gpu.list, gpu.items, parts);
+  };
+  sort();
+  return {[=, &gpu] {
+            check(gpuemit_table_split(gpu.batch->table(), keys.buffer, parts, nullptr,
+                                      gpu.batch->new_result()));
+          },
+          sort, gpu.gathering(gpu.items), gpu.items};
+}
+
+Measurement measure_table(TableCase& gpu) {
+  constexpr std::array kChoosers{filtered_rows, taken_rows, sorted_rows};
+  const Rows rows = kChoosers.at(static_cast<size_t>(gpu.table.call))(gpu);
+  const Layout& layout = gpu.table.numbers;
+  Work common = in_turn(rows.list, rows.move);
+  std::vector<uint32_t*> validities;
+  for (const uint32_t* from : gpu.validities) {
+    uint32_t* to = validities.emplace_back(gpu.room_for(rows.length / 32 + 1));
+    common = in_turn(common,
+                     [&, from, to] { gather_bits(from, gpu.list, rows.length, to, gpu.stream()); });
+  }
+  // There is a peer for each way to join strings.
+  std::vector<Joined> texts;
+  Peers peers{{"by hand", common}};
+  Work clear = gpu.expected.clearing();
+  for (const Array& text : gpu.texts) {
+    const Joined& joined = texts.emplace_back(join_listed(gpu, text, gpu.list, rows.length, [] {}));
+    peers.resize(joined.peers.size(), peers[0]);
+    for (size_t k = 0; k < peers.size(); ++k)
+      peers[k] = {joined.peers[k].name, in_turn(peers[k].work, joined.peers[k].work)};
+    clear = in_turn(clear, gpu.clearing(joined.items, joined.total));
+  }
+
+  Measurement result;
+  result.micros = gpu.micros(rows.ours, [&] { gpu.batch->new_result(); });
+  gpu.run_peers(result, peers, clear, [&] {
+    bool agrees = true;
+    for (int k = 0; k < layout.columns; ++k) {
+      const ColumnBuffers ours = gpu.batch->result(k);
+      agrees &= gpu.has(ours.values, gpu.expected[k].data, layout.item_bytes, rows.length);
+      // A result with no nulls need not have a validity.
+      if (ours.validity == nullptr && (!gpu.table.has_nulls || rows.length < 32)) continue;
+      agrees &= gpu.checksum(data_of(ours.validity), 1, rows.length / 8) ==
+                gpu.checksum(validities.at(k), 1, rows.length / 8);
+    }
+    for (int k = 0; k < gpu.table.strings; ++k) {
+      const ColumnBuffers ours = gpu.batch->result(layout.columns + k);
+      agrees &= gpu.has(ours.values, texts[k].items, 1, texts[k].total) &&
+                gpu.has(ours.offsets, texts[k].ranges.offsets, kWordBytes, rows.length + 1);
+    }
+    return agrees;
+  });
+  result.produced = rows.length;
+  int64_t bytes = rows.length * layout.row_bytes();
+  for (const Joined& text : texts) bytes += text.total + kWordBytes * rows.length;
+  result.limit_micros = limit_micros(2 * bytes);
+  return result;
+}
+
+void draw_table(Draw& draw) {
+  draw.options().setting = {Pace::kWaited};
+  TableShape shape{
+      draw.pick({TableCall::kFilter, TableCall::kFilter, TableCall::kTake, TableCall::kSplit}),
+      {static_cast<int>(draw.number(1, 16)), draw.pick({1, 2, 4, 8})},
+      draw.one_in(2),
+      draw.pick({0, 1, 1, 4}),
+      {},
+      {},
+      {}};
+  shape.lengths = draw.counts(shape.numbers.row_bytes() + int64_t{kWordBytes} * (shape.strings + 1),
+                              shape.strings, shape.strings == 0 ? 1 : INT32_MAX);
+  shape.kept = draw.workload({1, kWordBytes}, shape.lengths.items);
+  shape.keys = draw.keys(shape.lengths.items, draw.number(2, 4096));
+  const std::array<std::string, 3> calls{
+      "filter/" + full_name(shape.kept), "take",
+      "split/" + std::to_string(shape.keys.places) + "/" + shape.keys.spacing_name()};
+  draw.run("tables/" + calls.at(static_cast<size_t>(shape.call)) + "/" + shape.numbers.name() +
+               (shape.has_nulls ? "/nulls/" : "/") + std::to_string(shape.strings) + "-strings/" +
+               shape.lengths.name(),
+           [&] {
+             TableCase gpu(draw.options(), shape);
+             return measure_table(gpu);
+           });
+}
+
+const RandomFamily kRandomTable{"tables", 1, draw_table};
 
 }  // namespace
 }  // namespace gpuemit::bench

@@ -7,7 +7,7 @@ namespace {
 
 void run(Harness& harness, const Workload& workload, const std::string& suffix = "") {
   run_selection(harness, full_name(workload) + suffix, workload,
-                [](SelectCase& gpu) { return measure_compact(gpu, Order::kForward); });
+                [](SelectCase& gpu) { return measure_compact(gpu); });
 }
 
 // Runs a workload with each of the grid's tests, on 1- and 4-byte items.
@@ -59,6 +59,7 @@ void wide_records(Harness& harness) {
       run(harness, {Test::kBytes, item_bytes, fraction, harness.items(30) / item_bytes});
     }
   }
+  run(harness, {Test::kCompare, 16, 0.5, harness.items(kGpuItemsPower)});
 }
 
 void wide_conditions(Harness& harness) {
@@ -74,7 +75,8 @@ const Group kWidePatternsGroup{"wide-patterns", "wide", wide_patterns,
                                "Clustered, periodic and half sparse, 2^28 items"};
 const Group kWideSlicesGroup{"wide-slices", "wide", wide_slices,
                              "Input, mask and output at unaligned addresses"};
-const Group kWideRecordsGroup{"wide-records", "wide", wide_records, "1 GiB of 3- to 64-byte items"};
+const Group kWideRecordsGroup{"wide-records", "wide", wide_records,
+                              "1 GiB of 3- to 64-byte items, and 2^28 of 16 bytes"};
 const Group kWideConditionsGroup{"wide-conditions", "wide", wide_conditions,
                                  "4-byte masks, and changes beside CUB's Unique"};
 
