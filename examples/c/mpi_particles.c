@@ -3,18 +3,17 @@
  *
  *   mpiexec -n RANKS mpi_particles CELLS FILE
  *
- * Each rank emits for its own cells. The particles fly to other cells, so the ranks exchange them
- * through gpuemit_split() and MPI_Alltoallv. FILE gets two 64-bit numbers for each particle: the
- * cell where it lands, and the one that it came from. They are in that order, for any number of
- * ranks.
+ * Each rank emits for its own cells. The particles fly to other cells, and migrate to the ranks
+ * that have those. FILE gets two 64-bit numbers for each particle: the cell where it lands, and the
+ * one that it came from. They are in that order, for any number of ranks.
  */
 #include <inttypes.h>
 #include <limits.h>
-#include <mpi.h>
+#include <stddef.h>
 
 #include "buffers.h"
 #include "check.h"
-#include "gpuemit.h"
+#include "gpuemit_mpi.h"
 
 enum { kHot = 60, kMostParticles = 3, kFlight = 7919 };
 
@@ -32,12 +31,14 @@ static gpuemit_buffer particle_buffer(gpuemit_context context, int64_t length,
   return buffer;
 }
 
-/* Sorts particles by their keys, keeping the order of those with one key. */
-static void split(gpuemit_context context, Particle* items, int64_t length, gpuemit_buffer from,
-                  gpuemit_buffer keys, int64_t base, int64_t parts, gpuemit_buffer offsets) {
+/* Sorts particles by one of their cells, and keeps the order of those with the same one. */
+static gpuemit_buffer sorted(gpuemit_context context, gpuemit_buffer from, int64_t byte_offset,
+                             int64_t cells) {
+  gpuemit_buffer keys;
   gpuemit_buffer to = particle_buffer(context, 0, NULL);
-  check(gpuemit_split(1, &from, keys, base, parts, &to, offsets, NULL, GPUEMIT_GROW, NULL));
-  check(gpuemit_buffer_read(to, 0, length, items));
+  check(gpuemit_buffer_field(from, byte_offset, GPUEMIT_INT64, &keys));
+  check(gpuemit_split(1, &from, keys, 0, cells + 1, &to, NULL, NULL, GPUEMIT_GROW, NULL));
+  return to;
 }
 
 /* Gives a host array of the sources of the particles of `cells` cells from `first`. */
@@ -69,40 +70,18 @@ static int64_t* list_particles(gpuemit_context context, int64_t first, int64_t c
   return list;
 }
 
-/* Sends each particle to the rank that has its target. Gives those that arrive, by source. */
-static Particle* exchange(gpuemit_context context, Particle* leaving, int64_t* count, int64_t cells,
-                          int ranks) {
-  int32_t* target_ranks = allocate(*count * sizeof *target_ranks);
-  for (int64_t i = 0; i < *count; ++i)
-    target_ranks[i] = (int32_t)(((leaving[i].target + 1) * ranks - 1) / cells);
-  gpuemit_buffer offsets = empty_buffer(context, GPUEMIT_INT32, ranks + 1);
-  split(context, leaving, *count, particle_buffer(context, *count, leaving),
-        buffer_of(context, GPUEMIT_INT32, *count, target_ranks), 0, ranks, offsets);
-  free(target_ranks);
+static void check_all(gpuemit_status status) {
+  if (status != GPUEMIT_OK) fail(gpuemit_status_name(status), gpuemit_exchange_last_error());
+}
 
-  const size_t each = (size_t)ranks + 1;
-  int* send_offsets = allocate(4 * each * sizeof(int));
-  int* send_counts = send_offsets + each;
-  int* receive_offsets = send_counts + each;
-  int* receive_counts = receive_offsets + each;
-  check(gpuemit_buffer_read(offsets, 0, ranks + 1, send_offsets));
-  for (int rank = 0; rank < ranks; ++rank)
-    send_counts[rank] = send_offsets[rank + 1] - send_offsets[rank];
-  MPI_Alltoall(send_counts, 1, MPI_INT, receive_counts, 1, MPI_INT, MPI_COMM_WORLD);
-  receive_offsets[0] = 0;
-  for (int rank = 0; rank < ranks; ++rank)
-    receive_offsets[rank + 1] = receive_offsets[rank] + receive_counts[rank];
-
-  *count = receive_offsets[ranks];
-  Particle* arrived = allocate(*count * sizeof *arrived);
-  MPI_Datatype type;
-  MPI_Type_contiguous(2, MPI_INT64_T, &type);
-  MPI_Type_commit(&type);
-  MPI_Alltoallv(leaving, send_counts, send_offsets, type, arrived, receive_counts, receive_offsets,
-                type, MPI_COMM_WORLD);
-  MPI_Type_free(&type);
-  free(send_offsets);
-  return arrived;
+/* Moves each particle to its owner, and gives how many this rank then has. */
+static int64_t migrate(gpuemit_context context, gpuemit_buffer particles, gpuemit_buffer owners) {
+  gpuemit_exchange exchange;
+  int64_t count;
+  check_all(gpuemit_exchange_create(context, MPI_COMM_WORLD, &exchange));
+  check_all(gpuemit_exchange_migrate(exchange, 1, &particles, owners, GPUEMIT_GROW, &count));
+  check_all(gpuemit_exchange_destroy(exchange));
+  return count;
 }
 
 static void write_in_rank_order(const char* path, const Particle* items, int64_t count, int rank) {
@@ -146,16 +125,21 @@ int main(int argc, char** argv) {
   int64_t count;
   int64_t* sources = list_particles(context, first, own_cells, &count);
   Particle* leaving = allocate(count * sizeof *leaving);
-  for (int64_t i = 0; i < count; ++i)
+  int32_t* owners = allocate(count * sizeof *owners);
+  for (int64_t i = 0; i < count; ++i) {
     leaving[i] = (Particle){sources[i] / 2 * kFlight % cells, sources[i]};
-  Particle* arrived = exchange(context, leaving, &count, cells, ranks);
+    owners[i] = (int32_t)(((leaving[i].target + 1) * ranks - 1) / cells);
+  }
+  gpuemit_buffer particles = particle_buffer(context, count, leaving);
+  count = migrate(context, particles, buffer_of(context, GPUEMIT_INT32, count, owners));
 
-  gpuemit_buffer unsorted = particle_buffer(context, count, arrived);
-  gpuemit_buffer targets;
-  check(gpuemit_buffer_field(unsorted, 0, GPUEMIT_INT64, &targets));
-  if (own_cells > 0) split(context, arrived, count, unsorted, targets, first, own_cells, NULL);
+  particles = sorted(context, particles, offsetof(Particle, source), cells);
+  particles = sorted(context, particles, offsetof(Particle, target), cells);
+  Particle* arrived = allocate(count * sizeof *arrived);
+  check(gpuemit_buffer_read(particles, 0, count, arrived));
   write_in_rank_order(argv[2], arrived, count, rank);
   free(arrived);
+  free(owners);
   free(leaving);
   free(sources);
   check(gpuemit_context_destroy(context));

@@ -4,9 +4,18 @@ include(GNUInstallDirs)
 
 install(TARGETS gpuemit EXPORT gpuemit INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
+# MPI has no common ABI, so the packages carry these sources for a site's own MPI to compile.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/mpi DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuemit
+  PATTERN bench EXCLUDE PATTERN tests EXCLUDE)
+# Their Fortran module shares this private one with the binding.
+install(FILES ${PROJECT_BINARY_DIR}/bindings/fortran/modules/gpuemit_support.mod
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/gpuemit/mpi/fortran OPTIONAL)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gpuemit)
-install(EXPORT gpuemit NAMESPACE gpuemit:: FILE gpuemitConfig.cmake DESTINATION ${package_dir})
+install(EXPORT gpuemit NAMESPACE gpuemit:: FILE gpuemitTargets.cmake DESTINATION ${package_dir})
+configure_package_config_file(gpuemitConfig.cmake.in gpuemitConfig.cmake
+  INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_DATADIR)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpuemitConfig.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(gpuemitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpuemitConfigVersion.cmake DESTINATION ${package_dir})
 

@@ -34,7 +34,7 @@ sed -i "s|-rpath $tools/lib||g" "$tools"/lib/gcc/x86_64-conda-linux-gnu/*/specs
 cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR=lib \
   -DGPUEMIT_CUDA=REQUIRED -DCMAKE_CUDA_ARCHITECTURES=every -DCUDAToolkit_ROOT="$tools/targets/x86_64-linux" \
   -DHWY_INCLUDE_DIR="$tools/include" -DGPUEMIT_BINDINGS=REQUIRED -DGPUEMIT_TESTS=OFF -DGPUEMIT_EXAMPLES=OFF \
-  -DCMAKE_SHARED_LINKER_FLAGS="-static-libstdc++ -static-libgcc -s" -DCMAKE_SKIP_BUILD_RPATH=ON
+  -DGPUEMIT_MPI=OFF -DCMAKE_SHARED_LINKER_FLAGS="-static-libstdc++ -static-libgcc -s" -DCMAKE_SKIP_BUILD_RPATH=ON
 cmake --build "$build" --parallel "$(nproc)"
 
 library=$build/lib/libgpuemit.so

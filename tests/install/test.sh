@@ -46,7 +46,7 @@ archives() {
 # The repository is a new one, so that changes which are not yet committed are tested too.
 fetch_content() {
   git init --quiet --initial-branch=main repository
-  cp -r "$root"/{CMakeLists.txt,bindings,examples,include,lib,tests} repository
+  cp -r "$root"/{CMakeLists.txt,bindings,examples,include,lib,mpi,tests} repository
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@localhost commit --quiet -m Sources
   build_with_cmake -DGPUEMIT_URL="file://$work/repository" -DGPUEMIT_CUDA=OFF

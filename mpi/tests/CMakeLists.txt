@@ -1,0 +1,33 @@
+# add_mpi_test(NAME RANKS TARGET ARGUMENT...)
+# Runs on each device. On a GPU, the ranks share it.
+function(add_mpi_test name ranks program)
+  set(command ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/on_ranks.sh ${MPIEXEC_EXECUTABLE} ${ranks}
+    $<TARGET_FILE:${program}> ${ARGN})
+  add_test(NAME mpi.${name}.cpu COMMAND ${command})
+  set_tests_properties(mpi.${name}.cpu PROPERTIES ENVIRONMENT GPUEMIT_DEVICE=cpu)
+  if(GPUEMIT_HAS_CUDA)
+    add_gpu_test(mpi.${name}.gpu ${command})
+    set_tests_properties(mpi.${name}.gpu PROPERTIES ENVIRONMENT GPUEMIT_DEVICE=cuda)
+  endif()
+endfunction()
+
+add_executable(gpuemit_mpi_tests failures.cpp hooks.cpp main.cpp model.cpp properties.cpp)
+target_link_libraries(gpuemit_mpi_tests PRIVATE gpuemit::mpi)
+target_compile_options(gpuemit_mpi_tests PRIVATE -O0)
+foreach(ranks 1 2 5 8)
+  add_mpi_test(ranks_${ranks} ${ranks} gpuemit_mpi_tests)
+endforeach()
+
+if(TARGET gpuemit_mpi_fortran)
+  find_package(MPI QUIET COMPONENTS Fortran)
+  if(MPI_Fortran_HAVE_F90_MODULE)
+    add_executable(gpuemit_mpi_fortran_tests arrays.f90)
+    target_link_libraries(gpuemit_mpi_fortran_tests PRIVATE gpuemit::mpi_fortran MPI::MPI_Fortran)
+    add_mpi_test(fortran 3 gpuemit_mpi_fortran_tests)
+  endif()
+  if(MPI_Fortran_HAVE_F08_MODULE)
+    add_test(NAME mpi.package COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package.sh
+      ${gpuemit_BINARY_DIR} ${CMAKE_Fortran_COMPILER} ${MPIEXEC_EXECUTABLE})
+    set_tests_properties(mpi.package PROPERTIES RESOURCE_LOCK install_manifest)
+  endif()
+endif()
