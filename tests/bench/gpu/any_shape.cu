@@ -12,6 +12,12 @@ constexpr uint32_t kTileItems = 32 * kThreads;
 constexpr uint32_t kMostUnscannedTiles = 2048;
 // A thread's loads all come before its stores, so that they overlap.
 constexpr int kEach = 4;
+// On one multiprocessor. Packing is 7% slower with a block fewer.
+#if __CUDA_ARCH__ >= 800
+constexpr int kPackBlocks = 6;
+#else
+constexpr int kPackBlocks = 4;
+#endif
 
 template <class Item>
 __device__ Item item_of(const std::byte* column, size_t index, size_t step = sizeof(Item)) {
@@ -166,7 +172,7 @@ __device__ void move_listed(const uint16_t* list, uint32_t count, size_t first_r
 }
 
 template <class Word, uint32_t kWords, bool kUnpacks>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kPackBlocks - (kWords * sizeof(Word) < 8 ? 0 : 1))
     pack_kernel(Packer::Marks all, const __grid_constant__ Table from,
                 const __grid_constant__ Table to, bool partitions) {
   __shared__ uint16_t lists[kWarps][32 * 32];
@@ -295,7 +301,7 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 // Each count is shared by `slices` threads, which take its steps in turn.
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads)
     count_axis_kernel(const __grid_constant__ Predicate predicate, Axis axis, uint32_t slices,
                       uint32_t* counts) {
   constexpr int kInFlight = 8;
