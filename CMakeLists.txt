@@ -20,6 +20,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+include(lib/compile_together.cmake)
 include(lib/cuda/toolkit.cmake)
 
 set(CMAKE_C_STANDARD 99)

@@ -8,6 +8,8 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:CUDA>:--
 # Each NAME.cpp calls the kernels of NAME_kernels.cu.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
 add_executable(gpuemit_device_tests ${sources})
+list(FILTER sources INCLUDE REGEX "\\.cpp$")
+compile_together(gpuemit_device_tests all ${sources})
 target_link_libraries(gpuemit_device_tests PRIVATE gpuemit_test_support GTest::gtest_main)
 gtest_discover_tests(gpuemit_device_tests TEST_FILTER "*/cpu" NO_PRETTY_VALUES
   DISCOVERY_MODE PRE_TEST)

@@ -8,7 +8,7 @@
 namespace gpuemit::test {
 namespace {
 
-constexpr std::array<dim3, 5> kBlocks{{{256}, {32}, {5}, {7, 5, 3}, {1024}}};
+constexpr std::array<dim3, 5> kTileBlocks{{{256}, {32}, {5}, {7, 5, 3}, {1024}}};
 
 class Tiles : public DeviceTest {
  protected:
@@ -20,8 +20,8 @@ class Tiles : public DeviceTest {
     GuardedBuffer to = holding(random().items(shape, length), 20, {Memory::kDevice, to_offset});
     const std::array distances{-kTileHalo, -6, -1, 0, 1, 4, kTileHalo};
     const std::array leads{0, 0, 3, 2 * kTileItems};
-    const Shifting work{random().pick(kBlocks),   data_of(from),       data_of(to), length,
-                        random().pick(distances), random().pick(leads)};
+    const Shifting work{random().pick(kTileBlocks), data_of(from),       data_of(to), length,
+                        random().pick(distances),   random().pick(leads)};
     SCOPED_TRACE(testing::Message() << length << " items from " << from_offset << " to "
                                     << to_offset << ", by " << work.distance);
     shift(work);

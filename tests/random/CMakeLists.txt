@@ -1,4 +1,5 @@
 add_library(gpuemit_sequence STATIC sequence.cpp sequence_calls.cpp)
+compile_together(gpuemit_sequence all sequence.cpp sequence_calls.cpp)
 target_link_libraries(gpuemit_sequence PUBLIC gpuemit_test_support)
 target_compile_options(gpuemit_sequence PUBLIC -O0)
 
