@@ -112,7 +112,8 @@ typedef enum {
   /**
    * How much pageable host memory goes through staging at a time, up to 1 GiB. A context keeps
    * about four times as much staging memory. 0, the default, is 32 MiB on a GPU and no staging on
-   * the CPU, which only gets slower with it.
+   * the CPU, which only gets slower with it. It also sizes the scratch memory in which a
+   * generator's results wait under #GPUEMIT_GROW, for which the default is 256 MiB.
    */
   GPUEMIT_OPTION_CHUNK_BYTES = 2,
   /**
@@ -121,11 +122,14 @@ typedef enum {
    * it. Run-time kernels take the CPU under 2 alone, and CUDA device code never does.
    */
   GPUEMIT_OPTION_HOST_WORK = 3,
-  /** 1 compiles later kernels with bounds checks, as `GPUEMIT_CHECK=1` does. The default is 0. */
+  /**
+   * 1, the default, has run-time kernels check their indices. 0 compiles later ones with no checks,
+   * and a stray index may then touch any memory.
+   */
   GPUEMIT_OPTION_CHECK = 4,
   /**
    * The most bytes of scratch and freed memory that a context keeps between calls. 0 keeps nothing,
-   * and -1 is the default.
+   * and -1 is the default. A call that would leave more waits, and gives it all back.
    */
   GPUEMIT_OPTION_CACHED_BYTES = 5,
 #ifndef SWIG
@@ -143,8 +147,7 @@ enum {
   /**
    * Outputs grow to what the call needs, so it never overflows. The call waits. A replaced output
    * grows to the exact need, and an appended one at least doubles. Growing is as
-   * gpuemit_buffer_reserve(), and the work then runs a second time. It is refused for a registered
-   * output, a slice, during a capture, and for a kernel that writes an array.
+   * gpuemit_buffer_reserve(). It is refused for a registered output, a slice, and during a capture.
    */
   GPUEMIT_GROW = 32,
   /**
@@ -211,9 +214,10 @@ gpuemit_status gpuemit_cuda_device_count(int32_t* count);
 gpuemit_status gpuemit_context_create(const char* device, gpuemit_context* context);
 
 /**
- * Waits for a context's work, then ends it and everything made from it.
+ * Waits for a context's work, then ends it and everything made from it. It ends whatever the
+ * status.
  * @param context A context, or null.
- * @return The status.
+ * @return The status of the first call whose fault nothing has reported, if there is one.
  */
 gpuemit_status gpuemit_context_destroy(gpuemit_context context);
 
@@ -255,7 +259,7 @@ gpuemit_status gpuemit_context_set_stream(gpuemit_context context, void* cuda_st
 gpuemit_status gpuemit_context_stream(gpuemit_context context, void** cuda_stream);
 
 /**
- * Waits for all work, then reports and clears the faults of every buffer.
+ * Waits for all work, then reports and clears the faults of every buffer, destroyed ones too.
  * @param context The context.
  * @return The status of the call that failed first, if any did.
  */
@@ -403,6 +407,16 @@ gpuemit_status gpuemit_buffer_set_length(gpuemit_buffer buffer, int64_t length);
 gpuemit_status gpuemit_buffer_store_length(gpuemit_buffer buffer, gpuemit_buffer destination);
 
 /**
+ * Puts how many items the last call needed in a buffer into another, with no wait, and clears the
+ * overflow if they did not fit. It is for outputs of a fixed size, where being cut short is meant.
+ * Any other fault passes to `destination`.
+ * @param buffer The output to ask about.
+ * @param destination Gets one integer, for which `INT64` always has room.
+ * @return The status.
+ */
+gpuemit_status gpuemit_buffer_store_required(gpuemit_buffer buffer, gpuemit_buffer destination);
+
+/**
  * Takes a buffer's length from another buffer with no wait.
  * @param buffer The buffer whose length is set.
  * @param source Its first integer is the length. A negative one, or none, is invalid data; one
@@ -413,7 +427,7 @@ gpuemit_status gpuemit_buffer_load_length(gpuemit_buffer buffer, gpuemit_buffer 
 
 /**
  * Grows a created buffer and keeps its items. Slices, fields and conditions follow it; raw
- * pointers, device views and captured graphs do not.
+ * pointers do not, and an appender or a captured graph that still has the old memory is a fault.
  * @param buffer The buffer.
  * @param capacity The capacity wanted. One that the buffer already has changes nothing.
  * @return The status.

@@ -7,183 +7,141 @@
  */
 #pragma once
 
-#include <new>
-#include <type_traits>
-
-#include "gpuemit/detail/abi/requests.hpp"
-#include "gpuemit/detail/block.cuh"
+#include "gpuemit/detail/append_target.cuh"
+#include "gpuemit/detail/row_stage.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 
 /** What Appender::append() returns when there is no room. */
 constexpr int64_t kFull = -1;
 
-/// @cond
-namespace detail {
-
-using Counter = unsigned long long;  // The type of CUDA's atomics.
-
-// Adds one for each lane that is here with the same counter, in one atomic, and gives each its own
-// value from before.
-template <class Count>
-__device__ Count claim_one(Count* counter) {
-  const uint32_t peers = __match_any_sync(__activemask(), reinterpret_cast<uintptr_t>(counter));
-  uint32_t lower_lanes;
-  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower_lanes));
-  const int rank = __popc(peers & lower_lanes);
-  Count first = 0;
-  if (rank == 0) first = atomicAdd(counter, static_cast<Count>(__popc(peers)));
-  return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
-}
-
-// As claim_one(), for any count.
-__device__ inline Counter claim_several(Counter* counter, uint64_t count) {
-  const uint32_t peers = __match_any_sync(__activemask(), reinterpret_cast<uintptr_t>(counter));
-  const PrefixAndTotal<uint64_t> sums = sum_over_lanes(peers, count);
-  const int leader = __ffs(peers) - 1;
-  Counter first = 0;
-  if (lane_in_warp() == leader) first = atomicAdd(counter, sums.total);
-  return __shfl_sync(peers, first, leader) + sums.before;
-}
-
-// A buffer of T, as device code holds it.
-template <class T>
-struct TypedView {
-  static_assert(std::is_trivially_copyable_v<T>,
-                "items are moved as bytes, so they must be trivially copyable");
-
-  gpuemit_status open(gpuemit_buffer buffer, int64_t min_capacity = 0) {
-    DeviceView view{sizeof(T), alignof(T), min_capacity, nullptr, 0, nullptr, 0};
-    const gpuemit_status status = gpuemit_buffer_device_view(buffer, kLayoutVersion, &view);
-    *this = {static_cast<T*>(view.data), view.capacity, view.state, view.overflow};
-    return status;
-  }
-
-  __device__ void put(int64_t slot, const T& value) const { ::new (data + slot) T(value); }
-  __device__ Counter* counter() const { return reinterpret_cast<Counter*>(&state->counter); }
-
-  __device__ void record_overflow() const {
-    auto* fault = reinterpret_cast<Counter*>(&state->fault);
-    if (*static_cast<volatile Counter*>(fault) == 0) atomicCAS(fault, 0, overflow);
-  }
-
-  T* data;
-  int64_t capacity;
-  BufferState* state;
-  Fault overflow;
-};
-
-}  // namespace detail
-/// @endcond
-
 /**
- * Consecutive slots of a buffer, from Appender::reserve(). Each of them must be given an item.
- * @tparam T As for the Appender.
+ * Consecutive rows of an appender's buffers, from Appender::reserve(). They count in the length at
+ * once, so one that is given no values keeps what its memory held.
+ * @tparam Columns As for the Appender.
  */
-template <class T>
+template <class... Columns>
 class AppendedSlots {
  public:
   /// @cond
-  __device__ AppendedSlots(const detail::TypedView<T>& view, int64_t first, int64_t count)
-      : view_(view), first_(first), count_(count) {}
+  __device__ AppendedSlots(const detail::AppendTarget<Columns...>& target, int64_t first,
+                           int64_t count)
+      : target_(target), first_(first), count_(count) {}
   /// @endcond
 
   /**
    * Where they are.
-   * @return The position of the first in the buffer, or gpuemit::kFull if not all of them fit.
+   * @return The position of the first in the buffers, or gpuemit::kFull if not all of them fit.
    */
-  __device__ int64_t position() const { return first_ + count_ <= view_.capacity ? first_ : kFull; }
+  __device__ int64_t position() const {
+    return first_ + count_ <= target_.capacity ? first_ : kFull;
+  }
 
   /**
-   * Stores an item, if its slot fits in the buffer.
+   * Stores a row, if its slot fits in the buffers.
    * @param index Which of the slots, from 0. Nothing is stored for one that was not reserved.
-   * @param value The item.
+   * @param values One for each column.
    */
-  __device__ void put(int64_t index, const T& value) const {
-    if (index >= 0 && index < count_ && first_ + index < view_.capacity) {
-      view_.put(first_ + index, value);
+  __device__ void put(int64_t index, const Columns&... values) const {
+    if (index >= 0 && index < count_ && first_ + index < target_.capacity) {
+      target_.put(first_ + index, values...);
     }
   }
 
  private:
-  detail::TypedView<T> view_;
+  detail::AppendTarget<Columns...> target_;
   int64_t first_;
   int64_t count_;
 };
 
 /**
- * Adds items after a buffer's present ones, with one atomic for each warp.
+ * Adds rows after the present ones of one or several buffers, with one atomic for each warp and
+ * column. The columns stay aligned.
  *
- * Pass it to kernels by value. It holds until the buffer is moved by gpuemit_buffer_reserve() or
- * destroyed. Items that do not fit are counted in gpuemit_buffer_required(), and leave an overflow
- * on the buffer for the next waiting call to report.
- * @tparam T Trivially copyable, and as large as an item of the buffer.
+ * Pass it to kernels by value. Rows that do not fit are counted in gpuemit_buffer_required(), and
+ * leave an overflow on every column for the next waiting call to report. Once a buffer has grown,
+ * open the appender again; until then it stores nothing and leaves a fault.
+ * @tparam Columns From 1 to 16 trivially copyable types, each of which suits its buffer.
  */
-template <class T>
+template <class... Columns>
 class Appender {
  public:
   /**
-   * Attaches this to a buffer, and leaves the buffer's length as it is.
-   * @param buffer Writable, in a GPU's context, aligned for `T`, and not pageable host memory.
-   * @return The status. After a failure, this must not be used.
+   * Attaches this to buffers, and leaves their lengths as they are. Unequal lengths are a fault.
+   * @param buffers One for each column, such as `{values, owners}`. Each is writable, in a GPU's
+   *     context, aligned for its type, and not pageable host memory.
+   * @return The status. After a failure the appender is attached to nothing.
    */
-  gpuemit_status open(gpuemit_buffer buffer) { return view_.open(buffer); }
-
-  /**
-   * Adds one item. Any thread may call it, from divergent code too.
-   * @param value The item.
-   * @return Its position in the buffer, or gpuemit::kFull if it was not stored.
-   */
-  __device__ int64_t append(const T& value) const {
-    const auto slot = static_cast<int64_t>(detail::claim_one(view_.counter()));
-    if (slot >= view_.capacity) {
-      view_.record_overflow();
-      return kFull;
-    }
-    view_.put(slot, value);
-    return slot;
+  gpuemit_status open(const gpuemit_buffer (&buffers)[sizeof...(Columns)]) {
+    return target_.open(buffers);
   }
 
   /**
-   * Adds several slots that lie side by side. Any thread may call it, from divergent code too.
-   * @param count How many. Below 1, there are none.
-   * @return The slots, to be filled.
+   * As the other open(), for one column.
+   * @param buffer The buffer.
+   * @return The status.
    */
-  __device__ AppendedSlots<T> reserve(int32_t count) const {
+  template <int kColumns = sizeof...(Columns)>
+  gpuemit_status open(gpuemit_buffer buffer) {
+    static_assert(kColumns == 1, "open() takes a buffer for each column, as in {values, owners}");
+    return target_.open(&buffer);
+  }
+
+  /**
+   * Adds one row. Any thread may call it, from divergent code too.
+   * @param values One for each column.
+   * @return Its position in the buffers, or gpuemit::kFull if it was not stored.
+   */
+  __device__ int64_t append(const Columns&... values) const {
+    if (!target_.is_current()) return kFull;
+    const auto claim = detail::Claim::one(target_.counter());
+    if (claim.end != 0) target_.extend_to(claim.end);
+    if (claim.first >= target_.capacity) return kFull;
+    target_.put(claim.first, values...);
+    return claim.first;
+  }
+
+  /**
+   * Adds several rows that lie side by side. Any thread may call it, from divergent code too.
+   * @param count How many. Below 1, there are none.
+   * @return Their slots, to be filled.
+   */
+  __device__ AppendedSlots<Columns...> reserve(int32_t count) const {
     const int64_t wanted = detail::greater(count, 0);
-    const auto first = static_cast<int64_t>(detail::claim_several(view_.counter(), wanted));
-    if (wanted > 0 && first + wanted > view_.capacity) view_.record_overflow();
-    return {view_, first, wanted};
+    if (!target_.is_current()) return {target_, target_.capacity + 1, wanted};
+    const auto claim = detail::Claim::several(target_.counter(), wanted);
+    if (claim.end > claim.first) target_.extend_to(claim.end);
+    return {target_, claim.first, wanted};
   }
 
  private:
-  template <class, int>
-  friend class BlockCollector;
+  template <int, class...>
+  friend class RowCollector;
 
-  detail::TypedView<T> view_;
+  detail::AppendTarget<Columns...> target_;
 };
 
 /**
- * Gathers a block's items in shared memory, and appends them with one atomic and wide stores.
+ * Gathers a block's rows in shared memory, and appends them with one atomic for each column and
+ * wide stores.
  *
  * Declare it `__shared__`. All threads of the block that have not returned call start() and flush()
- * together. Two collectors, like two appenders, each have an order of their own, so columns that
- * must stay aligned need a gpuemit::BlockEmitter.
- * @tparam T As for the Appender.
- * @tparam kCapacity How many items it holds. Further ones go straight to the appender, so this
+ * together. Rows that are still in it when the kernel ends are #GPUEMIT_INVALID_DATA.
+ * @tparam kCapacity How many rows it holds. Further ones go straight to the appender, so this
  *     decides the speed alone.
+ * @tparam Columns As for the Appender.
  */
-template <class T, int kCapacity>
-class BlockCollector {
+template <int kCapacity, class... Columns>
+class RowCollector {
   static_assert(kCapacity >= 1);
 
  public:
   /**
    * Makes it empty, and then acts as a barrier. Call it once, before the rest.
-   * @param appender Where the items go.
+   * @param appender Where the rows go.
    */
-  __device__ void start(const Appender<T>& appender) {
+  __device__ void start(const Appender<Columns...>& appender) {
     if (detail::live_threads().rank == 0) {
       appender_ = appender;
       count_ = 0;
@@ -192,44 +150,59 @@ class BlockCollector {
   }
 
   /**
-   * Adds one item. Any thread may call it, from divergent code too.
-   * @param value The item.
+   * Adds one row. Any thread may call it, from divergent code too.
+   * @param values One for each column.
    */
-  __device__ void append(const T& value) {
-    const uint32_t slot = detail::claim_one(&count_);
+  __device__ void append(const Columns&... values) {
+    const auto slot = static_cast<uint32_t>(detail::Claim::one(&count_).first);
+    if (slot == 0) appender_.target_.count_unflushed(1);
     if (slot < kCapacity) {
-      ::new (items_ + slot * sizeof(T)) T(value);
+      stage_.rows_from(0).put(slot, values...);
     } else {
       atomicMin(&count_, kCapacity);  // Or enough of these would wrap it round.
-      appender_.append(value);
+      appender_.append(values...);
     }
   }
 
-  /** Appends the items side by side, and makes it empty. It begins and ends with a barrier. */
+  /** Appends the rows side by side, and makes it empty. It begins and ends with a barrier. */
   __device__ void flush() {
-    const detail::TypedView<T>& view = appender_.view_;
+    const detail::AppendTarget<Columns...>& target = appender_.target_;
     const detail::Team team = detail::live_threads();
     if (team.rank == 0) {
       const int64_t count = count_;
-      first_ = count == 0 ? 0 : static_cast<int64_t>(atomicAdd(view.counter(), count));
-      stored_ = static_cast<int>(
-          detail::greater<int64_t>(detail::lesser(count, view.capacity - first_), 0));
-      if (stored_ < count) view.record_overflow();
-      count_ = 0;
+      stored_ = count_ = 0;
+      if (count != 0 && target.is_current()) {
+        first_ = static_cast<int64_t>(atomicAdd(target.counter(), count));
+        stored_ = static_cast<int>(
+            detail::greater<int64_t>(detail::lesser(count, target.capacity - first_), 0));
+        target.extend_to(first_ + count);
+      }
+      if (count != 0) target.count_unflushed(-1);
     }
     __syncthreads();
-    if (stored_ > 0)
-      detail::team_copy<false>(view.data + first_, items_, stored_ * sizeof(T), team);
+    if (stored_ > 0) {
+      void* columns[sizeof...(Columns)];
+      for (int k = 0; k < target.kColumns; ++k) columns[k] = target.columns[k].data;
+      stage_.store(columns, first_, stored_, team);
+    }
     __syncthreads();
   }
 
  private:
-  alignas(detail::greater<size_t>(alignof(T), 16)) uint8_t items_[kCapacity * sizeof(T)];
-  Appender<T> appender_;
+  detail::RowStage<kCapacity, Columns...> stage_;
+  Appender<Columns...> appender_;
   int64_t first_;
   uint32_t count_;
   int stored_;
 };
+
+/**
+ * A gpuemit::RowCollector of one column.
+ * @tparam T As for the Appender.
+ * @tparam kCapacity How many items it holds.
+ */
+template <class T, int kCapacity>
+using BlockCollector = RowCollector<kCapacity, T>;
 
 /**
  * Appends to several tails, so that warps seldom wait for the same counter.
@@ -239,66 +212,88 @@ class BlockCollector {
  * GPUEMIT_ITEM_MAJOR, ...)` merges them. One full shard is an overflow of the slots, whose
  * gpuemit_buffer_required() is then enough for the same launch.
  *
- * Pass it to kernels by value. It holds until either buffer is moved or destroyed.
- * @tparam T As for the Appender.
+ * Pass it to kernels by value, and open it again once a buffer has grown. Each column is merged by
+ * a call of its own, and they stay aligned.
+ * @tparam Columns As for the Appender.
  */
-template <class T>
+template <class... Columns>
 class ShardedAppender {
  public:
   /**
    * Attaches this to its buffers and empties every shard, on the context's stream. Call it again
    * before each new round of appends.
-   * @param slots As for Appender::open(). Its length becomes a multiple of the number of shards.
+   * @param slots As for Appender::open(). Their length becomes a multiple of the number of shards.
    * @param tails Of `INT64` or `UINT64`, in the same context. Its capacity is the number of shards.
-   * @return The status. After a failure, this must not be used.
+   * @return The status. After a failure the appender is attached to nothing.
    */
-  gpuemit_status open(gpuemit_buffer slots, gpuemit_buffer tails) {
-    detail::TypedView<detail::Counter> counters;
-    if (const gpuemit_status status = slots_.open(slots)) return status;
-    if (const gpuemit_status status = counters.open(tails, 1)) return status;
-    tails_ = counters.data;
-    shards_ = static_cast<uint32_t>(detail::lesser<int64_t>(counters.capacity, UINT32_MAX));
-    slots_per_shard_ = slots_.capacity / shards_;
-    const detail::Counter zero = 0;
-    if (const gpuemit_status status = gpuemit_fill(&zero, sizeof zero, shards_, tails)) {
-      return status;
-    }
-    return gpuemit_buffer_set_length(slots, slots_per_shard_ * shards_);
+  gpuemit_status open(const gpuemit_buffer (&slots)[sizeof...(Columns)], gpuemit_buffer tails) {
+    const gpuemit_status status = attach(slots, tails);
+    if (status != GPUEMIT_OK) *this = {};
+    return status;
   }
 
   /**
-   * How many items each shard holds.
+   * As the other open(), for one column.
+   * @param slots The buffer of slots.
+   * @param tails The shards' lengths.
+   * @return The status.
+   */
+  template <int kColumns = sizeof...(Columns)>
+  gpuemit_status open(gpuemit_buffer slots, gpuemit_buffer tails) {
+    static_assert(kColumns == 1, "open() takes a buffer for each column, as in {values, owners}");
+    const gpuemit_buffer all[] = {slots};
+    return open(all, tails);
+  }
+
+  /**
+   * How many rows each shard holds.
    * @return The `slots_per_item` for gpuemit_pack_slots().
    */
   __host__ __device__ int64_t slots_per_shard() const { return slots_per_shard_; }
 
   /**
-   * Adds one item to this warp's shard. Any thread may call it, from divergent code too.
-   * @param value The item.
+   * Adds one row to this warp's shard. Any thread may call it, from divergent code too.
+   * @param values One for each column.
    * @return Its position in the slots, or gpuemit::kFull if it was not stored.
    */
-  __device__ int64_t append(const T& value) const {
+  __device__ int64_t append(const Columns&... values) const {
     using namespace detail;
+    if (!slots_.is_current() || !tails_.is_current()) return kFull;
     const uint32_t block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     const uint32_t shard =
         (block * divide_up(block_size(), kWarpSize) + rank_in_block() / kWarpSize) % shards_;
-    const Counter place = claim_one(tails_ + shard);
-    if (place >= static_cast<Counter>(slots_per_shard_)) {
-      atomicMax(reinterpret_cast<Counter*>(&slots_.state->required), (place + 1) * shards_);
-      slots_.record_overflow();
+    const int64_t place = Claim::one(static_cast<Counter*>(tails_.columns[0].data) + shard).first;
+    if (place >= slots_per_shard_) {
+      for (const DeviceColumn& column : slots_.columns) {
+        atomicMax(as_counter(column.state->required), static_cast<Counter>(place + 1) * shards_);
+      }
+      slots_.record(Cause::kOverflow);
       return kFull;
     }
     const int64_t slot = shard * slots_per_shard_ + place;
-    slots_.put(slot, value);
+    slots_.put(slot, values...);
     return slot;
   }
 
  private:
-  detail::TypedView<T> slots_;
-  detail::Counter* tails_;
+  gpuemit_status attach(const gpuemit_buffer* slots, gpuemit_buffer tails) {
+    if (const gpuemit_status status = tails_.open(&tails, 1)) return status;
+    if (const gpuemit_status status = slots_.open(slots, 0, false)) return status;
+    shards_ = static_cast<uint32_t>(detail::lesser<int64_t>(tails_.capacity, UINT32_MAX));
+    slots_per_shard_ = slots_.capacity / shards_;
+    const detail::Counter zero = 0;
+    gpuemit_status status = gpuemit_fill(&zero, sizeof zero, shards_, tails);
+    for (int k = 0; k < slots_.kColumns && status == GPUEMIT_OK; ++k) {
+      status = gpuemit_buffer_set_length(slots[k], slots_per_shard_ * shards_);
+    }
+    return status;
+  }
+
+  detail::AppendTarget<Columns...> slots_;
+  detail::AppendTarget<detail::Counter> tails_;
   int64_t slots_per_shard_;
   uint32_t shards_;
 };
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

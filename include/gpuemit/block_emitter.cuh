@@ -9,7 +9,7 @@
 #include "gpuemit/sink.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 
 /**
  * One thread's rows, from BlockEmitter::reserve(). The thread emits as many as it reserved, and
@@ -236,5 +236,5 @@ class BlockEmitter {
   Block block_;
 };
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -11,18 +11,15 @@
 #include <type_traits>
 #include <utility>
 
-#include "gpuemit/detail/abi/requests.hpp"
 #include "gpuemit/detail/generator.cuh"
+#include "gpuemit/detail/item_type.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 
 /** What gpuemit::emit() and gpuemit::emit_over() can do besides. */
 struct EmitOptions {
-  /**
-   * #GPUEMIT_APPEND; #GPUEMIT_UNORDERED if `offsets` is null; #GPUEMIT_GROW, under which the
-   * generator runs a second time if an output had to grow.
-   */
+  /** #GPUEMIT_APPEND, #GPUEMIT_GROW; #GPUEMIT_UNORDERED if `offsets` is null. */
   int32_t flags = 0;
   /**
    * Null, or integers of width 1, replaced by the n + 1 offsets of the items' outputs. Under
@@ -115,8 +112,6 @@ int32_t launch_generator(const void* generator, const GeneratorParams* params, i
 
 template <class Plan, class... Outputs, class Generator>
 GeneratorKernel kernel_of(const Generator& generator) {
-  static_assert((std::is_trivially_copyable_v<typename Outputs::Item> && ...),
-                "items are moved as bytes, so they must be trivially copyable");
   return {Plan::kValue.tile_items(), Plan::kValue.scratch_bytes(),
           launch_generator<Plan, Generator, Outputs...>, &generator};
 }
@@ -135,7 +130,7 @@ gpuemit_status emit_to(std::index_sequence<kPositions...> /*positions*/,
   }
   const OutputRequest wanted[] = {{outputs[kPositions], kPositions == 0 ? options.offsets : nullptr,
                                    options.base, Limits::template At<0>::kMax,
-                                   sizeof(typename Limits::template At<0>::Item),
+                                   item_type_of<typename Limits::template At<0>::Item>(),
                                    options.flags & GPUEMIT_APPEND}...};
   const GeneratorRequest request{kernel,       length_of,         items,
                                  wanted,       sizeof...(Limits), options.flags & ~GPUEMIT_APPEND,
@@ -149,9 +144,10 @@ gpuemit_status emit_to(std::index_sequence<kPositions...> /*positions*/,
 /**
  * Runs a generator exactly once for each item, and writes what it emits in item order.
  *
- * It is one launch on the stream of the output's context. Overflow, faults, waiting and graph
- * capture are as for the C calls.
- * @tparam T The outputs' type: trivially copyable, and as large as an item of `output`.
+ * It is one launch on the stream of the output's context; under #GPUEMIT_GROW it may be several,
+ * each for a part of the items. Overflow, faults, waiting and graph capture are as for the C calls.
+ * @tparam T The outputs' type: trivially copyable, and as large as an item of `output`. If both
+ *     are single numbers, they are also of one kind: integers, or the same real type.
  * @tparam kMaxPerItem The most that one item emits; more is #GPUEMIT_INVALID_DATA. A tight bound
  *     is faster. `kMaxPerItem * sizeof(T)` is at most 1 MiB.
  * @param items How many items there are.
@@ -235,5 +231,5 @@ auto with_prefetch(const Generator& generator, const Elements*... arrays) {
                                                              generator};
 }
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -4,12 +4,11 @@
  */
 #pragma once
 
-#include <type_traits>
-
+#include "gpuemit/detail/item_type.hpp"
 #include "gpuemit/detail/sink_block.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 
 /** What a sink can do besides. */
 struct SinkOptions {
@@ -36,14 +35,12 @@ struct SinkOptions {
  * buffers can be in no other call. Overflow, faults, waiting and graph capture are as for the C
  * calls; a capture must hold all three steps.
  * @tparam kSinkOrder Set by each kind of sink.
- * @tparam Columns From 1 to 16 trivially copyable types, each as large as an item of its buffer.
+ * @tparam Columns From 1 to 16 trivially copyable types, each of which suits its buffer.
  */
 template <detail::SinkOrder kSinkOrder, class... Columns>
 class BasicSink {
-  static_assert(sizeof...(Columns) >= 1 && sizeof...(Columns) <= detail::kMaxSinkColumns,
+  static_assert(sizeof...(Columns) >= 1 && sizeof...(Columns) <= detail::kMaxDeviceColumns,
                 "a sink has from 1 to 16 columns");
-  static_assert((std::is_trivially_copyable_v<Columns> && ...),
-                "items are moved as bytes, so they must be trivially copyable");
 
  public:
   /** A buffer of device memory for each column, aligned for its type. */
@@ -69,8 +66,9 @@ class BasicSink {
   gpuemit_status open_for(Buffers& buffers, const gpuemit_buffer* length_of, int64_t threads,
                           int32_t block_threads, const SinkOptions& options) {
     constexpr int32_t kColumns = sizeof...(Columns);
-    detail::SinkColumn columns[] = {{nullptr, sizeof(Columns), alignof(Columns), nullptr}...};
+    detail::SinkColumn columns[] = {{nullptr, detail::item_type_of<Columns>(), nullptr}...};
     for (int k = 0; k < kColumns; ++k) columns[k].buffer = buffers[k];
+    *this = {};
     detail::SinkView view{};
     const detail::SinkRequest request{
         columns,      kColumns,      options.flags,       length_of, threads, options.offsets,
@@ -102,7 +100,7 @@ class Sink : public BasicSink<detail::SinkOrder::kAny, Columns...> {
    * Readies the buffers for a kernel.
    * @param outputs The buffers, such as `{ids, values}`.
    * @param options Flags.
-   * @return The status. After a failure, this must not be used.
+   * @return The status. After a failure the sink is not open.
    */
   gpuemit_status open(typename Sink::Buffers& outputs, const SinkOptions& options = {}) {
     return this->open_for(outputs, nullptr, 0, 1, options);
@@ -123,7 +121,7 @@ class OrderedSink : public BasicSink<detail::SinkOrder::kBlocks, Columns...> {
    * @param threads How many threads may have rows. The grid has at least as many.
    * @param block_threads How many threads each block has.
    * @param options Flags and offsets.
-   * @return The status. After a failure, this must not be used.
+   * @return The status. After a failure the sink is not open.
    */
   gpuemit_status open(typename OrderedSink::Buffers& outputs, int64_t threads,
                       int32_t block_threads, const SinkOptions& options = {}) {
@@ -145,7 +143,7 @@ class TiledSink : public BasicSink<detail::SinkOrder::kLoop, Columns...> {
    * @param threads How many threads the tiles have in all.
    * @param block_threads How many threads each block, and so each tile, has.
    * @param options Flags and offsets.
-   * @return The status. After a failure, this must not be used.
+   * @return The status. After a failure the sink is not open.
    */
   gpuemit_status open(typename TiledSink::Buffers& outputs, int64_t threads, int32_t block_threads,
                       const SinkOptions& options = {}) {
@@ -158,7 +156,7 @@ class TiledSink : public BasicSink<detail::SinkOrder::kLoop, Columns...> {
    * @param items Its length is threads(). A fault that it carries is passed on.
    * @param block_threads How many threads each block has.
    * @param options Flags and offsets.
-   * @return The status. After a failure, this must not be used.
+   * @return The status. After a failure the sink is not open.
    */
   gpuemit_status open_over(typename TiledSink::Buffers& outputs, gpuemit_buffer items,
                            int32_t block_threads, const SinkOptions& options = {}) {
@@ -187,7 +185,7 @@ class CountedSink : public BasicSink<detail::SinkOrder::kCounted, Columns...> {
    *     as many threads. A block whose threads reserve another sum is #GPUEMIT_INVALID_DATA.
    * @param block_threads How many threads each block has.
    * @param options Flags and offsets.
-   * @return The status. After a failure, this must not be used.
+   * @return The status. After a failure the sink is not open.
    */
   gpuemit_status open(typename CountedSink::Buffers& outputs, gpuemit_buffer counts,
                       int32_t block_threads, const SinkOptions& options = {}) {
@@ -201,5 +199,5 @@ class CountedSink : public BasicSink<detail::SinkOrder::kCounted, Columns...> {
   __device__ int64_t threads() const { return this->params.state().threads; }
 };
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

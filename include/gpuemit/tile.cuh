@@ -10,7 +10,7 @@
 #include "gpuemit/detail/block.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 
 /**
  * Consecutive items of an array in shared memory, with a halo of their neighbours on each side.
@@ -134,5 +134,5 @@ class Tile {
       kAlignment) uint8_t bytes_[kOrigin + detail::round_up((kItems + kHalo) * kItemBytes, 4) + 4];
 };
 
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

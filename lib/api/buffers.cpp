@@ -87,6 +87,12 @@ gpuemit_status gpuemit_buffer_store_length(gpuemit_buffer buffer, gpuemit_buffer
   });
 }
 
+gpuemit_status gpuemit_buffer_store_required(gpuemit_buffer buffer, gpuemit_buffer destination) {
+  return guard<Buffer>(__func__, buffer, "buffer", [&](Context& context, Buffer& found) {
+    store_length(context, found, context.find<Buffer>(destination, "destination"), true);
+  });
+}
+
 gpuemit_status gpuemit_buffer_load_length(gpuemit_buffer buffer, gpuemit_buffer source) {
   return guard<Buffer>(__func__, buffer, "buffer", [&](Context& context, Buffer& found) {
     load_length(context, found, context.find<Buffer>(source, "source"));

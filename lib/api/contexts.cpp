@@ -40,6 +40,9 @@ gpuemit_status gpuemit_context_set_option(gpuemit_context context, gpuemit_optio
     } else if (option == GPUEMIT_OPTION_CHECK) {
       require_between(value, 0, 1, "value");
       owner.checks_bounds = value == 1;
+    } else if (option == GPUEMIT_OPTION_CACHED_BYTES) {
+      require_between(value, -1, INT64_MAX, "value");
+      owner.set_cache_limit(value);
     } else {
       refuse("option", static_cast<int32_t>(option), " is not a gpuemit_option");
     }
@@ -74,9 +77,7 @@ gpuemit_status gpuemit_context_memory(gpuemit_context context, int64_t* in_buffe
 
 gpuemit_status gpuemit_context_trim(gpuemit_context context) {
   return guard<Context>(__func__, context, "context", [](Context& owner, Context&) {
-    if (owner.backend().capturing()) {
-      refuse("context", "the call would wait, which it cannot while its stream is being captured");
-    }
+    if (owner.backend().capturing()) refuse_wait_in_capture();
     owner.backend().trim();
   });
 }

@@ -11,7 +11,7 @@ namespace {
 void require_known_layout(int32_t version) {
   if (version != kLayoutVersion) {
     refuse("layout_version", "is ", version, ", and this library knows ", kLayoutVersion,
-           "; the program may have been compiled for a newer gpuemit");
+           "; recompile the program's device code with this library's headers");
   }
 }
 
@@ -19,10 +19,12 @@ void require_known_layout(int32_t version) {
 
 gpuemit_status gpuemit_buffer_device_view(gpuemit_buffer buffer, int32_t layout_version,
                                           void* view) {
-  return guard<Buffer>("gpuemit::Appender", buffer, "buffer", [&](Context& context, Buffer& found) {
+  return guard<Buffer>("gpuemit::Appender", buffer, "buffer", [&](Context& context, Buffer&) {
     require_known_layout(layout_version);
     require_pointer(view, "view");
-    view_on_device(context, found, *static_cast<DeviceView*>(view));
+    auto& asked = *static_cast<ViewRequest*>(view);
+    require_between(asked.column_count, 1, kMaxDeviceColumns, "column_count");
+    view_on_device(context, asked);
   });
 }
 
@@ -45,7 +47,7 @@ gpuemit_status gpuemit_sink_open(int32_t layout_version, const void* request) {
     require_known_layout(layout_version);
     require_pointer(request, "request");
     const auto& asked = *static_cast<const SinkRequest*>(request);
-    require_between(asked.column_count, 1, kMaxSinkColumns, "column_count");
+    require_between(asked.column_count, 1, kMaxDeviceColumns, "column_count");
     require_pointer(asked.columns, "columns");
     visit<Buffer>(kCall, asked.columns->buffer, {Argument::kOutputs, 0},
                   [&](Context& context, Buffer&) { open_sink(context, asked); });

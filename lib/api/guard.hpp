@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/buffer.hpp"
+#include "core/buffer_contents.hpp"
 #include "core/conditions/condition.hpp"
 #include "core/context.hpp"
 #include "cuda/gpu.hpp"
@@ -59,7 +60,9 @@ gpuemit_status guard_destruction(const char* call, const void* handle) noexcept 
   if (handle == nullptr) return GPUEMIT_OK;
   return guard<T>(call, handle, T::kKind, [](Context& context, T& object) {
     if constexpr (std::is_same_v<T, Context>) {
-      object.close();
+      core::end_context(context);
+    } else if constexpr (std::is_same_v<T, Buffer>) {
+      core::end_buffer(context, object);
     } else {
       context.destroy(object.id());
     }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/job.hpp"
+#include "core/lengths/unreported_faults.hpp"
 #include "core/memory/block_cache.hpp"
 #include "core/operation.hpp"
 
@@ -64,6 +65,8 @@ class Backend {
   virtual void clear(const Unwritten& part, bool at_once) = 0;
   virtual MemoryUse memory_use() = 0;
   virtual void trim() = 0;
+  // The most that is kept of each kind of memory; -1 is the default.
+  virtual void set_cache_limit(int64_t bytes) = 0;
   // Takes on the caller's memory, and gives it back once no work uses it.
   virtual Placement adopt(std::byte* data, int64_t bytes, int32_t flags) = 0;
   virtual void give_back(std::byte* data, Placement placement) noexcept = 0;
@@ -86,9 +89,14 @@ class Backend {
   [[nodiscard]] virtual int64_t usual_chunk_bytes() const = 0;
 
   virtual BufferState* create_state() = 0;
-  virtual void retire_state(BufferState* state) noexcept = 0;
-  // Writes a state that no pending work uses, at once and outside any capture.
-  virtual void publish_state(BufferState* state, const BufferState& value) = 0;
+  // A fault that it carries goes to `unreported`, at the latest in collect_faults().
+  virtual void retire_state(BufferState* state, Standing standing) noexcept = 0;
+  // For after a wait.
+  virtual void collect_faults() = 0;
+  // Writes a state, or a part of one, that no pending work uses: at once and outside any capture.
+  virtual void publish(void* to, const void* from, int64_t bytes) = 0;
+  // During a capture, keeps something for as long as the graph lives.
+  virtual void hold_for_replays(std::shared_ptr<const void> needed) = 0;
 
   // kBadIndexSlots of them, in host memory that the device can write. They begin as zeros.
   virtual BadIndex* bad_indices() = 0;
@@ -103,6 +111,14 @@ class Backend {
   // Reads the job's lengths, works unless that finds a fault, and commits the outputs' lengths.
   // An output's new items go at its start_of(), and never past its capacity.
   virtual void run(const Job& job, const Operation& operation) = 0;
+
+  void perform(Job& job, const Operation& operation) {
+    begin(job);
+    run(job, operation);
+    finish(job);
+  }
+
+  UnreportedFaults unreported;
 };
 
 }  // namespace gpuemit::core

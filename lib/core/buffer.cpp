@@ -42,25 +42,6 @@ bool overlap(const Buffer& left, const Buffer& right) {
          &left.length() == &right.length();
 }
 
-Length::Length(Backend& device, Buffer& owner, int64_t length, int64_t most)
-    : backend(device),
-      state(device.create_state()),
-      capacity(most),
-      bound(length),
-      required(length),
-      link(&owner) {}
-
-void Length::expose(Context& context) {
-  if (host_knows_length) {
-    backend.publish_state(state,
-                          {static_cast<uint64_t>(bound), static_cast<uint64_t>(required), 0});
-  }
-  host_knows_length = false;
-  exposed = true;
-  link.join(context.may_have_faults);
-  bound = capacity;
-}
-
 Buffer::Buffer(std::shared_ptr<Storage> storage, gpuemit_type type, int64_t width)
     : storage_(std::move(storage)),
       type_(type),
@@ -79,7 +60,7 @@ std::unique_ptr<Buffer> Buffer::create(Backend& backend, gpuemit_type type, int6
   buffer->storage_ = std::make_shared<Storage>(backend, bytes);
   // Writing bits reads the bytes that they share.
   if (type == GPUEMIT_BIT) buffer->storage_->define_up_to(bytes);
-  buffer->length_ = std::make_shared<Length>(backend, *buffer, 0, capacity);
+  buffer->length_ = std::make_shared<Length>(backend, 0, capacity);
   return buffer;
 }
 
@@ -100,7 +81,7 @@ std::unique_ptr<Buffer> Buffer::adopt(Backend& backend, void* data, gpuemit_type
   buffer->read_only_ = (flags & GPUEMIT_READ_ONLY) != 0;
   buffer->storage_ =
       std::make_shared<Storage>(backend, static_cast<std::byte*>(data), bytes, flags);
-  buffer->length_ = std::make_shared<Length>(backend, *buffer, length, capacity);
+  buffer->length_ = std::make_shared<Length>(backend, length, capacity);
   return buffer;
 }
 
@@ -112,7 +93,7 @@ std::unique_ptr<Buffer> Buffer::borrow(Backend& backend, std::byte* data, Placem
   buffer->read_only_ = !is_output;
   buffer->storage_ = std::make_shared<Storage>(backend, data, buffer->bytes_for(first + capacity),
                                                capacity > 0 ? placement : Placement{});
-  buffer->length_ = std::make_shared<Length>(backend, *buffer, is_output ? 0 : capacity, capacity);
+  buffer->length_ = std::make_shared<Length>(backend, is_output ? 0 : capacity, capacity);
   return buffer;
 }
 
@@ -124,7 +105,14 @@ std::unique_ptr<Buffer> Buffer::slice(int64_t first, int64_t length) const {
   std::unique_ptr<Buffer> window(new Buffer(storage_, type_, width_));
   window->offset_bits_ = offset_bits_ + first * stride_bits_;
   window->read_only_ = read_only_;
-  window->length_ = std::make_shared<Length>(storage_->backend(), *window, length, length);
+  window->length_ = std::make_shared<Length>(storage_->backend(), length, length);
+  if (length_->view == nullptr) {
+    length_->view = std::make_unique<View>(*length_);
+    length_->view->set_suspect(!length_->host_knows_length);
+    length_->view->note_written();
+  }
+  window->length_->view = std::make_unique<View>(*window->length_, *length_->view,
+                                                 window->offset_bits_, length * stride_bits_);
   return window;
 }
 
@@ -153,7 +141,24 @@ void Buffer::grow(int64_t capacity, bool keeps) {
   storage_->grow(bytes, keeps);
   if (type_ == GPUEMIT_BIT) storage_->define_up_to(bytes);
   length_->capacity = capacity;
-  if (length_->exposed) length_->bound = capacity;
+  if (length_->is_exposed()) length_->bound = capacity;
+
+  const auto note_move = [](Length& length) {
+    if (length.is_exposed()) length.backend.wait();
+    length.note_move();
+  };
+  note_move(*length_);
+  if (length_->view == nullptr) return;
+  length_->view->for_each_suspect([&](const View& slice) { note_move(slice.length()); });
+}
+
+void Buffer::grow_to_append(int64_t required) {
+  try {
+    grow(greater(required, lesser(2 * capacity(), kMaxItems)));
+  } catch (const Error& error) {
+    if (error.status() != GPUEMIT_OUT_OF_MEMORY) throw;
+    grow(required);
+  }
 }
 
 int64_t Buffer::bytes_for(int64_t items) const { return bytes_for_bits(items * stride_bits_); }
@@ -184,6 +189,12 @@ void Buffer::expose_address() const {
 void Buffer::expose(Context& context) const {
   expose_address();
   length_->expose(context);
+}
+
+uint16_t Buffer::join_graph(Context& context) const {
+  expose_address();
+  context.backend().hold_for_replays(storage_->share());
+  return length_->join_graph(context);
 }
 
 Array Buffer::array() const {

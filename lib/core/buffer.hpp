@@ -6,31 +6,10 @@
 
 #include "core/backend.hpp"
 #include "core/context.hpp"
+#include "core/lengths/length.hpp"
 #include "core/memory/storage.hpp"
 
 namespace gpuemit::core {
-
-// A buffer's length and capacity, which its fields share, and what the host knows of them.
-struct Length {
-  Length(Backend& device, Buffer& owner, int64_t length, int64_t most);
-  Length(const Length&) = delete;
-  Length& operator=(const Length&) = delete;
-  ~Length() { backend.retire_state(state); }
-
-  // From now on, work that the library does not see may change the length.
-  void expose(Context& context);
-
-  Backend& backend;
-  BufferState* state;
-  int64_t capacity;
-  int64_t bound;     // The length is no more than this.
-  int64_t required;  // Good only while host_knows_length.
-  // The length is `bound` and there is no fault, so calls need not read `state`.
-  bool host_knows_length = true;
-  bool exposed = false;
-  IntrusiveList<Buffer> link;        // In its context's may_have_faults.
-  std::shared_ptr<OpenedSink> sink;  // While the caller's kernel fills it.
-};
 
 // Addresses of bits, from the first to one past the last.
 struct Extent {
@@ -60,6 +39,8 @@ class Buffer : public Object {
 
   // Moves to larger memory, with the items if `keeps`. The caller has checked can_grow().
   void grow(int64_t capacity, bool keeps = true);
+  // As grow(), but to twice the capacity if that is more and there is memory for it.
+  void grow_to_append(int64_t required);
 
   // Created memory is cleared late, so it must be told of these. See Storage.
   void before_length_falls() const;
@@ -68,6 +49,8 @@ class Buffer : public Object {
   // From now on, the program's own work may touch any of its memory; or its length too.
   void expose_address() const;
   void expose(Context& context) const;
+  // As Length::join_graph(). The graph keeps its memory from then on.
+  uint16_t join_graph(Context& context) const;  // NOLINT(modernize-use-nodiscard)
 
   [[nodiscard]] gpuemit_type type() const { return type_; }
   [[nodiscard]] int64_t width() const { return width_; }

@@ -1,5 +1,6 @@
 #include "core/buffer_contents.hpp"
 
+#include <exception>
 #include <vector>
 
 #include "core/bits.hpp"
@@ -40,8 +41,9 @@ void require_host_items(const Buffer& buffer, int64_t first, int64_t length, con
 void inspect(Context& context, Buffer& buffer, int64_t BufferStatus::*member, int64_t* result) {
   require_pointer(result, "length");
   buffer.require_not_in_sink(Argument::kBuffer);
-  const Length& known = buffer.length();
+  Length& known = buffer.length();
   Backend& backend = context.backend();
+  context.relay.inform(known, true);
   if (known.host_knows_length && !backend.capturing()) {
     backend.wait();
     *result = BufferStatus{known.bound, known.required, 0}.*member;
@@ -55,12 +57,38 @@ void inspect(Context& context, Buffer& buffer, int64_t BufferStatus::*member, in
 }
 
 void synchronize(Context& context) {
-  Call call(context);
-  context.may_have_faults.for_each([&call](Buffer& buffer) {
-    if (buffer.length().sink == nullptr) call.watch(buffer, Argument::kBuffer);
-  });
-  call.wait_for_status();
-  call.throw_if_fault();
+  const auto [status, capacity] = context.relay.take_all();
+  if (status.fault == 0) return;
+  const Cause cause = cause_of(status.fault);
+  std::string detail;
+  if (cause == Cause::kOutOfRange) detail = describe_bad_index(context.backend(), status.fault);
+  if (cause == Cause::kOverflow && status.required > capacity) {
+    detail = needs("it", status.required, capacity);
+  }
+  throw error_of(status.fault, context.call_ids(), detail);
+}
+
+void end_context(Context& context) {
+  std::exception_ptr fault;
+  try {
+    synchronize(context);
+  } catch (const Error& error) {
+    // A context that cannot wait, as in a capture or a forked child, can still end.
+    if (error.origin() != nullptr) fault = std::current_exception();
+  } catch (const std::bad_alloc&) {
+    // So can one that has no memory to look.
+  }
+  context.close();
+  if (fault) std::rethrow_exception(fault);
+}
+
+void end_buffer(Context& context, Buffer& buffer) {
+  try {
+    if (!buffer.is_field()) context.relay.bequeath(buffer.length());
+  } catch (const std::exception&) {
+    // The context still gets the fault.
+  }
+  context.destroy(buffer.id());
 }
 
 void set_length(Context& context, Buffer& buffer, int64_t length) {
@@ -74,7 +102,7 @@ void set_length(Context& context, Buffer& buffer, int64_t length) {
     call.watch(buffer, Argument::kBuffer, Role::kReplace);
     call.run(nullptr, SetLength{length});
   }
-  if (!known.exposed) known.bound = known.required = length;
+  if (!known.is_exposed()) known.bound = known.required = length;
 }
 
 void clear_lengths(Context& context, std::span<const gpuemit_buffer> buffers) {
@@ -95,18 +123,22 @@ void clear_lengths(Context& context, std::span<const gpuemit_buffer> buffers) {
     const Buffer& buffer = context.find<Buffer>(handle, Argument::kBuffers);
     Length& known = buffer.length();
     if (known.host_knows_length) buffer.before_length_falls();
-    if (!known.exposed) known.bound = known.required = 0;
+    if (!known.is_exposed()) known.bound = known.required = 0;
   }
 }
 
-void store_length(Context& context, Buffer& buffer, Buffer& destination) {
+void store_length(Context& context, Buffer& buffer, Buffer& destination, bool of_required) {
   destination.require_integers(Argument::kDestination);
   if (destination.capacity() == 0) refuse("destination", "has no room for one integer");
   Call call(context);
   call.watch(buffer, Argument::kBuffer, Role::kRead, true);
   call.write(destination, Argument::kDestination, Role::kReplace, 1);
   call.refuse_overlaps();
-  call.run(nullptr, StoreLength{index_range(scalar_of(destination.type()), 0)});
+  const Length& known = buffer.length();
+  const int64_t required =
+      known.host_knows_length && !context.backend().capturing() ? known.required : 0;
+  call.run(nullptr,
+           StoreLength{index_range(scalar_of(destination.type()), 0), of_required, required});
 }
 
 void load_length(Context& context, Buffer& buffer, Buffer& source) {
@@ -131,7 +163,7 @@ void reserve(Context& context, Buffer& buffer, int64_t capacity) {
   if (!buffer.can_grow()) {
     refuse("buffer", "is registered memory, a slice or a field; only a created buffer can grow");
   }
-  if (buffer.length().exposed) {
+  if (buffer.length().is_exposed()) {
     // An appender may have run the counter past the old capacity, which must not become length.
     Call call(context);
     call.watch(buffer, Argument::kBuffer, Role::kUpdate);

@@ -3,8 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <exception>
 
 namespace gpuemit::core {
+namespace {
+
+BadIndex& bad_index_of(Backend& backend, Fault fault) {
+  return backend.bad_indices()[call_number(fault) % kBadIndexSlots];
+}
+
+}  // namespace
 
 Call::Call(Context& context, int32_t flags)
     : context_(context),
@@ -58,8 +66,8 @@ int32_t Call::watch(Buffer& buffer, const Label& label, Role role, bool same_len
   if (same_length) job_.bound = lesser(job_.bound, length.bound);
   participants_.push_back({&buffer, label});
   job_.operands.push_back({buffer.array(), 0, buffer.on_host()});
-  job_.args.push_back({length.state, length.capacity, length.capacity, kLengthOnDevice, role,
-                       label.argument, 0, same_length, role != Role::kReplace});
+  job_.args.push_back(length.arg(role, label.argument));
+  job_.args.back().same_length = same_length;
   return static_cast<int32_t>(job_.operands.size()) - 1;
 }
 
@@ -142,12 +150,6 @@ bool Call::prefers_host() const {
   return context_.host_work == HostWork::kHost || backend_.is_quicker_on_host(job_);
 }
 
-void Call::run_on(Backend& backend, const Operation& operation) {
-  backend.begin(job_);
-  backend.run(job_, operation);
-  backend.finish(job_);
-}
-
 // The host reads and commits the lengths.
 template <class Work>
 void Call::run_from_host(Work work) {
@@ -161,61 +163,104 @@ void Call::run_where_quicker(const Operation& operation) {
   const bool on_host = std::holds_alternative<KernelRun>(operation)
                            ? must_run_on_host()
                            : !std::holds_alternative<Generation>(operation) && prefers_host();
-  if (!on_host) return run_on(backend_, operation);
-  run_from_host([&] { run_on(backend_.host(), operation); });
+  if (!on_host) return backend_.perform(job_, operation);
+  run_from_host([&] { backend_.host().perform(job_, operation); });
 }
 
 template <class Work>
 void Call::run_until_it_fits(int64_t* count, Work work) {
-  const bool may_grow = std::ranges::any_of(participants_, &Participant::grows);
-  prepare(count != nullptr || may_grow);
+  const bool grows = std::ranges::any_of(participants_, &Participant::grows);
+  prepare(count != nullptr || grows);
   work();
   conclude(count);
-  if (!may_grow) return throw_if_fault();
+  if (!grows) return throw_if_fault();
 
-  const Fault own = job_.report[0].fault;
-  if (own >> kFaultCodeBits != job_.call_id >> kFaultCodeBits ||
-      cause_of(own) != Cause::kOverflow) {
+  const BufferStatus first_run = job_.report[0];
+  if (first_run.fault >> kFaultCodeBits != job_.call_id >> kFaultCodeBits ||
+      cause_of(first_run.fault) != Cause::kOverflow) {
     return throw_if_fault();
   }
   // The first run has cleared any fault that an earlier call left on an output.
-  const Fault earlier_fault = first_fault() != own ? first_fault() : 0;
-  grow_outputs();
+  const Fault earlier_fault = first_fault() != first_run.fault ? first_fault() : 0;
+  backend_.unreported.add(earlier_fault, Standing::kExposed);
+  if (!grow_outputs()) return throw_if_fault();
   prepare(true);
   work();
   conclude(count);
-  if (earlier_fault != 0) throw error_of(earlier_fault, context_.call_ids(), {});
+  if (earlier_fault != 0) {
+    backend_.unreported.note_reported(earlier_fault);
+    throw error_of(earlier_fault, context_.call_ids(), {});
+  }
   throw_if_fault();
+  if (job_.report[0].length != first_run.length) {
+    throw error_of(job_.call_id | code_of(Argument::kOutput, Cause::kRunsDiffer),
+                   context_.call_ids(), {});
+  }
 }
 
-// Leaves the job as it would have been built for the larger buffers.
-void Call::grow_outputs() {
+// False if those that were too small may not grow.
+bool Call::grow_outputs() {
+  bool has_grown = false;
   for (size_t i = 0; i < participants_.size(); ++i) {
     Buffer& buffer = *participants_[i].buffer;
     const int64_t required = job_.report[i + 1].required;
     if (!participants_[i].grows || required <= buffer.capacity()) continue;
-    if (job_.args[i].role != Role::kAppend) {
-      buffer.grow(required, buffer.length().exposed);
-      // Should the second run fail, it holds nothing.
-      if (Length& length = buffer.length(); !length.exposed) length.bound = 0;
+    has_grown = true;
+    if (job_.args[i].role == Role::kAppend) {
+      buffer.grow_to_append(required);
       continue;
     }
-    try {
-      buffer.grow(greater(required, lesser(2 * buffer.capacity(), kMaxItems)));
-    } catch (const Error& error) {
-      if (error.status() != GPUEMIT_OUT_OF_MEMORY) throw;
-      buffer.grow(required);
-    }
+    Length& length = buffer.length();
+    buffer.grow(required, length.is_exposed());
+    // Should the second run fail, it holds nothing.
+    if (!length.is_exposed()) length.bound = 0;
   }
+  follow_growth();
+  return has_grown;
+}
+
+// Leaves the job as it would have been built for the larger buffers.
+void Call::follow_growth() {
   for (size_t i = 0; i < participants_.size(); ++i) {
     const Buffer& buffer = *participants_[i].buffer;
     job_.operands[i] = {buffer.array(), job_.operands[i].bound, buffer.on_host()};
-    BufferArg& arg = job_.args[i];
-    arg.state = buffer.length().state;
-    arg.capacity = buffer.capacity();
-    arg.known_length = kLengthOnDevice;
+    job_.args[i].state = buffer.length().state;
+    job_.args[i].capacity = buffer.capacity();
     if (participants_[i].grows) bound_output(i);
   }
+}
+
+bool Call::may_grow() const {
+  for (size_t i = 0; i < participants_.size(); ++i) {
+    const Participant& each = participants_[i];
+    const int64_t start = job_.args[i].role == Role::kAppend ? each.buffer->length().bound : 0;
+    if (each.grows && start + each.most > each.buffer->capacity()) return true;
+  }
+  return false;
+}
+
+void Call::run_once(int64_t* count, const Generation& generation,
+                    const PieceOperation& operation_of) {
+  if (!may_grow()) return run(count, operation_of(generation));
+  prepare(true);
+  Pieces pieces(context_, generation);
+  if (pieces.is_stopped()) return run(count, operation_of(generation));
+
+  // The generator has had its effects, so the outputs must not go on showing their old items.
+  std::exception_ptr failure;
+  Pieces::Outcome outcome;
+  try {
+    outcome = pieces.run(operation_of);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  follow_growth();
+  prepare(true);
+  run_from_host([&] { pieces.commit(outcome); });
+  conclude(count);
+  if (!failure) return throw_if_fault();
+  backend_.unreported.add(first_fault(), Standing::kExposed);
+  std::rethrow_exception(failure);
 }
 
 void Call::run(int64_t* count, const Operation& operation) {
@@ -224,7 +269,7 @@ void Call::run(int64_t* count, const Operation& operation) {
 
 void Call::run_without_commit(const Operation& operation) {
   prepare(false);
-  run_on(backend_, operation);
+  backend_.perform(job_, operation);
 }
 
 void Call::run_by_rows(int64_t* count, const RowLayout& layout, const PartOperation& operation_at) {
@@ -237,8 +282,8 @@ void Call::run_by_rows(int64_t* count, const RowLayout& layout, const PartOperat
 
 void Call::run_move(int64_t* count, bool is_copy, const Operation& operation) {
   if (is_all_on_host() && !grows_) {
-    return run_until_it_fits(count,
-                             [&] { run_from_host([&] { run_on(backend_.host(), operation); }); });
+    return run_until_it_fits(
+        count, [&] { run_from_host([&] { backend_.host().perform(job_, operation); }); });
   }
   if (!is_copy) return run(count, operation);
   run_by_rows(count, {}, [&operation](const Origin& /*origin*/) { return operation; });
@@ -246,7 +291,7 @@ void Call::run_move(int64_t* count, bool is_copy, const Operation& operation) {
 
 void Call::wait_for_status() {
   prepare(true);
-  run_on(backend_, SetLength{});
+  backend_.perform(job_, SetLength{});
   conclude(nullptr);
 }
 
@@ -254,7 +299,7 @@ void Call::wait_for_status() {
 void Call::prepare_for_replays() {
   job_.bound = kMaxItems;
   for (size_t i = 0; i < participants_.size(); ++i) {
-    participants_[i].buffer->expose(context_);
+    job_.args[i].generation = participants_[i].buffer->join_graph(context_);
     const Length& length = participants_[i].buffer->length();
     job_.operands[i].bound = length.capacity;
     if (job_.args[i].same_length) job_.bound = lesser(job_.bound, length.capacity);
@@ -264,54 +309,54 @@ void Call::prepare_for_replays() {
 void Call::prepare(bool waits) {
   const auto on_host = std::ranges::find_if(job_.operands, &Operand::on_host);
   job_.waits = waits || on_host != job_.operands.end();
-  if (backend_.capturing()) {
-    if (job_.waits) {
-      refuse(waits ? "context" : participants_[on_host - job_.operands.begin()].label.str(),
-             waits ? "" : "is host memory, so ",
-             "the call would wait, which it cannot while its stream is being captured");
-    }
-    prepare_for_replays();
+  const bool is_captured = backend_.capturing();
+  if (is_captured && waits) refuse_wait_in_capture();
+  if (is_captured && job_.waits) {
+    refuse(participants_[on_host - job_.operands.begin()].label.str(),
+           "is host memory, so the call would wait, which it cannot while its stream is being "
+           "captured");
   }
+  // A call that reports an old fault must not have appended, or running it again would add twice.
+  const bool appends = std::ranges::count(job_.args, Role::kAppend, &BufferArg::role) > 0;
+  for (size_t i = 0; i < participants_.size(); ++i) {
+    job_.args[i].stops_on_fault |= appends;
+    if (job_.args[i].stops_on_fault) {
+      context_.relay.inform(participants_[i].buffer->length(), job_.waits);
+    }
+  }
+  if (is_captured) prepare_for_replays();
 
   std::array<int64_t, size_t{2} * kMaxTotals> smallest{};  // Each output may have offsets.
   smallest.fill(kMaxItems);
   for (size_t i = 0; i < participants_.size(); ++i) {
     const Length& length = participants_[i].buffer->length();
     BufferArg& arg = job_.args[i];
-    if (length.host_knows_length) arg.known_length = length.bound;
+    arg.known_length = length.host_knows_length ? length.bound : kLengthOnDevice;
     if (arg.role == Role::kRead || arg.role == Role::kUpdate) continue;
     if (arg.role != Role::kAppend) participants_[i].buffer->before_length_falls();
     smallest.at(arg.total) = lesser(smallest.at(arg.total), arg.capacity);
   }
-  // A call that reports an old fault must not have appended, or running it again would add twice.
-  const bool appends = std::ranges::count(job_.args, Role::kAppend, &BufferArg::role) > 0;
-  for (BufferArg& arg : job_.args) {
-    arg.max_length = smallest.at(arg.total);
-    arg.stops_on_fault = arg.stops_on_fault || appends;
-  }
+  for (BufferArg& arg : job_.args) arg.max_length = smallest.at(arg.total);
   job_.call_id = context_.next_call_id();
-  job_.bad_index = checks_indices_ ? &bad_index_of(job_.call_id) : nullptr;
+  job_.bad_index = checks_indices_ ? &bad_index_of(backend_, job_.call_id) : nullptr;
 }
 
 void Call::conclude(int64_t* count) {
   for (size_t i = 0; i < participants_.size(); ++i) {
     Length& length = participants_[i].buffer->length();
     const BufferArg& arg = job_.args[i];
-    const bool untouched = arg.role == Role::kRead && (length.host_knows_length || !job_.waits);
-    if (length.exposed || untouched) continue;
-    length.host_knows_length = job_.waits;
+    if (arg.role == Role::kRead && (length.host_knows_length || !job_.waits)) continue;
     if (job_.waits) {
-      length.link.leave();
-      length.bound = job_.report[i + 1].length;
-      length.required = job_.report[i + 1].required;
-      continue;
+      length.learn(job_.report[i + 1]);
+    } else if (!length.is_exposed()) {
+      length.forget(context_);
+      const int64_t bound = job_.operands[i].bound;
+      length.bound = arg.role == Role::kReplace ? bound : greater(length.bound, bound);
     }
-    length.link.join(context_.may_have_faults);
-    if (arg.role == Role::kReplace) {
-      length.bound = job_.operands[i].bound;
-    } else {
-      length.bound = greater(length.bound, job_.operands[i].bound);
-    }
+  }
+  for (size_t i = 0; i < participants_.size() && !job_.waits; ++i) {
+    if (job_.args[i].role != Role::kRead)
+      context_.relay.announce(participants_[i].buffer->length());
   }
   if (count != nullptr) *count = job_.report[0].length;
 }
@@ -326,31 +371,33 @@ Fault Call::first_fault() const {
 
 void Call::throw_if_fault() const {
   const Fault first = job_.waits ? first_fault() : 0;
-  if (first != 0) throw error_of(first, context_.call_ids(), detail_of(first));
+  if (first == 0) return;
+  for (const BufferStatus& entry : std::span(job_.report, participants_.size() + 1)) {
+    backend_.unreported.note_reported(entry.fault);
+  }
+  throw error_of(first, context_.call_ids(), detail_of(first));
 }
 
-BadIndex& Call::bad_index_of(Fault fault) const {
-  return backend_.bad_indices()[call_number(fault) % kBadIndexSlots];
+std::string describe_bad_index(Backend& backend, Fault fault) {
+  const BadIndex& bad = bad_index_of(backend, fault);
+  if (bad.fault != fault) return {};
+  return text(" (item ", bad.position, " is ",
+              bad.number == Number::kSigned ? text(static_cast<int64_t>(bad.bits)) : text(bad.bits),
+              ")");
 }
 
 std::string Call::detail_of(Fault fault) const {
-  if (cause_of(fault) == Cause::kOutOfRange && bad_index_of(fault).fault == fault) {
-    const BadIndex& bad = bad_index_of(fault);
-    return text(
-        " (item ", bad.position, " is ",
-        bad.number == Number::kSigned ? text(static_cast<int64_t>(bad.bits)) : text(bad.bits), ")");
-  }
+  if (cause_of(fault) == Cause::kOutOfRange) return describe_bad_index(backend_, fault);
   const bool of_this_call = (fault ^ job_.call_id) >> kFaultCodeBits == 0;
   for (size_t i = 0; i < participants_.size(); ++i) {
     const BufferStatus& now = job_.report[i + 1];
     const BufferArg& arg = job_.args[i];
     if (cause_of(fault) == Cause::kOverflow && now.fault == fault && now.required > arg.capacity) {
-      return text(" (", of_this_call ? participants_[i].label.str() : "it", " needs ", now.required,
-                  " items, and has a capacity of ", arg.capacity, ")");
+      return needs(of_this_call ? participants_[i].label.str() : "it", now.required, arg.capacity);
     }
-    if (cause_of(fault) == Cause::kOutOfBounds && of_this_call && (fault >> 8 & 0xff) == i) {
-      return text(" (", participants_[i].label.str(), ", which has ", now.length, " items of ",
-                  participants_[i].buffer->shape(), ")");
+    if (cause_of(fault) == Cause::kOutOfBounds && of_this_call &&
+        participants_[i].label.str() == context_.call_ids().array_of(fault)) {
+      return text(" (it has ", now.length, " items of ", participants_[i].buffer->shape(), ")");
     }
     if (cause_of(fault) == Cause::kUnequalLengths && of_this_call && arg.same_length &&
         now.length != job_.report[1].length) {

@@ -7,6 +7,7 @@
 #include "core/buffer.hpp"
 #include "core/conditions/condition.hpp"
 #include "core/context.hpp"
+#include "core/generator/pieces.hpp"
 
 namespace gpuemit::core {
 
@@ -56,6 +57,8 @@ class Call {
 
   // A non-null `count` makes the call wait.
   void run(int64_t* count, const Operation& operation);
+  // As run(), for a generator that must run exactly once for each item, though outputs grow.
+  void run_once(int64_t* count, const Generation& generation, const PieceOperation& operation_of);
   // For an operation that only reads lengths and device memory. It never waits.
   void run_without_commit(const Operation& operation);
   // For an operation that can take its rows part by part.
@@ -71,13 +74,14 @@ class Call {
   void throw_if_fault() const;
 
  private:
-  void run_on(Backend& backend, const Operation& operation);
   void run_where_quicker(const Operation& operation);
   template <class Work>
   void run_from_host(Work work);
   template <class Work>
   void run_until_it_fits(int64_t* count, Work work);
-  void grow_outputs();
+  [[nodiscard]] bool may_grow() const;
+  bool grow_outputs();
+  void follow_growth();
   void bound_output(size_t operand);
 
   [[nodiscard]] bool is_all_on_host() const;
@@ -86,7 +90,6 @@ class Call {
   void prepare(bool waits);
   void prepare_for_replays();
   void conclude(int64_t* count);
-  [[nodiscard]] BadIndex& bad_index_of(Fault fault) const;
   [[nodiscard]] std::string detail_of(Fault fault) const;
 
   Context& context_;
@@ -96,6 +99,9 @@ class Call {
   bool grows_ = false;
   bool checks_indices_ = false;
 };
+
+// For the message about a value that is out of range; empty if it is no longer known.
+std::string describe_bad_index(Backend& backend, Fault fault);
 
 constexpr int32_t kOutputFlags = GPUEMIT_APPEND | GPUEMIT_GROW;
 

@@ -9,6 +9,10 @@ void refuse_handle(Id id, const Label& label, const char* kind) {
                    " (it was destroyed, is of another kind, or was never issued)"));
 }
 
+void refuse_wait_in_capture() {
+  refuse("context", "the call would wait, which it cannot while its stream is being captured");
+}
+
 Id Context::open(std::unique_ptr<Backend> backend, HostWork host_work) {
   const auto context = std::make_shared<Context>(std::move(backend));
   context->host_work = host_work;
@@ -27,8 +31,23 @@ Context::Visit::Visit(const char* call, const void* handle, const Label& label, 
 
 Context::Visit::~Visit() {
   ending_.swap(context_->ending_);
+  context_->keep_to_cache_limit();
   context_->backend_->leave();
   if (context_->id_ == 0) context_->backend_.reset();
+}
+
+void Context::set_cache_limit(int64_t bytes) {
+  backend_->set_cache_limit(bytes);
+  cache_limit_ = bytes;
+}
+
+void Context::keep_to_cache_limit() noexcept {
+  if (cache_limit_ < 0) return;
+  try {
+    if (backend_->memory_use().cached > cache_limit_ && !backend_->capturing()) backend_->trim();
+  } catch (const std::exception&) {
+    // The device has failed, which the next call that uses it reports.
+  }
 }
 
 Id Context::add(std::unique_ptr<Object> object, std::vector<Id> sources) {

@@ -13,6 +13,7 @@
 #include "core/handles.hpp"
 #include "core/intrusive_list.hpp"
 #include "core/label.hpp"
+#include "core/lengths/relay.hpp"
 #include "core/memory/chunks.hpp"
 #include "core/memory/states_on_host.hpp"
 #include "core/overlaps.hpp"
@@ -43,6 +44,7 @@ class Object {
 enum class HostWork : uint8_t { kQuicker, kDevice, kHost };
 
 [[noreturn]] void refuse_handle(Id id, const Label& label, const char* kind);
+[[noreturn]] void refuse_wait_in_capture();
 
 class Context : public std::enable_shared_from_this<Context> {
  public:
@@ -97,13 +99,16 @@ class Context : public std::enable_shared_from_this<Context> {
   [[nodiscard]] Backend& backend() const { return *backend_; }
   // A new call id for the faults of the current call.
   Fault next_call_id() { return call_ids_.next(call_); }
-  [[nodiscard]] const CallIds& call_ids() const { return call_ids_; }
+  [[nodiscard]] CallIds& call_ids() { return call_ids_; }
+  // The most that stays cached between calls; -1 leaves that to the back end.
+  void set_cache_limit(int64_t bytes);
 
   HostWork host_work = HostWork::kDevice;
-  bool checks_bounds = false;  // In kernels that are compiled from now on.
+  bool checks_bounds = true;  // In kernels that are compiled from now on.
 
   // The buffers that may carry a fault.
-  IntrusiveList<Buffer> may_have_faults;
+  IntrusiveList<Length> may_have_faults;
+  uint32_t exposures = 0;
 
   // Kept between calls, so that a repeated call allocates nothing.
   Job job;
@@ -111,8 +116,11 @@ class Context : public std::enable_shared_from_this<Context> {
   OverlapCheck overlap_check;
   StatesOnHost states_on_host;
   Chunker chunker;
+  FaultRelay relay{*this};
 
  private:
+  void keep_to_cache_limit() noexcept;
+
   std::mutex mutex_;
   std::unique_ptr<Backend> backend_;
   Held ending_;
@@ -120,6 +128,7 @@ class Context : public std::enable_shared_from_this<Context> {
   Id id_ = 0;
   const char* call_ = "";
   CallIds call_ids_;
+  int64_t cache_limit_ = -1;
 };
 
 }  // namespace gpuemit::core

@@ -1,15 +1,13 @@
 #include "core/handles.hpp"
 
-#include <pthread.h>
-
-#include <mutex>
 #include <unordered_map>
+
+#include "core/fork_safe_lock.hpp"
 
 namespace gpuemit::core {
 namespace {
 
 struct Table {
-  std::mutex mutex;
   std::unordered_map<Id, std::shared_ptr<Context>> owners;
   Id issued = 0;
 };
@@ -20,10 +18,6 @@ Table& table() {
   return *instance;
 }
 
-// Otherwise a child could inherit the lock from a thread that it does not have.
-[[maybe_unused]] const int locked_for_fork = pthread_atfork(
-    [] { table().mutex.lock(); }, [] { table().mutex.unlock(); }, [] { table().mutex.unlock(); });
-
 // An odd multiplier scatters the ids, so that a damaged handle is not its neighbour's.
 Id scattered(Id serial) { return (serial * 0x9e3779b97f4a7c15) >> 2 | Id{1} << 62; }
 
@@ -31,7 +25,7 @@ Id scattered(Id serial) { return (serial * 0x9e3779b97f4a7c15) >> 2 | Id{1} << 6
 
 Id issue_handle(std::shared_ptr<Context> owner) {
   Table& all = table();
-  const std::lock_guard lock(all.mutex);
+  const ForkSafeLock<Table> lock;
   const Id id = scattered(all.issued += 4);
   all.owners.emplace(id, std::move(owner));
   return id;
@@ -39,13 +33,13 @@ Id issue_handle(std::shared_ptr<Context> owner) {
 
 void revoke_handle(Id id) noexcept {
   Table& all = table();
-  const std::lock_guard lock(all.mutex);
+  const ForkSafeLock<Table> lock;
   all.owners.erase(id);
 }
 
 std::shared_ptr<Context> owner_of(Id id) {
   Table& all = table();
-  const std::lock_guard lock(all.mutex);
+  const ForkSafeLock<Table> lock;
   const auto found = all.owners.find(id);
   return found == all.owners.end() ? nullptr : found->second;
 }

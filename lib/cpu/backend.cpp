@@ -73,8 +73,13 @@ class CpuBackend final : public core::Backend {
   void trim() override {
     buffers_.trim();
     lasting_.trim();
-    team_.drop_scratch_past(0);
+    team_.drop_scratch();
     staging_ = std::vector<std::byte>();
+  }
+  void set_cache_limit(int64_t bytes) override {
+    cache_limit_ = bytes < 0 ? HostMemory::kMaxCachedBytes : bytes;
+    buffers_.set_limit(cache_limit_);
+    lasting_.set_limit(bytes < 0 ? HostMemory::max_cached_table_bytes() : bytes);
   }
 
   core::Placement adopt(std::byte* data, int64_t /*bytes*/, int32_t flags) override {
@@ -117,8 +122,15 @@ class CpuBackend final : public core::Backend {
   }
 
   BufferState* create_state() override { return new BufferState{}; }
-  void retire_state(BufferState* state) noexcept override { delete state; }
-  void publish_state(BufferState* state, const BufferState& value) override { *state = value; }
+  void retire_state(BufferState* state, core::Standing standing) noexcept override {
+    if (standing != core::Standing::kKnown) unreported.add(fault_of(*state), standing);
+    delete state;
+  }
+  void collect_faults() override {}
+  void publish(void* to, const void* from, int64_t bytes) override {
+    std::memcpy(to, from, static_cast<size_t>(bytes));
+  }
+  void hold_for_replays(std::shared_ptr<const void> /*needed*/) override {}
 
   core::BadIndex* bad_indices() override { return bad_indices_.data(); }
 
@@ -126,13 +138,15 @@ class CpuBackend final : public core::Backend {
     if (job.waits) report_.resize(job.args.size() + 1);
     job.report = job.waits ? report_.data() : nullptr;
   }
-  void finish(Job& /*job*/) override { team_.drop_scratch_past(HostMemory::kMaxCachedBytes); }
+  void finish(Job& /*job*/) override { team_.drop_scratch_past(cache_limit_); }
 
   std::shared_ptr<core::Program> compile(const core::KernelText& text) override {
     return cpu::compile(text);
   }
 
   void run(const Job& job, const core::Operation& operation) override {
+    const auto* store = std::get_if<core::StoreLength>(&operation);
+    if (store != nullptr && store->of_required) core::accept_overflow(job.args[0]);
     const core::InputStatus inputs = core::read_lengths<core::OneThread>(job.args, job.call_id);
     const auto work = [&](const auto& each) { return cpu::run(team_, job, each, inputs.items); };
     const Outcome outcome = inputs.fault == 0 ? std::visit(work, operation) : Outcome{};
@@ -144,7 +158,8 @@ class CpuBackend final : public core::Backend {
  private:
   DeviceMemoryTest is_device_memory_;
   HostMemory memory_;
-  core::BlockCache buffers_{memory_, HostMemory::kMaxCachedBytes};
+  int64_t cache_limit_ = HostMemory::kMaxCachedBytes;
+  core::BlockCache buffers_{memory_, cache_limit_};
   core::LastingMemory lasting_{std::make_shared<HostMemory>(),
                                HostMemory::max_cached_table_bytes()};
   Team team_;

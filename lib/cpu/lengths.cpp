@@ -15,8 +15,8 @@ Outcome run(const Team& /*team*/, const core::Job& /*job*/, const core::SetLengt
 }
 
 Outcome run(const Team& /*team*/, const core::Job& job, const core::StoreLength& store,
-            int64_t rows) {
-  return outcome_of(core::put_length(rows, array_of(job, 1), store.range));
+            int64_t /*rows*/) {
+  return outcome_of(core::put_length(store, arg_of(job, 0), array_of(job, 1)));
 }
 
 Outcome run(const Team& /*team*/, const core::Job& job, const core::LoadLength& /*load*/,

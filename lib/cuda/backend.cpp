@@ -22,10 +22,10 @@ using namespace core;  // NOLINT(google-build-using-namespace)
 
 // All that must be released while the CUDA context is current.
 struct Resources {
-  Resources(Device& device, Backend& host)
+  Resources(Device& device, Backend& host, UnreportedFaults& faults)
       : memory(device),
         lasting(std::make_shared<LastingBlocks>(device.context), memory.limit()),
-        states(device),
+        states(device, faults),
         scratches(memory),
         link(memory, host),
         staging(memory, link),
@@ -64,6 +64,7 @@ class CudaBackend final : public Backend {
   ~CudaBackend() override {
     device_.enter();
     device_.try_to_wait();
+    if (held_ != nullptr) held_->scratches.drop_all_graphs();  // Their buffers need `held_`.
     held_.reset();
     device_.stop();
     device_.leave();
@@ -73,7 +74,7 @@ class CudaBackend final : public Backend {
     enter();
     try {
       device_.start();
-      held_ = std::make_unique<Resources>(device_, *host_);
+      held_ = std::make_unique<Resources>(device_, *host_, unreported);
       device_.make_room = [this] {
         held_->memory.trim();
         if (device_.can_wait()) held_->lasting.trim();
@@ -93,7 +94,10 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] const char* name() const override { return name_.c_str(); }
   [[nodiscard]] int32_t ordinal() const override { return device_.ordinal(); }
-  void enter() override { device_.enter(); }
+  void enter() override {
+    device_.enter();
+    if (held_ != nullptr && device_.context.usable()) held_->scratches.drop_ended_graphs();
+  }
   void leave() noexcept override { device_.leave(); }
 
   void set_threads(int32_t threads) override { host_->set_threads(threads); }
@@ -151,6 +155,11 @@ class CudaBackend final : public Backend {
     held_->chunks.clear();
     held_->give_back_device_memory();
     host_->trim();
+  }
+  void set_cache_limit(int64_t bytes) override {
+    held_->memory.set_limit(bytes);
+    held_->lasting.set_limit(held_->memory.limit());
+    host_->set_cache_limit(bytes);
   }
 
   Placement adopt(std::byte* data, int64_t bytes, int32_t flags) override {
@@ -226,9 +235,15 @@ class CudaBackend final : public Backend {
   [[nodiscard]] int64_t usual_chunk_bytes() const override { return tuning::Host::kChunkBytes; }
 
   BufferState* create_state() override { return held_->states.take(); }
-  void retire_state(BufferState* state) noexcept override { held_->states.retire(state); }
-  void publish_state(BufferState* state, const BufferState& value) override {
-    device_.write_now(state, &value, sizeof value);
+  void retire_state(BufferState* state, Standing standing) noexcept override {
+    held_->states.retire(state, standing);
+  }
+  void collect_faults() override { held_->states.collect(); }
+  void publish(void* to, const void* from, int64_t bytes) override {
+    device_.write_now(to, from, bytes);
+  }
+  void hold_for_replays(std::shared_ptr<const void> needed) override {
+    held_->scratches.current().hold(std::move(needed));
   }
 
   BadIndex* bad_indices() override {

@@ -11,24 +11,26 @@ struct LengthParams {
   JobParams job;
   Task task;
   int64_t total;
-  IndexRange range;
+  StoreLength store;
 };
 
 __global__ void length_kernel(const __grid_constant__ LengthParams params) {
   const JobParams& job = params.job;
+  if (params.store.of_required && lane_index() == 0) accept_overflow(job.args[0]);
+  __syncwarp();
   const InputStatus input_status = read_lengths(job);
   Result result{params.total, 0};
   if (input_status.fault == 0 && params.task == Task::kStore) {
-    result = put_length(input_status.items, job.operands[1].array, params.range);
+    result = put_length(params.store, job.args[0], job.operands[1].array);
   } else if (input_status.fault == 0 && params.task == Task::kLoad) {
     result = take_length(input_status.items, job.operands[0].array);
   }
   finish_launch(job, result.code, result.total);
 }
 
-void launch_task(const Launch& launch, Task task, int64_t total, IndexRange range) {
+void launch_task(const Launch& launch, Task task, int64_t total, const StoreLength& store) {
   launch.device.launch(shape_of(length_kernel, kWarpSize), 1,
-                       LengthParams{job_params(launch), task, total, range});
+                       LengthParams{job_params(launch), task, total, store});
 }
 
 }  // namespace
@@ -39,7 +41,7 @@ void run(const Launch& launch, const SetLength& set) {
   launch_task(launch, Task::kSet, set.total, {});
 }
 void run(const Launch& launch, const StoreLength& store) {
-  launch_task(launch, Task::kStore, 0, store.range);
+  launch_task(launch, Task::kStore, 0, store);
 }
 void run(const Launch& launch, const LoadLength& /*load*/) {
   launch_task(launch, Task::kLoad, 0, {});

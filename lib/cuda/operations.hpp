@@ -4,6 +4,7 @@
 #include "core/job.hpp"
 #include "cuda/runtime/device.hpp"
 #include "cuda/runtime/scratch.hpp"
+#include "gpuemit/detail/abi/generator_params.hpp"
 
 // Declared here, so that a change to one family compiles no other family's kernels.
 namespace gpuemit::core {
@@ -44,6 +45,11 @@ struct Launch {
   bool commits = true;  // If not, a later launch commits the lengths.
   bool has_mask_in_scratch = false;
 };
+
+// The scan's memory, with at least `words` words.
+core::ScanMemory scan_of(const Launch& launch, int64_t words);
+// Fills an empty list with the job's buffers.
+void write_args(const Launch& launch, core::BufferArgList& args);
 
 // Throws if this GPU cannot run the library's kernels.
 void probe_kernels(Device& device);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <list>
-#include <mutex>
 
 #include "core/error.hpp"
+#include "core/fork_safe_lock.hpp"
 #include "jit/disk_cache.hpp"
 
 namespace gpuemit::jit {
@@ -13,7 +13,7 @@ namespace {
 class MemoryCache {
  public:
   std::optional<std::string> find(const std::string& key) {
-    const std::lock_guard lock(mutex_);
+    const core::ForkSafeLock<MemoryCache> lock;
     const auto found = std::ranges::find(entries_, key, &Entry::key);
     if (found == entries_.end()) return std::nullopt;
     entries_.splice(entries_.begin(), entries_, found);
@@ -21,7 +21,7 @@ class MemoryCache {
   }
 
   void store(const std::string& key, const std::string& binary) {
-    const std::lock_guard lock(mutex_);
+    const core::ForkSafeLock<MemoryCache> lock;
     entries_.remove_if([&](const Entry& entry) { return entry.key == key; });
     entries_.push_front({key, binary});
     size_t bytes = 0;
@@ -39,7 +39,6 @@ class MemoryCache {
     std::string binary;
   };
 
-  std::mutex mutex_;
   std::list<Entry> entries_;  // The latest used is first.
 };
 

@@ -43,6 +43,14 @@ uint32_t inputs_to_prefetch(const core::KernelText& kernel) {
   return prefetched;
 }
 
+bool is_indexed_by_item(const core::KernelText& kernel, const core::Declaration& array) {
+  static constexpr std::array kIndices{"[i]", "[i ", "[i+", "[i-"};
+  return array.bound_as != core::BoundAs::kScalar &&
+         std::ranges::any_of(kIndices, [&](const char* index) {
+           return mentions(kernel.body, array.name + index);
+         });
+}
+
 bool is_long(const core::KernelText& kernel) {
   constexpr int64_t kMaxShortCharacters = 400;
   static constexpr std::array kLongFunctions{

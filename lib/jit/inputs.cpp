@@ -16,7 +16,7 @@ Inputs inputs_of(const core::Job& job, const core::KernelRun& run) {
             is_known ? nullptr : arg.state,
             array.first_bit,
             0,
-            code_of(static_cast<core::Argument>(input.operand), core::Cause::kOutOfBounds)};
+            input.out_of_bounds};
   });
   return inputs;
 }

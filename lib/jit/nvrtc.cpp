@@ -15,9 +15,12 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "gpuemit/detail/abi/generator_params.hpp"
 #include "jit/compiler.hpp"
 #include "jit/files.hpp"
 #include "jit/nvrtc_search.hpp"
+#include "jit/prelude/arguments.hpp"
+#include "jit/variables.hpp"
 
 namespace gpuemit::jit {
 namespace {
@@ -140,10 +143,17 @@ struct Settings {
   Library library;
   bool is_ptx;  // For a GPU newer than NVRTC, whose driver then does the rest.
   std::vector<std::string> options;
+  bool takes_long_parameters;
 };
 
 std::string compile(const Settings& settings, const Source& source) {
   const Library& library = settings.library;
+  constexpr size_t kFewInputs = (4096 - sizeof(detail::GeneratorParams)) / sizeof(Input);
+  if (source.inputs > kFewInputs && !settings.takes_long_parameters) {
+    throw core::Error(GPUEMIT_UNAVAILABLE, text("kernel: has ", source.inputs,
+                                                " arrays and scalars, and NVRTC 12.0 takes ",
+                                                kFewInputs, ". Install NVRTC 12.1 or later"));
+  }
   std::vector<const char*> names{"float.h",  "math.h",   "stdbool.h", "stddef.h",
                                  "stdint.h", "stdlib.h", "string.h"};
   std::vector<const char*> texts(names.size(), "");  // The prelude has what these would.
@@ -180,8 +190,9 @@ std::string compile(const Settings& settings, const Source& source) {
         text("kernel: NVRTC cannot compile it:\n",
              without_wrapping(fetch(library.nvrtcGetProgramLogSize, library.nvrtcGetProgramLog))));
   }
-  return settings.is_ptx ? fetch(library.nvrtcGetPTXSize, library.nvrtcGetPTX)
-                         : fetch(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN);
+  const std::string ptx = fetch(library.nvrtcGetPTXSize, library.nvrtcGetPTX);
+  refuse_variables_in_ptx(ptx);
+  return settings.is_ptx ? ptx : fetch(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN);
 }
 
 }  // namespace
@@ -198,7 +209,8 @@ Compiler nvrtc(int capability, int driver_major) {
                     is_ptx,
                     {text("--gpu-architecture=", is_ptx ? "compute_" : "sm_", architecture),
                      "--std=c++20", "--device-as-default-execution-space", "--fmad=false",
-                     "--device-int128", "--no-source-include", "--disable-warnings"}};
+                     "--device-int128", "--no-source-include", "--disable-warnings"},
+                    std::pair(major, minor) >= std::pair(12, 1)};
   if (std::pair(major, minor) >= std::pair(12, 4)) settings.options.emplace_back("--minimal");
   if (std::pair(major, minor) >= std::pair(12, 9)) settings.options.emplace_back("--no-cache");
   std::string identity = version_of(library, major, minor);

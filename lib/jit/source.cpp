@@ -52,19 +52,22 @@ struct Lists {
       if (declaration.bound_as == BoundAs::kOutput) {
         add_output(declaration);
       } else {
-        add_input(declaration);
+        add_input(declaration, kernel.checks_bounds && is_indexed_by_item(kernel, declaration));
       }
     }
   }
 
-  void add_input(const Declaration& input) {
+  void add_input(const Declaration& input, bool is_proved) {
     const std::string type = text("gpuemit_input_", inputs);
     types += text("using ", type, " = ", type_of_input(input), ";\n");
     parameters += text(", const ", type, " ", input.name);
     arguments +=
         input.bound_as == BoundAs::kScalar
             ? text(", gpuemit::jit::scalar<", c_type_of(input.type), ">(inputs[", inputs, "])")
-            : text(", ", type, "(inputs[", inputs, "], faults)");
+            : text(", ", type, "(inputs[", inputs, "], ", inputs, ", checker, {i, ",
+                   is_proved ? "proved" : "0", "})");
+    if (is_proved)
+      shortest += text("    size = gpuemit::detail::lesser(size, checker.sizes[", inputs, "]);\n");
     ++inputs;
   }
 
@@ -76,6 +79,7 @@ struct Lists {
     parameters += text(", const auto ", output.name);
     arguments += text(", gpuemit::jit::output<", type, ">(emitter_", outputs, ")");
     emitters += text(", auto& emitter_", outputs);
+    emitter_names += text(", emitter_", outputs);
     shapes += text(", ", type);
     ++outputs;
   }
@@ -84,7 +88,9 @@ struct Lists {
   std::string parameters;
   std::string arguments;
   std::string emitters;
+  std::string emitter_names;
   std::string shapes;
+  std::string shortest;  // Statements, for the arrays whose indices near `i` are proved.
   int inputs = 0;
   int outputs = 0;
 };
@@ -116,25 +122,37 @@ Source assemble(const KernelText& kernel, const Lists& lists, const char* prelud
       "#include \"jit/prelude/", prelude, "\"\n"
       "using gpuemit_index = int64_t;\n",
       lists.types,
-      "namespace gpuemit_language::user { ", signature, "; }\n"
+      "namespace gpuemit_language::user { namespace { ", signature, "; }}\n"
       "struct gpuemit_caller {\n"
       "  static constexpr int kInputs = ", lists.inputs, ";\n"
-      "  GPUEMIT_INLINE void operator()(int64_t i", lists.emitters, ") const {\n"
+      // Proving needs a second copy of the body, and saves a long one little.
+      "  static constexpr bool kProves = ", literal(!lists.shortest.empty() && !is_long(kernel)), ";\n"
+      "  GPUEMIT_INLINE int64_t shortest() const {\n"
+      "    int64_t size = gpuemit::detail::kMaxItems;\n",
+      lists.shortest,
+      "    return size;\n"
+      "  }\n"
+      "  GPUEMIT_INLINE void run(int64_t i, uint64_t proved", lists.emitters, ") const {\n"
       "    gpuemit_language::user::gpuemit_body(i", lists.arguments, ");\n"
       "  }\n"
+      "  GPUEMIT_INLINE void operator()(int64_t i", lists.emitters, ") const {\n"
+      "    run(i, 0", lists.emitter_names, ");\n"
+      "  }\n"
       "  const gpuemit::jit::Input* inputs;\n"
-      "  gpuemit::jit::FaultRecorder faults;\n"
+      "  gpuemit::jit::Checker checker;\n"
       "};\n"
       "GPUEMIT_ENTRY(gpuemit_caller", entry_arguments, ")\n"
-      "namespace gpuemit_language::user {\n",
+      // With no linkage, a variable that nothing writes becomes a constant. See variables.hpp.
+      "namespace gpuemit_language::user { namespace {\n",
       has_restrict(kernel.definitions) || has_restrict(kernel.body) ? "#define restrict __restrict__\n" : "",
       "#include \"definitions\"\n",
       signature, " {\n"
       "#include \"body\"\n"
-      "}}\n");
+      "}}}\n");
   // clang-format on
   // A backslash may take the first line end, and a file must have one.
-  return {main, kernel.definitions + "\n\n", kernel.body + "\n\n"};
+  return {main, kernel.definitions + "\n\n", kernel.body + "\n\n",
+          static_cast<size_t>(lists.inputs)};
 }
 
 }  // namespace
@@ -153,7 +171,7 @@ Source source_for_cpu(const KernelText& kernel) {
 
 Source source_for_gpu(const KernelText& kernel) {
   const Lists lists(kernel);
-  std::string runner = "KernelWithoutOutputs";
+  std::string runner = text("KernelWithoutOutputs<", literal(is_long(kernel)), ">");
   if (!kernel.holds_outputs()) {
     runner = text("CountingKernel<", lists.shapes.substr(1), ">");
   } else if (lists.outputs > 0) {

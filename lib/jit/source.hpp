@@ -21,6 +21,7 @@ struct Source {
   std::string main;
   std::string definitions;
   std::string body;
+  size_t inputs = 0;  // Arrays and scalars.
 };
 
 Source source_for_cpu(const core::KernelText& kernel);

@@ -15,6 +15,7 @@
 #include "core/error.hpp"
 #include "jit/compiler.hpp"
 #include "jit/files.hpp"
+#include "jit/variables.hpp"
 
 namespace gpuemit::jit {
 namespace {
@@ -26,6 +27,7 @@ constexpr std::array kOptions{
     "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions",
     "-fno-math-errno", "-ffp-contract=off", "-fwrapv",
     "-w", "-Wno-narrowing",  // Braces convert as they do in C.
+    "-fmax-errors=20",       // Clang ignores it, and has the same limit.
     "-Wl,-z,defs",           // A function with no definition is the compiler's error.
     "-x", "c++"};
 // clang-format on
@@ -83,11 +85,13 @@ Finished run(std::vector<std::string> arguments, const WorkFolder& folder) {
   return {status != 0, folder.read("log").value_or("")};
 }
 
-std::string without(std::string whole, const std::string& part) {
-  for (size_t at = 0; (at = whole.find(part, at)) != std::string::npos;) {
-    whole.erase(at, part.size());
+std::string without(std::string_view whole, const std::string& part) {
+  std::string rest;
+  for (size_t at = 0; (at = whole.find(part)) != std::string_view::npos;) {
+    rest += whole.substr(0, at);
+    whole.remove_prefix(at + part.size());
   }
-  return whole;
+  return rest += whole;
 }
 
 Finished run_compiler(const std::string& program, const WorkFolder& folder) {
@@ -119,6 +123,7 @@ std::string compile(const std::string& program, const std::string& version, cons
                       text("kernel: ", program, " cannot compile it:\n",
                            without_wrapping(without(finished.log, folder.path("")))));
   }
+  refuse_variables_in_elf(*binary);
   return std::move(*binary);
 }
 

@@ -1,5 +1,4 @@
-// Users' binaries inline these layouts and values. Add to this file, and never change a number in
-// it.
+// Users' binaries inline these layouts and values. To change a number here, raise kLayoutVersion.
 #include <cstddef>
 #include <gpuemit/detail/abi/generator_params.hpp>
 #include <gpuemit/detail/abi/requests.hpp>
@@ -14,12 +13,13 @@ namespace gpuemit::detail {
 // NOLINTEND(bugprone-sizeof-expression)
 #define PIN_VALUE(name, value) static_assert(static_cast<int64_t>(name) == (value))
 
-PIN_VALUE(kLayoutVersion, 1);
+PIN_VALUE(kLayoutVersion, 2);
 PIN_VALUE(kMaxItems, 0x1'0000'0000'0000);
 PIN_VALUE(kMaxTotals, 16);
 PIN_VALUE(kLengthOnDevice, -1);
 PIN_VALUE(kFaultCodeBits, 16);
-PIN_VALUE(code_of(Argument::kOffsets, Cause::kNegative), 0x0b04);
+PIN_VALUE(code_of(Argument::kOffsets, Cause::kNegative), 0x0164);
+PIN_VALUE(kMaxDeviceColumns, 16);
 PIN_VALUE(kCountBits, 50);
 PIN_VALUE(kLastTag, 0x3fff);
 
@@ -66,6 +66,15 @@ PIN_VALUE(Cause::kWaitedTooLong, 15);
 PIN_VALUE(Cause::kNotSegments, 16);
 PIN_VALUE(Cause::kNotOneMore, 17);
 PIN_VALUE(Cause::kPartOfAPlane, 18);
+PIN_VALUE(Cause::kMoved, 19);
+PIN_VALUE(Cause::kNotFlushed, 20);
+PIN_VALUE(Cause::kRunsDiffer, 21);
+
+PIN_VALUE(ItemKind::kRecord, 0);
+PIN_VALUE(ItemKind::kInteger, 1);
+PIN_VALUE(ItemKind::kReal, 2);
+PIN_VALUE(ItemKind::kFloat16, 3);
+PIN_VALUE(ItemKind::kBFloat16, 4);
 
 PIN_VALUE(Role::kRead, 0);
 PIN_VALUE(Role::kReplace, 1);
@@ -77,10 +86,12 @@ PIN_VALUE(Order::kAny, 0);
 PIN_VALUE(Order::kInput, 1);
 PIN_VALUE(Order::kInPlace, 2);
 
-PIN_SIZE(BufferState, 24);
+PIN_SIZE(BufferState, 32);
 PIN_FIELD(BufferState, counter, 0, 8);
 PIN_FIELD(BufferState, required, 8, 8);
 PIN_FIELD(BufferState, fault, 16, 8);
+PIN_FIELD(BufferState, unflushed, 24, 4);
+PIN_FIELD(BufferState, generation, 28, 4);
 
 PIN_SIZE(BufferStatus, 24);
 PIN_FIELD(BufferStatus, length, 0, 8);
@@ -97,6 +108,7 @@ PIN_FIELD(BufferArg, argument, 33, 1);
 PIN_FIELD(BufferArg, total, 34, 1);
 PIN_FIELD(BufferArg, same_length, 35, 1);
 PIN_FIELD(BufferArg, stops_on_fault, 36, 1);
+PIN_FIELD(BufferArg, generation, 38, 2);
 
 PIN_SIZE(ScanControl, 384);
 PIN_FIELD(ScanControl, tickets, 0, 4);
@@ -110,14 +122,26 @@ PIN_FIELD(ScanMemory, control, 0, 8);
 PIN_FIELD(ScanMemory, words, 8, 8);
 PIN_FIELD(ScanMemory, capacity, 16, 8);
 
-PIN_SIZE(DeviceView, 48);
-PIN_FIELD(DeviceView, item_bytes, 0, 4);
-PIN_FIELD(DeviceView, item_alignment, 4, 4);
-PIN_FIELD(DeviceView, min_capacity, 8, 8);
-PIN_FIELD(DeviceView, data, 16, 8);
-PIN_FIELD(DeviceView, capacity, 24, 8);
-PIN_FIELD(DeviceView, state, 32, 8);
-PIN_FIELD(DeviceView, overflow, 40, 8);
+PIN_SIZE(ItemType, 12);
+PIN_FIELD(ItemType, bytes, 0, 4);
+PIN_FIELD(ItemType, alignment, 4, 4);
+PIN_FIELD(ItemType, kind, 8, 1);
+
+PIN_SIZE(DeviceColumn, 24);
+PIN_FIELD(DeviceColumn, data, 0, 8);
+PIN_FIELD(DeviceColumn, state, 8, 8);
+PIN_FIELD(DeviceColumn, generation, 16, 4);
+
+PIN_SIZE(ViewRequest, 64);
+PIN_FIELD(ViewRequest, buffers, 0, 8);
+PIN_FIELD(ViewRequest, types, 8, 8);
+PIN_FIELD(ViewRequest, column_count, 16, 4);
+PIN_FIELD(ViewRequest, continues, 20, 1);
+PIN_FIELD(ViewRequest, min_capacity, 24, 8);
+PIN_FIELD(ViewRequest, columns, 32, 8);
+PIN_FIELD(ViewRequest, capacity, 40, 8);
+PIN_FIELD(ViewRequest, smallest, 48, 4);
+PIN_FIELD(ViewRequest, call_id, 56, 8);
 
 PIN_SIZE(GeneratorKernel, 32);
 PIN_FIELD(GeneratorKernel, tile_items, 0, 8);
@@ -125,13 +149,13 @@ PIN_FIELD(GeneratorKernel, block_scratch_bytes, 8, 8);
 PIN_FIELD(GeneratorKernel, launch, 16, 8);
 PIN_FIELD(GeneratorKernel, closure, 24, 8);
 
-PIN_SIZE(OutputRequest, 40);
+PIN_SIZE(OutputRequest, 48);
 PIN_FIELD(OutputRequest, buffer, 0, 8);
 PIN_FIELD(OutputRequest, offsets, 8, 8);
 PIN_FIELD(OutputRequest, base, 16, 8);
 PIN_FIELD(OutputRequest, most_per_item, 24, 8);
-PIN_FIELD(OutputRequest, item_bytes, 32, 4);
-PIN_FIELD(OutputRequest, flags, 36, 4);
+PIN_FIELD(OutputRequest, type, 32, 12);
+PIN_FIELD(OutputRequest, flags, 44, 4);
 
 PIN_SIZE(GeneratorRequest, 72);
 PIN_FIELD(GeneratorRequest, kernel, 0, 32);
@@ -161,15 +185,16 @@ PIN_FIELD(OutputTarget, capacity, 8, 8);
 PIN_FIELD(OutputTarget, arg, 16, 4);
 PIN_FIELD(OutputTarget, offsets, 24, 48);
 
-PIN_SIZE(GeneratorParams, 1952);
+PIN_SIZE(GeneratorParams, 1968);
 PIN_FIELD(GeneratorParams, args, 0, 736);
 PIN_FIELD(GeneratorParams, call_id, 736, 8);
 PIN_FIELD(GeneratorParams, report, 744, 8);
 PIN_FIELD(GeneratorParams, scan, 752, 24);
 PIN_FIELD(GeneratorParams, scratch, 776, 8);
-PIN_FIELD(GeneratorParams, items, 784, 8);
-PIN_FIELD(GeneratorParams, order, 792, 1);
-PIN_FIELD(GeneratorParams, outputs, 800, 1152);
+PIN_FIELD(GeneratorParams, first, 784, 8);
+PIN_FIELD(GeneratorParams, items, 792, 8);
+PIN_FIELD(GeneratorParams, order, 800, 1);
+PIN_FIELD(GeneratorParams, outputs, 808, 1152);
 
 PIN_VALUE(SinkOrder::kAny, 0);
 PIN_VALUE(SinkOrder::kBlocks, 1);
@@ -198,11 +223,10 @@ PIN_FIELD(SinkView, offsets, 40, 48);
 PIN_FIELD(SinkView, block_threads, 88, 4);
 PIN_FIELD(SinkView, max_wait_ms, 92, 4);
 
-PIN_SIZE(SinkColumn, 24);
+PIN_SIZE(SinkColumn, 32);
 PIN_FIELD(SinkColumn, buffer, 0, 8);
-PIN_FIELD(SinkColumn, item_bytes, 8, 4);
-PIN_FIELD(SinkColumn, item_alignment, 12, 4);
-PIN_FIELD(SinkColumn, data, 16, 8);
+PIN_FIELD(SinkColumn, type, 8, 12);
+PIN_FIELD(SinkColumn, data, 24, 8);
 
 PIN_SIZE(SinkRequest, 72);
 PIN_FIELD(SinkRequest, columns, 0, 8);

@@ -1,31 +1,26 @@
 find_package(Threads REQUIRED)
 
-# Headers are most of the compile time, so each folder's .cpp files are compiled as one. A file's
-# private names must therefore differ from those of the others in its folder.
 set(common main.cpp harness.cpp cliffs.cpp)
 file(GLOB cpu CONFIGURE_DEPENDS cpu/*.cpp)
 if(GPUEMIT_HAS_CUDA)
   file(GLOB gpu CONFIGURE_DEPENDS gpu/*.cpp)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
 endif()
-foreach(group common cpu gpu)
-  set_property(SOURCE ${${group}} PROPERTY UNITY_GROUP ${group})
-endforeach()
 
 add_executable(gpuemit_bench ${common} ${cpu} ${gpu} ${kernels})
-set_target_properties(gpuemit_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-# It is never built. It lists each file in compile_commands.json, for clang-tidy and editors.
-add_library(gpuemit_bench_files OBJECT EXCLUDE_FROM_ALL ${common} ${cpu} ${gpu})
+compile_together(gpuemit_bench common ${common})
+compile_together(gpuemit_bench cpu ${cpu})
+target_include_directories(gpuemit_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} .. ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(gpuemit_bench PRIVATE gpuemit::gpuemit Threads::Threads ${CMAKE_DL_LIBS})
+if(GPUEMIT_HAS_CUDA)
+  compile_together(gpuemit_bench gpu ${gpu})
+  target_compile_definitions(gpuemit_bench PRIVATE GPUEMIT_BENCH_CUDA)
+  target_compile_options(gpuemit_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  target_link_libraries(gpuemit_bench PRIVATE CUDA::cudart_static)
+endif()
 
-foreach(target gpuemit_bench gpuemit_bench_files)
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} .. ${PROJECT_SOURCE_DIR}/lib)
-  target_link_libraries(${target} PRIVATE gpuemit::gpuemit Threads::Threads ${CMAKE_DL_LIBS})
-  if(GPUEMIT_HAS_CUDA)
-    target_compile_definitions(${target} PRIVATE GPUEMIT_BENCH_CUDA)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-    target_link_libraries(${target} PRIVATE CUDA::cudart_static)
-  endif()
-endforeach()
+add_executable(gpuemit_check_cost check_cost.cpp)
+target_link_libraries(gpuemit_check_cost PRIVATE gpuemit::gpuemit)
 
 add_executable(gpuemit_compile_time compile_time.cpp)
 target_link_libraries(gpuemit_compile_time PRIVATE gpuemit::gpuemit gpuemit_jit)

@@ -177,6 +177,72 @@ TEST_P(Append, ShardsAreMergedByPackSlots) {
   }
 }
 
+constexpr std::array kAppendWays{AppendWay::kByWarps, AppendWay::kInRuns, AppendWay::kByBlocks};
+
+TEST_P(Append, SeveralColumnsStayAligned) {
+  constexpr int64_t kRows = 10007;
+  for (const AppendWay way : kAppendWays) {
+    for (const int64_t room : {kRows + 1, int64_t{1000}}) {
+      const Buffer owners = create(context(), GPUEMIT_INT32, kRows + 1);
+      const Buffer halves = create(context(), GPUEMIT_FLOAT64, room);
+      write_items(owners, 0, ints({-2}));
+      write_items(halves, 0, numbers(GPUEMIT_FLOAT64, {-1}));
+      must(append_pairs(way, kRows, owners, halves));
+      EXPECT_EQ(gpuemit_context_synchronize(context()),
+                room > kRows ? GPUEMIT_OK : GPUEMIT_OVERFLOW);
+      EXPECT_EQ(required_of(owners), kRows + 1);
+      EXPECT_EQ(required_of(halves), kRows + 1);
+      const Items got = read_items(owners);
+      ASSERT_EQ(got.length(), room);
+      expect_rows_among({got}, {ints({-2}) + sequence(GPUEMIT_INT32, 0, kRows)});
+      Items expected(GPUEMIT_FLOAT64, room);
+      for (int64_t i = 0; i < room; ++i) expected.set(i, got.value(i) / 2);
+      expect_same(read_items(halves), expected);
+    }
+  }
+}
+
+TEST_P(Append, ColumnsMustSuitTheirTypesAndEachOther) {
+  const Buffer owners = create(context(), GPUEMIT_INT32, 8);
+  const Buffer halves = create(context(), GPUEMIT_FLOAT64, 8);
+  expect_refusal(
+      append_pairs(AppendWay::kByWarps, 1, owners, create(context(), GPUEMIT_INT64, 8)),
+      "gpuemit::Appender: buffers[1]: is of INT64, and the device code's items are reals");
+  const Buffer alias = adopt(context(), data_of(halves), GPUEMIT_INT32, 0, 8);
+  expect_refusal(append_pairs(AppendWay::kByWarps, 1, alias, halves),
+                 "gpuemit::Appender: buffers[1]: overlaps buffers[0]");
+  write_items(owners, 0, ints({1}));
+  expect_deferred(append_pairs(AppendWay::kByWarps, 1, owners, halves), GPUEMIT_INVALID_ARGUMENT,
+                  "gpuemit::Appender: buffers: its length does not match");
+}
+
+TEST_P(Append, ABufferThatHasGrownSinceItWasOpenedIsAFault) {
+  for (const AppendWay way : kAppendWays) {
+    const Buffer owners = create(context(), GPUEMIT_INT32, 100);
+    const Buffer halves = create(context(), GPUEMIT_FLOAT64, 100);
+    const auto grow = [&] { must(gpuemit_buffer_reserve(halves, 100000)); };
+    expect_deferred(append_pairs(way, 100, owners, halves, grow), GPUEMIT_INVALID_ARGUMENT,
+                    "gpuemit::Appender: buffer: has grown");
+    EXPECT_EQ(length_of(owners) + length_of(halves), 0);
+    must(append_pairs(way, 100, owners, halves));
+    EXPECT_EQ(length_of(halves), 100);
+  }
+}
+
+TEST_P(Append, ACollectorThatIsNeverFlushedIsAFault) {
+  for (const bool ends_buffers : {false, true}) {
+    Buffer owners = create(context(), GPUEMIT_INT32, 1024);
+    Buffer halves = create(context(), GPUEMIT_FLOAT64, 1024);
+    const gpuemit_status status = append_pairs(AppendWay::kUnflushed, 1024, owners, halves);
+    if (ends_buffers) {
+      owners = {};
+      halves = {};
+    }
+    expect_deferred(status, GPUEMIT_INVALID_DATA, "gpuemit::BlockCollector: buffer: a block ended");
+    must(gpuemit_context_synchronize(context()));
+  }
+}
+
 GPUEMIT_SUITE(DeviceView);
 
 TEST_P(DeviceView, RefusesWhatKernelsCannotAppendTo) {
@@ -192,9 +258,9 @@ TEST_P(DeviceView, RefusesWhatKernelsCannotAppendTo) {
   expect_refused(field(fine, 0, GPUEMIT_INT64), "is a field");
   expect_refused(adopt(context(), host.data(), GPUEMIT_INT64, 0, 4, GPUEMIT_READ_ONLY),
                  "was registered as read-only");
-  expect_refusal(gpuemit_buffer_device_view(fine, 0, host.data()),
-                 "gpuemit::Appender: layout_version: ");
-  expect_refusal(gpuemit_buffer_device_view(fine, 1, nullptr), "gpuemit::Appender: view");
+  expect_refusal(gpuemit_buffer_device_view(fine, 1, host.data()),
+                 "gpuemit::Appender: layout_version: is 1, and this library knows 2; recompile");
+  expect_refusal(gpuemit_buffer_device_view(fine, 2, nullptr), "gpuemit::Appender: view");
   if (!on_gpu()) {
     expect_failure(append_by_blocks(work, fine), GPUEMIT_UNAVAILABLE,
                    "gpuemit::Appender: context: is the CPU's");

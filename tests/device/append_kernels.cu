@@ -41,6 +41,22 @@ __global__ void collecting_kernel(Appending work, Appender<T> appender) {
   collector.flush();
 }
 
+__global__ void pairs_kernel(AppendWay way, int rows, Appender<int32_t, double> appender) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (way == AppendWay::kByWarps) {
+    if (i < rows) appender.append(i, i / 2.0);
+  } else if (way == AppendWay::kInRuns) {
+    const int count = i % 3 == 0 ? min(rows - i, 3) : 0;
+    const auto slots = appender.reserve(count);
+    for (int k = 0; k < count; ++k) slots.put(k, i + k, (i + k) / 2.0);
+  } else {
+    __shared__ RowCollector<200, int32_t, double> collector;
+    collector.start(appender);
+    if (i < rows) collector.append(i, i / 2.0);
+    if (way == AppendWay::kByBlocks) collector.flush();
+  }
+}
+
 template <class T>
 struct Launches {
   static gpuemit_status by_warps(const Appending& work, gpuemit_buffer first,
@@ -87,6 +103,15 @@ gpuemit_status append_by_shards(const Appending& work, gpuemit_buffer slots, gpu
                                 int64_t* slots_per_shard) {
   return (work.item_bytes == 3 ? Odd::by_shards : Wide::by_shards)(work, slots, tails,
                                                                    slots_per_shard);
+}
+
+gpuemit_status append_pairs(AppendWay way, int rows, gpuemit_buffer owners, gpuemit_buffer halves,
+                            const std::function<void()>& after_opening) {
+  Appender<int32_t, double> appender;
+  if (const gpuemit_status status = appender.open({owners, halves})) return status;
+  after_opening();
+  pairs_kernel<<<rows / 256 + 1, 256>>>(way, rows, appender);
+  return GPUEMIT_OK;
 }
 
 }  // namespace gpuemit::test

@@ -5,6 +5,7 @@
 #include <vector_types.h>
 
 #include <cstdint>
+#include <functional>
 
 namespace gpuemit::test {
 
@@ -25,5 +26,12 @@ gpuemit_status append_by_warps(const Appending& work, gpuemit_buffer first, gpue
 gpuemit_status append_by_blocks(const Appending& work, gpuemit_buffer output);
 gpuemit_status append_by_shards(const Appending& work, gpuemit_buffer slots, gpuemit_buffer tails,
                                 int64_t* slots_per_shard);
+
+enum class AppendWay : uint8_t { kByWarps, kInRuns, kByBlocks, kUnflushed };
+
+// Appends the row (i, i / 2.0) for each i. `after_opening` runs before the launch.
+gpuemit_status append_pairs(
+    AppendWay way, int rows, gpuemit_buffer owners, gpuemit_buffer halves,
+    const std::function<void()>& after_opening = [] {});
 
 }  // namespace gpuemit::test

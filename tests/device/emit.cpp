@@ -124,6 +124,30 @@ TEST_P(Emit, KeepsItemOrderAroundEveryEdge) {
   }
 }
 
+TEST_P(Emit, RunsEachItemOnceThoughTheOutputGrows) {
+  for (const Generator& generator : generators()) {
+    for (const int64_t segment_bytes : {0, 20000}) {
+      must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, segment_bytes));
+      const Counts counts = counts_up_to(generator.most, generator.most > 100 ? 100 : 9000);
+      Scene scene = scene_of(counts, generator);
+      const Items expected = scene.expected();
+      const Buffer out = create(context(), scene.shape(), 10);
+      const Buffer offsets = create(context(), GPUEMIT_INT32, 0);
+      must(scene.emit({.output = out, .flags = GPUEMIT_GROW, .offsets = offsets}));
+      scene.expect_runs(1);
+      expect_same(read_items(out), expected);
+      expect_same(read_items(offsets), offsets_of(counts, 0, GPUEMIT_INT32));
+      EXPECT_EQ(capacity_of(out), expected.length());
+
+      must(scene.emit({.over = scene.counts(), .output = out, .flags = GPUEMIT_GROW}));
+      must(scene.emit({.output = out, .flags = GPUEMIT_GROW | GPUEMIT_APPEND, .offsets = offsets}));
+      scene.expect_runs(3);
+      expect_same(read_items(out), expected + expected);
+      expect_same(read_items(offsets), offsets_of(counts, expected.length(), GPUEMIT_INT32));
+    }
+  }
+}
+
 TEST_P(Emit, TakesEmptySparseAndFullTiles) {
   for (const Generator& generator : generators()) {
     const int items = 2 * generator.tile_items + 5;
@@ -311,13 +335,15 @@ TEST_P(EmitArguments, AreCheckedBeforeAnyLaunch) {
   expect_refused({}, "output: is null");
   expect_refused({.items = -1, .output = out}, "items: is -1");
   expect_refused({.output = narrow}, "output: is of INT32, and the device code's items have 8");
+  expect_refused({.output = create(context(), GPUEMIT_FLOAT64, 4)},
+                 "output: is of FLOAT64, and the device code's items are integers");
   expect_refused({.output = out, .flags = GPUEMIT_PIN}, "flags: ");
   expect_refused({.output = out, .flags = GPUEMIT_UNORDERED, .offsets = narrow}, "flags: ");
   expect_refused({.output = out, .offsets = reals}, "offsets: is of FLOAT32");
   expect_refused({.output = out, .offsets = out}, "offsets: overlaps output");
   expect_refused({.over = out, .output = out}, "output: overlaps items");
-  expect_error(gpuemit_launch_generator(2, &out), GPUEMIT_INVALID_ARGUMENT,
-               "gpuemit::emit: layout_version: is 2");
+  expect_error(gpuemit_launch_generator(1, &out), GPUEMIT_INVALID_ARGUMENT,
+               "gpuemit::emit: layout_version: is 1, and this library knows 2; recompile");
   if (on_gpu()) {
     expect_refused({.items = kMaxItems, .output = out}, "items: is 281474976710656, and one");
   } else {

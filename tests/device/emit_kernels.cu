@@ -54,7 +54,8 @@ template <class... Outputs>
 gpuemit_status emit_to(const std::vector<EmitCall>& calls) {
   using namespace detail;
   const auto wanted = [](const EmitCall& call, int most) {
-    return OutputRequest{call.output, call.offsets, call.base, most, sizeof(int32_t), call.flags};
+    return OutputRequest{call.output, call.offsets, call.base, most, item_type_of<int32_t>(),
+                         call.flags};
   };
   const OutputRequest outputs[] = {wanted(calls.at(Outputs::kIndex), Outputs::kMax)...};
   const CountRound<Outputs...> function;

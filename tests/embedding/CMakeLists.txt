@@ -6,6 +6,7 @@ target_link_libraries(gpuemit_embedding_tests PRIVATE gpuemit_test_support GTest
 
 add_executable(gpuemit_allocation_tests allocations.cpp rationing.cpp table_allocations.cpp
   $<TARGET_OBJECTS:gpuemit>)
+compile_together(gpuemit_allocation_tests all allocations.cpp table_allocations.cpp)
 target_link_libraries(gpuemit_allocation_tests PRIVATE
   gpuemit_jit gpuemit_test_support GTest::gtest_main)
 set(allocators _Znwm _Znam _ZnwmSt11align_val_t _ZnwmSt11align_val_tRKSt9nothrow_t mmap
@@ -43,7 +44,16 @@ endforeach()
 
 if(GPUEMIT_HAS_CUDA)
   target_sources(gpuemit_embedding_tests PRIVATE crowded_gpu.cpp cuda_errors.cpp full_gpu.cpp)
+  compile_together(gpuemit_embedding_tests all crowded_gpu.cpp cuda_errors.cpp full_gpu.cpp process.cpp)
   target_compile_definitions(gpuemit_allocation_tests PRIVATE GPUEMIT_HAS_CUDA)
+
+  add_executable(gpuemit_mock_driver mock_driver.cpp ${PROJECT_SOURCE_DIR}/lib/cuda/runtime/driver.cpp)
+  target_include_directories(gpuemit_mock_driver PRIVATE
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(gpuemit_mock_driver PRIVATE CUDA::toolkit GTest::gtest_main ${CMAKE_DL_LIBS})
+  target_compile_options(gpuemit_mock_driver PRIVATE -O0)
+  target_link_options(gpuemit_mock_driver PRIVATE -rdynamic LINKER:-soname,libcuda.so.1)
+  add_test(NAME mock_driver COMMAND gpuemit_mock_driver)
 
   add_library(gpuemit_own_cub MODULE own_cub.cu)
   add_plugin_test(cub_before cuda cub_before ${library} $<TARGET_FILE:gpuemit_own_cub>)

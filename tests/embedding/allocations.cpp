@@ -112,6 +112,7 @@ const std::vector<Case> kCallsOnHandles{
 
 const std::vector<Case> kCallsOnItems{
     CALL(gpuemit_buffer_store_length(w.items, w.first)),
+    CALL(gpuemit_buffer_store_required(w.items, w.first)),
     CALL(gpuemit_buffer_load_length(w.first, w.counts)),
     CALL(gpuemit_count(w.keep, &w.number)),
     CALL(gpuemit_compact(w.items, w.keep, w.first, 0, &w.number)),

@@ -59,6 +59,21 @@ TEST_P(Process, AChildMayBeForkedWhileAnotherThreadIsInACall) {
   }
 }
 
+TEST_P(Process, AChildMayRegisterMemoryThoughAnotherThreadWasDoingSo) {
+  const auto register_memory = [](gpuemit_context context) {
+    int32_t item = 0;
+    adopt(context, &item, GPUEMIT_INT32, 1, 1);
+  };
+  const Context busy = open_context("cpu");
+  const Context idle = open_context("cpu");
+  const std::jthread caller([&](const std::stop_token& token) {
+    while (!token.stop_requested()) register_memory(busy);
+  });
+  for (int64_t round = 0; round < scaled(200, 20) && !HasFailure(); ++round) {
+    expect_child_passes([&] { register_memory(idle); });
+  }
+}
+
 TEST_P(Process, AReadOnlyMappedFileIsAnInputAndNeverAnOutput) {
   const Items values = random().items(GPUEMIT_INT32, 100000);
   const size_t bytes = values.bytes().size();

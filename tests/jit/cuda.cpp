@@ -101,6 +101,43 @@ TEST(Nvrtc, CompilesEachKindOfKernel) {
   EXPECT_TRUE(compiled(75, tour(0, true)).starts_with(kElf));
 }
 
+std::string complaint(const core::KernelText& text) {
+  try {
+    compiled(75, text);
+    return "";
+  } catch (const core::Error& error) {
+    return error.what();
+  }
+}
+
+TEST(Nvrtc, RefusesWhatTheCpuDoes) {
+  const core::Declaration out{"out", BoundAs::kOutput, GPUEMIT_INT32, 1, 1};
+  for (const char* body : kUsesOfAddresses) {
+    const std::string said = complaint({"",
+                                        body,
+                                        {{"a", BoundAs::kArray, GPUEMIT_INT32, 2},
+                                         {"b", BoundAs::kArray, GPUEMIT_INT32, 2},
+                                         out}});
+    EXPECT_NE(said.find("is no number"), std::string::npos) << body << said;
+  }
+  for (const auto& [definitions, body] : kSharedVariables) {
+    const std::string said = complaint({definitions, body, {out}});
+    EXPECT_TRUE(said.starts_with("kernel: next is a static")) << body << said;
+  }
+  EXPECT_EQ(complaint({kTables.definitions, kTables.body, {out}}), "");
+}
+
+TEST(Nvrtc, TakesTheMostInputsUnlessItIsOfVersion12Point0) {
+  core::KernelText text{"", "a0[i] = a127[i];", {}};
+  for (int k = 0; k < core::kMaxKernelInputs; ++k) {
+    text.declarations.push_back({core::text("a", k), BoundAs::kWritableArray, GPUEMIT_INT32});
+  }
+  EXPECT_EQ(complaint(text), jit::nvrtc(75).identity.starts_with("NVRTC 12.0")
+                                 ? "kernel: has 128 arrays and scalars, and NVRTC 12.0 takes 66. "
+                                   "Install NVRTC 12.1 or later"
+                                 : "");
+}
+
 TEST(Nvrtc, MakesPtxForAGpuThatItDoesNotKnow) {
   const core::KernelText atomics{"",
                                  kAtomicsBody,

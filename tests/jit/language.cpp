@@ -143,18 +143,7 @@ TEST_P(KernelLanguage, AnOldCompilerIsNamed) {
                  "GCC 10, Clang 10 or later), and \"" + folder.path("old") + "\" is g++ 8.5.0");
 }
 
-TEST_P(KernelLanguage, AnOptionTurnsTheChecksOn) {
-  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHECK, 1));
-  const GuardedBuffer four = input(ints({1, 2, 3, 4}));
-  const GuardedBuffer out = output(GPUEMIT_INT32, 8);
-  Kernel kernel(context(), "out.emit(a[i]);");
-  int64_t count = 0;
-  expect_failure(gpuemit_kernel_run(kernel.reads("a", four).emits("out", out, 1), 8, 0, &count),
-                 GPUEMIT_INVALID_DATA,
-                 "gpuemit_kernel_run: body: indexes an array out of bounds (a");
-}
-
-TEST_P(KernelLanguage, OutputsGrowUnlessAnArrayIsWritten) {
+TEST_P(KernelLanguage, OutputsAndOffsetsGrow) {
   const GuardedBuffer counts = input(ints({2, 0, 1}));
   const Buffer out = create(context(), GPUEMIT_INT32, 0);
   const Buffer offsets = create(context(), GPUEMIT_INT32, 0);
@@ -166,8 +155,6 @@ TEST_P(KernelLanguage, OutputsGrowUnlessAnArrayIsWritten) {
   EXPECT_EQ(kernel.emits("out", out, 2, GPUEMIT_APPEND).run(3, GPUEMIT_GROW), 3);
   expect_same(read_items(out), ints({0, 0, 2, 0, 0, 2}));
   expect_same(read_items(offsets), ints({3, 5, 5, 6}));
-  expect_refusal(gpuemit_kernel_run(kernel.writes("counts", counts), 3, GPUEMIT_GROW, nullptr),
-                 "gpuemit_kernel_run: counts: is writable");
 }
 
 TEST_P(KernelLanguage, AKernelOnHostMemoryCanBeSentToTheCpu) {
@@ -176,33 +163,6 @@ TEST_P(KernelLanguage, AKernelOnHostMemoryCanBeSentToTheCpu) {
   Kernel kernel(context(), "#ifdef __CUDA_ARCH__\nout.emit(1);\n#else\nout.emit(2);\n#endif");
   kernel.emits("out", out, 1).run(1);
   out.expect(ints({2}));
-}
-
-TEST_P(KernelLanguage, CheckedKernelsNameTheArrayAndTouchNothing) {
-  const Variable check("GPUEMIT_CHECK", "1");
-  const GuardedBuffer wide = input(Items({GPUEMIT_INT32, 2}, 3));
-  const GuardedBuffer bits = input(Items(GPUEMIT_BIT, 3));
-  GuardedBuffer marks = holding(ints({0, 0, 0}), 5, {Memory::kDevice});
-  GuardedBuffer out = output(GPUEMIT_INT32, 1);
-  Kernel kernel(context(), "out.emit(wide[row][column] + bits[bit]); marks[mark] = 0;");
-  kernel.reads("wide", wide).reads("bits", bits).writes("marks", marks).emits("out", out, 1);
-  for (const char* name : {"row", "column", "bit", "mark"}) kernel.scalar(name, GPUEMIT_INT64, 1);
-  EXPECT_EQ(kernel.run(1), 1);
-
-  const auto expect_stray = [&](const char* index, int64_t value, const std::string& array) {
-    int64_t count = 0;
-    expect_failure(gpuemit_kernel_run(kernel.scalar(index, GPUEMIT_INT64, value), 1, 0, &count),
-                   GPUEMIT_INVALID_DATA,
-                   "gpuemit_kernel_run: body: indexes an array out of bounds (" + array);
-    out.expect(ints({}), Spare::kAny);
-    marks.expect(ints({0, 0, 0}));
-    kernel.scalar(index, GPUEMIT_INT64, 1);
-  };
-  expect_stray("row", kMaxItems, "wide, which has 3 items of INT32 x 2)");
-  expect_stray("column", 2, "wide");
-  expect_stray("bit", 3, "bits");
-  expect_stray("mark", 3, "marks");
-  expect_stray("mark", -1, "marks");
 }
 
 TEST_P(KernelLanguage, ALongExpressionCompilesFromASmallStack) {

@@ -1,6 +1,8 @@
 // A kernel that uses every part of the language. Each of its claims holds on every device.
 #pragma once
 
+#include <array>
+
 namespace gpuemit::test {
 
 constexpr const char* kTourDefinitions = R"(#include <math.h>
@@ -52,5 +54,26 @@ atomic_or(&longs[0], uint64_t{1} << i % 64);
 if (atomic_exchange(&longs[1], 1) == 0) atomic_add(&longs[2], uint64_t{1} << 40);
 atomic_add(&reals[0], 0.5);
 atomic_min(&reals[1], -0.25 * i);)";
+
+// `a` and `b` have width 2.
+constexpr std::array kUsesOfAddresses{"out.emit(a[i] == b[i]);", "out.emit(a[i] < b[i]);",
+                                      "out.emit(0 != a[i]);", "if (a[i]) out.emit(1);",
+                                      "out.emit(a[i] - b[i]);"};
+
+struct KernelSample {
+  const char* definitions;
+  const char* body;
+};
+
+constexpr std::array<KernelSample, 3> kSharedVariables{
+    {{"", "static int next; out.emit(++next);"},
+     {"int next[4] = {1};", "out.emit(next[i & 3]++);"},
+     {"int take() { static int next = 5; return atomic_add(&next, 1); }", "out.emit(take());"}}};
+
+// Nothing changes these, though not all are const.
+constexpr KernelSample kTables{
+    "int tens[] = {10, 20}; const double three = 3; const char* const words[] = {\"a\", \"bb\"};",
+    "static int hundreds[] = {100, 200};\n"
+    "out.emit(hundreds[i] + tens[i] + three + 2 * strlen(words[i]));"};
 
 }  // namespace gpuemit::test

@@ -30,7 +30,7 @@ find lib examples -name '*.cu' -print0 | xargs -0 -n 1 -P "$(nproc)" bash -c 'co
 # Each line has the bytes that a function spills, and its name.
 awk '/Function properties for/ { name = $NF } /bytes spill stores/ && $5 > 0 { print $5, name }' \
   "$logs"/*.log | c++filt --no-params |
-  sed -E 's/(gpuemit|v1|detail|core|gpu|\(anonymous namespace\)):://g' | sort -k 2 >"$logs/spills"
+  sed -E 's/(gpuemit|v2|detail|core|gpu|\(anonymous namespace\)):://g' | sort -k 2 >"$logs/spills"
 
 if [[ $1 == renew ]]; then
   cp "$logs/spills" tests/spills/sm_90.txt

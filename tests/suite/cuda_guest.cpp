@@ -1,6 +1,7 @@
 // The library beside an application's own use of CUDA.
 #include <cuda.h>
 
+#include <chrono>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -96,6 +97,72 @@ TEST_P(Guest, TheDefaultStreamIsOrderedWithPlainLaunches) {
   }
 }
 
+// A slow producer and then a consumer, both on the current context's stream.
+void expect_ordered_with_own_work(cudaStream_t stream, bool is_set) {
+  constexpr int64_t kLength = 20000000;
+  const Context context = open_context("cuda");
+  if (is_set) must(gpuemit_context_set_stream(context, stream));
+  const Buffer mask = create(context, GPUEMIT_UINT8, kLength);
+  const Buffer kept = create(context, GPUEMIT_UINT8, kLength);
+  must(gpuemit_buffer_set_length(mask, kLength));
+  const Condition keep = nonzero(mask);
+  void* mask_data = data_of(mask);
+  auto* last_kept = static_cast<uint8_t*>(data_of(kept)) + kLength - 1;
+  const auto dawdle = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
+  for (const uint8_t value : Bytes{1, 2, 3}) {
+    must(cudaLaunchHostFunc(stream, dawdle, nullptr));
+    must(cudaMemsetAsync(mask_data, value, kLength, stream));
+    must(gpuemit_compact(mask, keep, kept, 0, nullptr));
+    uint8_t last = 0;
+    must(cudaMemcpyAsync(&last, last_kept, 1, cudaMemcpyDefault, stream));
+    must(cudaStreamSynchronize(stream));
+    EXPECT_EQ(last, value);
+  }
+}
+
+void expect_default_streams_are_the_current_contexts() {
+  expect_ordered_with_own_work(nullptr, false);
+  for (cudaStream_t stream : {cudaStream_t{}, cudaStreamLegacy, cudaStreamPerThread}) {
+    SCOPED_TRACE(stream);
+    // A green context has no per-thread stream.
+    if (stream == cudaStreamPerThread && cudaStreamSynchronize(stream) != cudaSuccess) {
+      EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidResourceHandle);
+      continue;
+    }
+    expect_ordered_with_own_work(stream, true);
+  }
+}
+
+TEST_P(Guest, FollowsTheDefaultStreamsOfTheCallersOwnContext) {
+  const Driver driver;
+  CUcontext own = nullptr;
+  ASSERT_EQ(driver.create(&own, nullptr, 0, 0), CUDA_SUCCESS);
+  EXPECT_NO_THROW(expect_default_streams_are_the_current_contexts());
+  EXPECT_EQ(driver.destroy(own), CUDA_SUCCESS);
+}
+
+TEST_P(Guest, FollowsTheDefaultStreamsOfAGreenContext) {
+#define DRIVER(name) driver_function<decltype(name)>(#name)  // NOLINT
+  CUdevResource multiprocessors{};
+  CUdevResourceDesc description = nullptr;
+  CUgreenCtx green = nullptr;
+  CUcontext converted = nullptr;
+  ASSERT_EQ(DRIVER(cuDeviceGetDevResource)(0, &multiprocessors, CU_DEV_RESOURCE_TYPE_SM), 0);
+  ASSERT_EQ(DRIVER(cuDevResourceGenerateDesc)(&description, &multiprocessors, 1), 0);
+  ASSERT_EQ(DRIVER(cuGreenCtxCreate)(&green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM), 0);
+  ASSERT_EQ(DRIVER(cuCtxFromGreenCtx)(&converted, green), 0);
+  ASSERT_EQ(DRIVER(cuCtxPushCurrent)(converted), 0);
+  EXPECT_NO_THROW(expect_default_streams_are_the_current_contexts());
+  EXPECT_EQ(DRIVER(cuCtxPopCurrent)(&converted), 0);
+
+  CUstream stream = nullptr;
+  ASSERT_EQ(DRIVER(cuGreenCtxStreamCreate)(&stream, green, CU_STREAM_NON_BLOCKING, 0), 0);
+  EXPECT_NO_THROW(expect_ordered_with_own_work(stream, true));
+  must(cudaStreamDestroy(stream));
+  EXPECT_EQ(DRIVER(cuGreenCtxDestroy)(green), 0);
+#undef DRIVER
+}
+
 TEST_P(Guest, ManagedMemoryCountsAsTheDevices) {
   void* data = nullptr;
   must(cudaMallocManaged(&data, 2 * sizeof(int32_t)));
@@ -132,8 +199,10 @@ TEST_P(Guest, AnAppendKeepsTheItemsOfViewedMemoryThatIsNoLongerPinned) {
   std::array items{7, 8, 0, 0};
   must(cudaHostRegister(items.data(), sizeof items, cudaHostRegisterMapped));
   const Buffer buffer = adopt(context(), items.data(), GPUEMIT_INT32, 2, 4);
-  detail::DeviceView view{};
-  view.item_bytes = view.item_alignment = 4;
+  const gpuemit_buffer handle = buffer;
+  const detail::ItemType type{4, 4, detail::ItemKind::kInteger};
+  detail::DeviceColumn column{};
+  detail::ViewRequest view{&handle, &type, 1, true, 0, &column, 0, 0, 0};
   must(gpuemit_buffer_device_view(buffer, detail::kLayoutVersion, &view));
   must(cudaHostUnregister(items.data()));
   must(gpuemit_append(input(ints({9})), buffer, nullptr));

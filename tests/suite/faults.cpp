@@ -55,7 +55,6 @@ TEST_P(Faults, StopAReadOrAWrite) {
 TEST_P(Faults, AreNotReportedByWaitsOnOtherBuffers) {
   const GuardedBuffer faulty = overflowed();
   expect_keeps(nonzero(input(ints({0, 1}))), {0, 1});
-  EXPECT_EQ(length_of(slice(faulty, 0, 1)), 1);
   expect_carries_overflow(faulty, 2);
 }
 
@@ -80,13 +79,6 @@ TEST_P(Faults, SynchronizeReportsTheEarliestAndClearsAll) {
   made_first.expect(Items(GPUEMIT_INT8), Spare::kAny);
   failed_first.expect(ints({1, 2}));
   made_last.expect(ints({}), Spare::kAny);
-}
-
-TEST_P(Faults, EndWithTheirBuffer) {
-  overflowed();
-  const Buffer successor = create(context(), GPUEMIT_INT32, 2);
-  EXPECT_EQ(required_of(successor), 0);
-  EXPECT_EQ(gpuemit_context_synchronize(context()), GPUEMIT_OK);
 }
 
 TEST_P(Faults, OfAnInputPassDownAChainThatDoesNoWork) {

@@ -194,7 +194,7 @@ TEST_P(Handles, AContextEndsWhatWasMadeFromItWithWorkPending) {
   const Buffer out = create(other, GPUEMIT_INT32, 10);
   const Condition keep = nonzero(items);
   must(gpuemit_compact(items, keep, out, 0, nullptr));
-  must(gpuemit_context_destroy(other));
+  EXPECT_EQ(gpuemit_context_destroy(other), GPUEMIT_OVERFLOW);
   std::thread([&] {
     expect_invalid(gpuemit_buffer_destroy(out), "gpuemit_buffer_destroy:");
     expect_invalid(gpuemit_condition_destroy(keep), "gpuemit_condition_destroy:");

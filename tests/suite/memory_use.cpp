@@ -44,6 +44,45 @@ TEST_P(MemoryUse, StaysWithinItsLimitOnTheHost) {
   }
 }
 
+TEST_P(MemoryUse, KeepsToTheLimitThatIsSet) {
+  const Items items = random().items(GPUEMIT_INT32, 1 << 18);
+  const GuardedBuffer rotated = input(items);
+  for (const int64_t limit : {0, 3 << 20}) {
+    must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CACHED_BYTES, limit));
+    for (const int64_t distance : {100000, -100000}) {
+      must(gpuemit_rotate(rotated, distance, rotated));
+      EXPECT_LE(memory_of(context()).second, limit);
+      for (const int64_t bytes : {1 << 20, 2 << 20, 3 << 20})
+        create(context(), GPUEMIT_UINT8, bytes);
+      EXPECT_LE(memory_of(context()).second, limit);
+    }
+  }
+  expect_same(read_items(rotated), items);
+
+  constexpr int64_t kPastTheHostsDefault = 80 << 20;
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CACHED_BYTES, 1 << 30));
+  create(context(), GPUEMIT_UINT8, kPastTheHostsDefault);
+  EXPECT_GE(memory_of(context()).second, kPastTheHostsDefault);
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CACHED_BYTES, -1));
+  expect_refusal(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CACHED_BYTES, -2),
+                 "gpuemit_context_set_option: value: ");
+}
+
+TEST_P(MemoryUse, KeepsLargeScratchOnlyWhileALoopNeedsIt) {
+  constexpr int64_t kBytes = 65 << 20;
+  const Context cpu = open_context("cpu");
+  const Buffer large = create(cpu, GPUEMIT_INT64, kBytes / 8);
+  must(gpuemit_buffer_set_length(large, kBytes / 8));
+  const auto rotate = [&] { must(gpuemit_rotate_axis(large, 1024, 8, 3, large)); };
+  rotate();
+  EXPECT_LT(memory_of(cpu).second, kBytes);
+  rotate();
+  EXPECT_GE(memory_of(cpu).second, kBytes);
+  const Buffer little = create(cpu, GPUEMIT_INT64, 1);
+  for (int k = 0; k < 300; ++k) must(gpuemit_fill(&kBytes, 8, 1, little));
+  EXPECT_LT(memory_of(cpu).second, kBytes);
+}
+
 void append_or_copy(bool appends, gpuemit_buffer from, gpuemit_buffer to, Random& random) {
   int64_t count = 0;
   if (!appends) return must(gpuemit_copy(from, to));

@@ -87,16 +87,18 @@ module gpuemit_c
     enumerator :: GPUEMIT_OPTION_THREADS = 1
     !> How much pageable host memory goes through staging at a time, up to 1 GiB. A context keeps
     !! about four times as much staging memory. 0, the default, is 32 MiB on a GPU and no staging on
-    !! the CPU, which only gets slower with it.
+    !! the CPU, which only gets slower with it. It also sizes the scratch memory in which a
+    !! generator's results wait under GPUEMIT_GROW, for which the default is 256 MiB.
     enumerator :: GPUEMIT_OPTION_CHUNK_BYTES = 2
     !> Where a GPU's context runs a call whose buffers are all host memory: 0 whichever is quicker,
     !! 1 the GPU, 2 the CPU. A context starts with 1 if its GPU was named, and with 0 if "auto"
     !! found it. Run-time kernels take the CPU under 2 alone, and CUDA device code never does.
     enumerator :: GPUEMIT_OPTION_HOST_WORK = 3
-    !> 1 compiles later kernels with bounds checks, as `GPUEMIT_CHECK=1` does. The default is 0.
+    !> 1, the default, has run-time kernels check their indices. 0 compiles later ones with no
+    !! checks, and a stray index may then touch any memory.
     enumerator :: GPUEMIT_OPTION_CHECK = 4
     !> The most bytes of scratch and freed memory that a context keeps between calls. 0 keeps
-    !! nothing, and -1 is the default.
+    !! nothing, and -1 is the default. A call that would leave more waits, and gives it all back.
     enumerator :: GPUEMIT_OPTION_CACHED_BYTES = 5
   end enum
 
@@ -113,8 +115,8 @@ module gpuemit_c
     enumerator :: GPUEMIT_DEVICE_ONLY = 16
     !> Outputs grow to what the call needs, so it never overflows. The call waits. A replaced output
     !! grows to the exact need, and an appended one at least doubles. Growing is as
-    !! gpuemit_buffer_reserve(), and the work then runs a second time. It is refused for a
-    !! registered output, a slice, during a capture, and for a kernel that writes an array.
+    !! gpuemit_buffer_reserve(). It is refused for a registered output, a slice, and during a
+    !! capture.
     enumerator :: GPUEMIT_GROW = 32
     !> For registering device memory: gpuemit_buffer_destroy() does not wait, and the caller frees
     !! the memory in the order of the context's stream.
@@ -166,7 +168,8 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_context_create
     end function c_gpuemit_context_create
 
-    !> Waits for a context's work, then ends it and everything made from it.
+    !> Waits for a context's work, then ends it and everything made from it. It ends whatever the
+    !! status.
     function c_gpuemit_context_destroy(context) bind(c, name="gpuemit_context_destroy")
       import
       type(c_ptr), value :: context
@@ -208,7 +211,7 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_context_stream
     end function c_gpuemit_context_stream
 
-    !> Waits for all work, then reports and clears the faults of every buffer.
+    !> Waits for all work, then reports and clears the faults of every buffer, destroyed ones too.
     function c_gpuemit_context_synchronize(context) bind(c, name="gpuemit_context_synchronize")
       import
       type(c_ptr), value :: context
@@ -343,6 +346,17 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_buffer_store_length
     end function c_gpuemit_buffer_store_length
 
+    !> Puts how many items the last call needed in a buffer into another, with no wait, and clears
+    !! the overflow if they did not fit. It is for outputs of a fixed size, where being cut short is
+    !! meant. Any other fault passes to `destination`.
+    function c_gpuemit_buffer_store_required(buffer, destination) bind(c, &
+        name="gpuemit_buffer_store_required")
+      import
+      type(c_ptr), value :: buffer
+      type(c_ptr), value :: destination
+      integer(c_int) :: c_gpuemit_buffer_store_required
+    end function c_gpuemit_buffer_store_required
+
     !> Takes a buffer's length from another buffer with no wait.
     function c_gpuemit_buffer_load_length(buffer, source) bind(c, &
         name="gpuemit_buffer_load_length")
@@ -353,7 +367,8 @@ module gpuemit_c
     end function c_gpuemit_buffer_load_length
 
     !> Grows a created buffer and keeps its items. Slices, fields and conditions follow it; raw
-    !! pointers, device views and captured graphs do not.
+    !! pointers do not, and an appender or a captured graph that still has the old memory is a
+    !! fault.
     function c_gpuemit_buffer_reserve(buffer, capacity) bind(c, name="gpuemit_buffer_reserve")
       import
       type(c_ptr), value :: buffer

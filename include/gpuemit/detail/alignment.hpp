@@ -4,7 +4,7 @@
 #include "gpuemit/detail/config.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 constexpr int kVectorBytes = 16;
@@ -14,5 +14,5 @@ GPUEMIT_HOST_DEVICE int misalignment_of(const void* address) {
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

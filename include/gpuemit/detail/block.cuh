@@ -5,7 +5,7 @@
 #include "gpuemit/detail/vectors.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 __device__ inline int block_size() { return blockDim.x * blockDim.y * blockDim.z; }
@@ -71,5 +71,5 @@ __device__ inline PrefixAndTotal<uint64_t> sum_over_lanes(uint32_t lanes, uint64
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

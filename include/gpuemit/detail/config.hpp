@@ -22,8 +22,15 @@ using uintptr_t = unsigned long;
 #define GPUEMIT_HOST_DEVICE inline
 #endif
 
+// For a loop that nearly always has one turn, and would otherwise be copied into every kernel.
+#ifdef __CUDA_ARCH__
+#define GPUEMIT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define GPUEMIT_NO_UNROLL
+#endif
+
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 constexpr int kWarpSize = 32;
@@ -49,5 +56,5 @@ GPUEMIT_HOST_DEVICE constexpr T round_up(T value, T step) {
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -5,7 +5,7 @@
 #include "gpuemit/detail/generator_output.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 template <bool kPrefetched, class... Outputs>
@@ -60,9 +60,21 @@ __device__ void prefetch_items(const Prefetching<Generator, kArrays>& with, int6
   prefetch(begin, bytes, {begin, begin + bytes});
 }
 
-// A copy of a long generator for each item would take long to compile.
+// What run-time kernels do differently.
 template <class Generator>
-constexpr bool kUnrollsItems = true;
+struct Running {
+  // Whether the items before `end` may go through run_unrolled().
+  __device__ static bool can_unroll(const Generator& /*generator*/, int64_t /*end*/) {
+    return true;
+  }
+  template <class... Emitters>
+  __device__ static void run_unrolled(const Generator& generator, int64_t item,
+                                      Emitters&... emitters) {
+    generator(item, emitters...);
+  }
+  // For each thread, after its last item.
+  __device__ static void finish(const Generator& /*generator*/, const GridScan& /*scan*/) {}
+};
 
 // One warp's part of each tile, for run_pipelined().
 template <class Plan, class Generator, class... Outputs>
@@ -84,7 +96,7 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
   __device__ void prefetch(uint32_t tile) const {
     const int64_t first = first_of(tile);
     if (first + kItemsPerThread * kWarpSize <= items_)
-      prefetch_items(generator_, first, kItemsPerThread * kWarpSize);
+      prefetch_items(generator_, params_.first + first, kItemsPerThread * kWarpSize);
   }
 
   __device__ void load(uint32_t tile) { loaded_ = tile; }
@@ -138,24 +150,30 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
     const auto item_at = [lane](int step) {
       return item_in_warp<kItemsPerThread, kBlocked>(lane, step);
     };
-    const auto run_item = [&](int step) {
-      run(first + item_at(step), step, Part<Outputs>::emitter(step, lane)...);
-    };
+    const int64_t number = params_.first + first;
     // With no test between the items, their loads can overlap.
-    if (kItemsPerThread > 1 && kUnrollsItems<Generator> &&
-        first + kItemsPerThread * kWarpSize <= items_) {
+    if (kItemsPerThread > 1 && first + kItemsPerThread * kWarpSize <= items_ &&
+        Running<Generator>::can_unroll(generator_, number + kItemsPerThread * kWarpSize)) {
 #pragma unroll
-      for (int step = 0; step < kItemsPerThread; ++step) run_item(step);
+      for (int step = 0; step < kItemsPerThread; ++step) {
+        run<true>(number + item_at(step), step, Part<Outputs>::emitter(step, lane)...);
+      }
     } else {
       const int items = items_from(first);
 #pragma unroll 1
-      for (int step = 0; step < kItemsPerThread && item_at(step) < items; ++step) run_item(step);
+      for (int step = 0; step < kItemsPerThread && item_at(step) < items; ++step) {
+        run<false>(number + item_at(step), step, Part<Outputs>::emitter(step, lane)...);
+      }
     }
   }
 
-  template <class... Emitters>
+  template <bool kUnrolled, class... Emitters>
   __device__ void run(int64_t item, int step, Emitters&&... emitters) {
-    generator_(item, emitters...);
+    if constexpr (kUnrolled) {
+      Running<Generator>::run_unrolled(generator_, item, emitters...);
+    } else {
+      generator_(item, emitters...);
+    }
     ((overfull_ = Part<Outputs>::keep(step, emitters) ? Outputs::kIndex : overfull_), ...);
   }
 
@@ -235,11 +253,12 @@ __device__ void run_generator(const GeneratorParams& params, const Generator& ge
     const BufferArg arg = params.args[params.outputs[worker.overfull()].arg];
     scan.record(code_of(arg.argument, Cause::kPastMaxPerItem));
   }
+  Running<Generator>::finish(generator, scan);
   if (const auto scan_result = scan.finish<kTotals>(); scan_result.is_last) {
     commit_generator(params, items, starts, scan_result);
   }
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -10,7 +10,7 @@
 #include "gpuemit/detail/vectors.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 // Describes a generator's kPosition-th output.
@@ -325,5 +325,5 @@ class WarpOutput {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -4,7 +4,7 @@
 #include "gpuemit/detail/config.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 constexpr int64_t kMaxBytesPerItem = 1 << 20;  // Over all outputs.
@@ -64,5 +64,5 @@ GPUEMIT_HOST_DEVICE constexpr GeneratorPlan plan_for(int bytes_per_item, bool si
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

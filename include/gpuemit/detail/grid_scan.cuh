@@ -9,7 +9,7 @@
 #include "gpuemit/detail/warp.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 class GridScan {
@@ -254,5 +254,5 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

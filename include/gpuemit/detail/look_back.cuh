@@ -8,7 +8,7 @@
 #include "gpuemit/detail/grid_scan.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 // The threads that look back: a whole warp, or one thread where a block has none.
@@ -120,5 +120,5 @@ class LookBack {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

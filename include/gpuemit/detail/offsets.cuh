@@ -4,7 +4,7 @@
 #include "gpuemit/detail/abi/generator_params.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 __device__ inline void store_offset(const OffsetsTarget& target, int64_t item, int64_t position) {
@@ -22,5 +22,5 @@ __device__ inline void store_offset(const OffsetsTarget& target, int64_t item, i
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

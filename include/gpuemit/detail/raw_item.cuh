@@ -4,7 +4,7 @@
 #include "gpuemit/detail/config.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 template <int kBytes>
@@ -40,5 +40,5 @@ struct RawItem {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -7,7 +7,7 @@
 #include "gpuemit/detail/block.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 template <int kCapacity, class Positions, class... Columns>
@@ -108,5 +108,5 @@ template <int kCapacity, class... Columns>
 using RowStage = RowStageOf<kCapacity, std::index_sequence_for<Columns...>, Columns...>;
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

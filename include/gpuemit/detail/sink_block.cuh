@@ -13,7 +13,7 @@
 #include "gpuemit/detail/row_stage.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 template <int kColumns>
@@ -375,5 +375,5 @@ class SinkBlock {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

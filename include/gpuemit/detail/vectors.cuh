@@ -6,7 +6,7 @@
 #include "gpuemit/detail/warp.cuh"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 constexpr int kWarpLoadBytes = kWarpSize * kVectorBytes;
@@ -210,5 +210,5 @@ __device__ inline void move_words(uint32_t* to, const uint32_t* from, int count,
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -4,7 +4,7 @@
 #include "gpuemit/detail/abi/buffer_state.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 constexpr uint32_t kFullMask = 0xffffffff;
@@ -105,6 +105,7 @@ struct OneWarp {
   __device__ static void sync() { __syncwarp(); }
   __device__ static Fault earliest(Fault fault) {
     if (!__any_sync(kFullMask, fault != 0)) return 0;
+#pragma unroll 1
     for (int step = 1; step < kWarpSize; step *= 2) {
       fault = earlier(fault, __shfl_xor_sync(kFullMask, fault, step));
     }
@@ -113,5 +114,5 @@ struct OneWarp {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -1,46 +1,79 @@
 #include "core/generator/device_code.hpp"
 
+#include <algorithm>
+#include <array>
 #include <span>
 
 namespace gpuemit::core {
 namespace {
 
-void require_item_bytes(const Buffer& buffer, const Label& label, int32_t item_bytes) {
+ItemKind kind_of(const Buffer& buffer) {
+  if (buffer.width() != 1) return ItemKind::kRecord;
+  if (buffer.type() == GPUEMIT_FLOAT16) return ItemKind::kFloat16;
+  if (buffer.type() == GPUEMIT_BFLOAT16) return ItemKind::kBFloat16;
+  return is_integer(buffer.type()) ? ItemKind::kInteger : ItemKind::kReal;
+}
+
+void require_item_type(const Buffer& buffer, const Label& label, const ItemType& type) {
+  static constexpr std::array kKinds{"records", "integers", "reals", "__half", "__nv_bfloat16"};
   buffer.require_writable(label);
-  if (buffer.array().is_bits() || buffer.array().item_bytes != item_bytes) {
-    refuse(label.str(), "is of ", buffer.shape(), ", and the device code's items have ", item_bytes,
+  if (buffer.array().is_bits() || buffer.array().item_bytes != type.bytes) {
+    refuse(label.str(), "is of ", buffer.shape(), ", and the device code's items have ", type.bytes,
            " bytes");
+  }
+  const ItemKind kind = kind_of(buffer);
+  if (kind != type.kind && kind != ItemKind::kRecord && type.kind != ItemKind::kRecord) {
+    refuse(label.str(), "is of ", buffer.shape(), ", and the device code's items are ",
+           kKinds.at(static_cast<size_t>(type.kind)));
   }
 }
 
 }  // namespace
 
 std::byte* items_for_kernels(Context& context, const Buffer& buffer, const Label& label,
-                             int32_t item_bytes, int32_t item_alignment) {
-  require_item_bytes(buffer, label, item_bytes);
-  require_between(item_alignment, 1, kMaxItemBytes, "item_alignment");
+                             const ItemType& type) {
+  require_item_type(buffer, label, type);
+  require_between(type.alignment, 1, kMaxItemBytes, "item_alignment");
   buffer.require_not_in_sink(label);
   std::byte* data =
       context.backend().address_for_kernels({buffer.array(), buffer.capacity(), buffer.on_host()});
-  if (reinterpret_cast<uintptr_t>(data) % item_alignment != 0) {
-    refuse(label.str(), "is not aligned to ", item_alignment,
+  if (reinterpret_cast<uintptr_t>(data) % type.alignment != 0) {
+    refuse(label.str(), "is not aligned to ", type.alignment,
            " bytes, as the device code's items are");
   }
   return data;
 }
 
-void view_on_device(Context& context, Buffer& buffer, DeviceView& view) {
-  std::byte* data =
-      items_for_kernels(context, buffer, Argument::kBuffer, view.item_bytes, view.item_alignment);
-  if (buffer.capacity() < view.min_capacity) {
-    refuse("buffer", "has a capacity of ", buffer.capacity(), ", and needs at least ",
-           view.min_capacity);
+void view_on_device(Context& context, ViewRequest& view) {
+  Call call(context);
+  std::array<DeviceColumn, kMaxDeviceColumns> columns{};
+  int64_t capacity = kMaxItems + 1;
+  for (int32_t k = 0; k < view.column_count; ++k) {
+    const Label label = view.column_count == 1 ? Argument::kBuffer : Label(Argument::kBuffers, k);
+    auto& buffer = context.find<Buffer>(view.buffers[k], label);
+    columns.at(k).data = items_for_kernels(context, buffer, label, view.types[k]);
+    if (buffer.capacity() < view.min_capacity) {
+      refuse(label.str(), "has a capacity of ", buffer.capacity(), ", and needs at least ",
+             view.min_capacity);
+    }
+    if (buffer.capacity() < capacity) view.smallest = k;
+    capacity = lesser(capacity, buffer.capacity());
+    call.update(buffer, true, label);
   }
-  buffer.expose(context);
-  view.data = data;
-  view.capacity = buffer.capacity();
-  view.state = buffer.length().state;
-  view.overflow = context.next_call_id() | code_of(Argument::kBuffer, Cause::kOverflow);
+  call.refuse_overlaps();
+  if (view.continues && view.column_count > 1) call.run(nullptr, SetLength{});
+
+  for (int32_t k = 0; k < view.column_count; ++k) {
+    const Buffer& buffer = *context.participants[k].buffer;
+    buffer.expose(context);
+    if (context.backend().capturing()) buffer.join_graph(context);
+    if (buffer.length().view != nullptr) buffer.length().view->note_written();
+    columns.at(k).state = buffer.length().state;
+    columns.at(k).generation = buffer.length().generation;
+  }
+  view.call_id = context.next_call_id();
+  view.capacity = capacity;
+  std::copy_n(columns.begin(), view.column_count, view.columns);
 }
 
 void write_generated(Call& call, Generation& generation, Buffer& output, const Label& label,
@@ -51,6 +84,7 @@ void write_generated(Call& call, Generation& generation, Buffer& output, const L
   const int64_t items = generation.items == kLengthOnDevice ? call.bound() : generation.items;
   const bool bounded = most_per_item > 0 && items <= kMaxItems / most_per_item;
   GeneratedOutput& added = generation.outputs.at(total);
+  added.most_per_item = most_per_item;
   added.operand =
       call.write(output, label, role_of(flags), bounded ? items * most_per_item : kMaxItems, total);
   if (offsets == nullptr) return;
@@ -81,13 +115,14 @@ void launch_generator(Context& context, const GeneratorRequest& request) {
                             ? Label(Argument::kOutput)
                             : Label(Argument::kOutputs, generation.output_count);
     auto& output = context.find<Buffer>(wanted.buffer, label);
-    require_item_bytes(output, label, wanted.item_bytes);
+    require_item_type(output, label, wanted.type);
+    require_between(wanted.most_per_item, 1, kMaxBytesPerItem, "most_per_item");
     write_generated(call, generation, output, label, wanted.most_per_item,
                     wanted.flags | (request.flags & GPUEMIT_GROW),
                     context.find_optional<Buffer>(wanted.offsets, Argument::kOffsets), wanted.base);
   }
   call.refuse_overlaps();
-  call.run(request.count, generation);
+  call.run_once(request.count, generation, [](const Generation& piece) { return piece; });
 }
 
 }  // namespace gpuemit::core

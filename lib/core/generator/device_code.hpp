@@ -6,12 +6,12 @@
 
 namespace gpuemit::core {
 
-// Where device code writes a buffer's items, if they have this size and alignment.
+// Where device code writes a buffer's items, if they suit that type.
 std::byte* items_for_kernels(Context& context, const Buffer& buffer, const Label& label,
-                             int32_t item_bytes, int32_t item_alignment);
+                             const ItemType& type);
 
 // Checks the needs that `view` states, and fills in the rest.
-void view_on_device(Context& context, Buffer& buffer, DeviceView& view);
+void view_on_device(Context& context, ViewRequest& view);
 
 // Adds the generation's next output to the call, with its offsets unless they are null.
 // The generation's `items` and `unordered`, and the call's inputs, must be there already.

@@ -10,13 +10,15 @@ namespace gpuemit::core {
 
 struct GeneratedOutput {
   int32_t operand = kNoOperand;
-  Numbers offsets;  // base + the output's start + the outputs of the items before.
+  int64_t most_per_item = 0;  // 0 is no bound.
+  Numbers offsets;            // base + the output's start + the outputs of the items before.
 };
 
 // Its kernel reads and commits the lengths itself.
 // Total k is output k's count, and total kMaxTotals + k is n + 1, for its offsets.
 struct Generation {
   GeneratorKernel kernel{};
+  int64_t first = 0;                // The generator's number for item 0.
   int64_t items = kLengthOnDevice;  // Or the length of the same-length operands.
   bool unordered = false;
   int32_t output_count = 0;

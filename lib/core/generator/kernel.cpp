@@ -1,7 +1,6 @@
 #include "core/generator/kernel.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "core/generator/device_code.hpp"
@@ -34,8 +33,6 @@ Kernel::Kernel(const char* definitions, const char* body) {
   if (text_.definitions.size() + text_.body.size() > kMaxSourceBytes) {
     refuse("body", "and the definitions together are past the limit of 1 MiB");
   }
-  const char* check = std::getenv("GPUEMIT_CHECK");
-  always_checks_bounds_ = check != nullptr && std::strcmp(check, "1") == 0;
 }
 
 void Kernel::bind_array(const char* name, const Buffer& buffer, int32_t flags) {
@@ -117,11 +114,16 @@ Kernel::Value& Kernel::declare(Declaration declaration) {
   return values_[position];
 }
 
+const Declaration* Kernel::writable_array() const {
+  const auto found =
+      std::ranges::find(text_.declarations, BoundAs::kWritableArray, &Declaration::bound_as);
+  return found == text_.declarations.end() ? nullptr : &*found;
+}
+
 // The CPU could always keep the promise. It refuses alike, so that a program runs on both.
 void Kernel::require_exactly_once() const {
-  const auto writable =
-      std::ranges::find(text_.declarations, BoundAs::kWritableArray, &Declaration::bound_as);
-  if (writable != text_.declarations.end() && !text_.holds_outputs()) {
+  if (const Declaration* writable = writable_array();
+      writable != nullptr && !text_.holds_outputs()) {
     refuse(writable->name,
            "is writable, so the body must run exactly once for each i. That needs a most_per_item "
            "for every output, and at most 1 MiB of outputs for one i. If the body only reads the "
@@ -131,21 +133,13 @@ void Kernel::require_exactly_once() const {
 
 void Kernel::compile(Context& context, int32_t flags, bool for_host) {
   require_known_flags(flags, GPUEMIT_UNORDERED | GPUEMIT_GROW);
-  const auto writable =
-      std::ranges::find(text_.declarations, BoundAs::kWritableArray, &Declaration::bound_as);
-  const auto grows = [flags](const Value& value) {
-    return ((flags | value.flags) & GPUEMIT_GROW) != 0;
-  };
-  if (writable != text_.declarations.end() && std::ranges::any_of(values_, grows)) {
-    refuse(writable->name, "is writable, and GPUEMIT_GROW may run the body a second time");
-  }
   if (std::ranges::any_of(values_, [](const Value& value) { return value.offsets != 0; })) {
     require_ordered_for_offsets(flags);
   }
   std::shared_ptr<Program>& program = programs_.at(for_host ? 1 : 0);
   if (program != nullptr) return;
   require_exactly_once();
-  text_.checks_bounds = always_checks_bounds_ || context.checks_bounds;
+  text_.checks_bounds = context.checks_bounds;
   program = (for_host ? context.backend().host() : context.backend()).compile(text_);
 }
 
@@ -161,6 +155,9 @@ void Kernel::add_arrays(Context& context, Call& call, BoundAs bound_as) {
     if (text_.declarations[i].bound_as == bound_as) {
       const Label label = label_of(i, Argument::kBuffer);
       Buffer& array = find_bound(context, values_[i].buffer, label);
+      FaultCode& code = values_[i].out_of_bounds;
+      if (code == 0) code = context.call_ids().out_of_bounds(text_.declarations[i].name);
+      input->out_of_bounds = code;
       input->operand = bound_as == BoundAs::kArray
                            ? call.read_strided(array, label, false)
                            : call.write(array, label, Role::kUpdate, array.length().bound);
@@ -206,7 +203,13 @@ void Kernel::run(Context& context, Buffer* over, int64_t items, int32_t flags, i
   call.refuse_overlaps();
   const bool on_host = call.must_run_on_host();
   compile(context, flags, on_host);
-  call.run(count, KernelRun{programs_.at(on_host ? 1 : 0).get(), inputs_, generation});
+  Program* program = programs_.at(on_host ? 1 : 0).get();
+  const auto operation_of = [&](const Generation& piece) {
+    return KernelRun{program, inputs_, piece};
+  };
+  // Nothing can tell how often a body runs that writes no array, and growing first is quicker.
+  if (writable_array() == nullptr) return call.run(count, operation_of(generation));
+  call.run_once(count, generation, operation_of);
 }
 
 }  // namespace gpuemit::core

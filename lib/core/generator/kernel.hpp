@@ -30,12 +30,15 @@ class Kernel : public Object {
   struct Value {
     Id buffer = 0;
     uint64_t scalar = 0;
+    FaultCode out_of_bounds = 0;
     int32_t flags = 0;
     Id offsets = 0;
     int64_t base = 0;
   };
 
   Value& declare(Declaration declaration);
+  // Its first array that the body may write, if there is one.
+  [[nodiscard]] const Declaration* writable_array() const;
   void require_exactly_once() const;
   [[nodiscard]] Label label_of(size_t position, Argument argument) const;
   void add_arrays(Context& context, Call& call, BoundAs bound_as);
@@ -46,7 +49,6 @@ class Kernel : public Object {
   std::vector<KernelInput> inputs_;
   // For the context's device, and for its host. Null until compiled for the present declarations.
   std::array<std::shared_ptr<Program>, 2> programs_;
-  bool always_checks_bounds_;
 };
 
 }  // namespace gpuemit::core

@@ -48,7 +48,7 @@ struct KernelText {
   std::string definitions;
   std::string body;
   std::vector<Declaration> declarations;
-  bool checks_bounds = false;
+  bool checks_bounds = true;
 };
 
 // What Backend::compile() makes, for that back end alone.
@@ -64,6 +64,7 @@ class Program : public std::enable_shared_from_this<Program> {
 struct KernelInput {
   int32_t operand = kNoOperand;
   uint64_t scalar = 0;
+  FaultCode out_of_bounds = 0;
 };
 
 // The inputs and the generation's outputs are each in the order of their declarations.

@@ -31,7 +31,7 @@ int32_t write_sink(Call& call, const OpenedSink& sink) {
 void add_column(Context& context, OpenedSink& sink, SinkColumn& column) {
   const Label label = column_label(sink.columns.size());
   auto& buffer = context.find<Buffer>(column.buffer, label);
-  column.data = items_for_kernels(context, buffer, label, column.item_bytes, column.item_alignment);
+  column.data = items_for_kernels(context, buffer, label, column.type);
   require_on_device(buffer, label);
   sink.columns.push_back(&buffer);
   sink.view.capacity = lesser(sink.view.capacity, buffer.capacity());

@@ -35,6 +35,8 @@ class BlockCache {
   BlockCache& operator=(const BlockCache&) = delete;
   ~BlockCache() { surrender_all(); }
 
+  void set_limit(int64_t bytes) { limit_ = bytes; }
+
   // Its data is null if there is too little memory, even with none cached.
   Block take(int64_t bytes);
   // A block that the program may still be using, in work that the context cannot see, is kept

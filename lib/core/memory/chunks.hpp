@@ -35,6 +35,7 @@ class Chunker {
  public:
   // 0 is the back end's usual size.
   void set_chunk_bytes(int64_t bytes) { chosen_bytes_ = bytes; }
+  [[nodiscard]] int64_t chosen_bytes() const { return chosen_bytes_; }
 
   // Whether the job has more than a chunk of pageable memory, and its parts are independent.
   bool takes(Backend& backend, const Job& job);

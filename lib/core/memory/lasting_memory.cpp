@@ -20,6 +20,11 @@ std::shared_ptr<std::byte> LastingMemory::take(int64_t bytes) {
           }};
 }
 
+void LastingMemory::set_limit(int64_t bytes) {
+  const std::lock_guard lock(shared_->mutex);
+  shared_->cache.set_limit(bytes);
+}
+
 void LastingMemory::trim() noexcept {
   const std::lock_guard lock(shared_->mutex);
   shared_->cache.trim();

@@ -20,6 +20,7 @@ class LastingMemory {
 
   // Null if there is too little memory.
   std::shared_ptr<std::byte> take(int64_t bytes);
+  void set_limit(int64_t bytes);
   void trim() noexcept;
 
   [[nodiscard]] int64_t bytes_in_use() const;

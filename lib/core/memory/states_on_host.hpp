@@ -24,7 +24,7 @@ class StatesOnHost {
   }
 
   void give_back(Backend& backend) const {
-    for (const Live& live : live_) backend.publish_state(live.original, *live.copy);
+    for (const Live& live : live_) backend.publish(live.original, live.copy, sizeof(BufferState));
   }
 
  private:

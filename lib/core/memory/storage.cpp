@@ -23,7 +23,7 @@ Storage::Storage(Backend& backend, std::byte* data, int64_t bytes, Placement pla
       is_created_(false) {}
 
 Storage::~Storage() {
-  if (bytes_ == 0) return;
+  if (bytes_ == 0 || shared_ != nullptr) return;
   if (is_created_) {
     backend_.release(block_, is_exposed_);
   } else {
@@ -56,6 +56,21 @@ void Storage::expose() {
   is_exposed_ = true;
 }
 
+std::shared_ptr<const void> Storage::share() {
+  struct Owner {
+    Owner(Backend& from, const Block& owned) : backend(from), block(owned) {}
+    Owner(const Owner&) = delete;
+    Owner& operator=(const Owner&) = delete;
+    ~Owner() { backend.release(block, true); }
+    Backend& backend;
+    Block block;
+  };
+  if (shared_ == nullptr && is_created_ && bytes_ > 0) {
+    shared_ = std::make_shared<Owner>(backend_, block_);
+  }
+  return shared_;
+}
+
 void Storage::grow(int64_t bytes, bool keeps) {
   Storage other(backend_, bytes);
   if (keeps && defined_ > 0) {
@@ -63,6 +78,7 @@ void Storage::grow(int64_t bytes, bool keeps) {
     other.note_written(defined_);
   }
   std::swap(block_, other.block_);
+  std::swap(shared_, other.shared_);
   std::swap(bytes_, other.bytes_);
   std::swap(defined_, other.defined_);
   std::swap(is_exposed_, other.is_exposed_);

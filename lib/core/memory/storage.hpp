@@ -35,12 +35,16 @@ class Storage {
   // The program has its address from now on.
   void expose();
 
+  // Keeps the present memory for as long as the result lives, though this moves or ends.
+  std::shared_ptr<const void> share();
+
   // Moves to larger memory. What is defined goes along if `keeps`.
   void grow(int64_t bytes, bool keeps);
 
  private:
   Backend& backend_;
   Block block_;
+  std::shared_ptr<const void> shared_;  // Once it is set, it releases `block_`.
   Placement placement_;
   int64_t bytes_;
   int64_t defined_;

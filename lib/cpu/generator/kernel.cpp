@@ -88,6 +88,7 @@ class Runner {
         outputs_(run.generation.outputs.data(), run.generation.output_count),
         entry_(static_cast<CpuProgram*>(run.program)->code->entry()),
         inputs_(jit::inputs_of(job, run)),
+        first_(run.generation.first),
         tiling_{
             {0, items},
             std::clamp<int64_t>(items / (threads * kTilesForEachThread), kWordRows, kMaxTileRows)},
@@ -162,7 +163,8 @@ class Runner {
                        &gathered};
     }
     lock.unlock();
-    const core::FaultCode code = entry_(inputs_.data(), collectors.data(), tile.first, tile.count);
+    const core::FaultCode code =
+        entry_(inputs_.data(), collectors.data(), first_ + tile.first, tile.count);
     lock.lock();
     for (size_t k = 0; k < outputs_.size(); ++k) {
       slot.counts[k] = std::min(collectors[k].count, core::kMaxItems + 1);
@@ -205,6 +207,7 @@ class Runner {
   std::span<const core::GeneratedOutput> outputs_;
   jit::CpuEntry* entry_;
   jit::Inputs inputs_;
+  int64_t first_;
   Tiling tiling_;
 
   std::mutex mutex_;

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "core/memory/demand.hpp"
 #include "core/types.hpp"
 #include "cpu/common/rows.hpp"
 #include "cpu/runtime/pool.hpp"
@@ -79,16 +80,26 @@ class Team {
   std::span<Value> scratch(int64_t count, Use use) {
     Scratch& block = scratch_[static_cast<size_t>(use)];
     const size_t bytes = static_cast<size_t>(count) * sizeof(Value);
-    if (bytes > block.bytes) block = {std::make_unique_for_overwrite<std::byte[]>(bytes), bytes};
+    if (bytes > block.bytes) {
+      block.drop();
+      block.data = std::make_unique_for_overwrite<std::byte[]>(bytes);
+      block.bytes = bytes;
+    }
+    block.asked = std::max(block.asked, bytes);
     return {reinterpret_cast<Value*>(block.data.get()), static_cast<size_t>(count)};
   }
 
   [[nodiscard]] int64_t scratch_bytes() const {
     return static_cast<int64_t>(scratch_[0].bytes + scratch_[1].bytes);
   }
-  void drop_scratch_past(size_t bytes) {
+  void drop_scratch() {
+    for (Scratch& block : scratch_) block.drop();
+  }
+  // For the end of an operation.
+  void drop_scratch_past(size_t limit) {
     for (Scratch& block : scratch_) {
-      if (block.bytes > bytes) block = {};
+      if (std::exchange(block.asked, 0) > limit) block.demand.note();
+      if (!block.demand.is_lasting() && block.bytes > limit) block.drop();
     }
   }
 
@@ -146,8 +157,15 @@ class Team {
   static constexpr std::chrono::microseconds kPatience{50};
 
   struct Scratch {
+    void drop() {
+      data.reset();
+      bytes = 0;
+    }
+
     std::unique_ptr<std::byte[]> data;
     size_t bytes = 0;
+    size_t asked = 0;  // By the present operation.
+    core::Demand demand;
   };
 
   // Hands out tiles in order. It has a cache line to itself, since every thread writes it.

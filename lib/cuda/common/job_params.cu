@@ -102,7 +102,8 @@ struct Listed {
 // The host reads the lengths itself if it can, which saves every warp the time.
 int64_t known_items_of(const Job& job) {
   const auto is_on_device = [](const BufferArg& arg) {
-    return (arg.stops_on_fault || arg.same_length) && arg.known_length == kLengthOnDevice;
+    return arg.generation != 0 ||
+           ((arg.stops_on_fault || arg.same_length) && arg.known_length == kLengthOnDevice);
   };
   if (std::ranges::any_of(job.args, is_on_device)) return kLengthOnDevice;
   const InputStatus input_status =
@@ -114,6 +115,8 @@ Header* header_of(const Launch& launch) {
   return reinterpret_cast<Header*>(launch.scratch.fixed.reserve(sizeof(Header)));
 }
 
+}  // namespace
+
 ScanMemory scan_of(const Launch& launch, int64_t words) {
   // A graph's launches may hold different blocks of this arena, and each needs its own epoch.
   constexpr int64_t kControlBytes = sizeof(ScanControl);
@@ -122,7 +125,11 @@ ScanMemory scan_of(const Launch& launch, int64_t words) {
   return {control, reinterpret_cast<uint64_t*>(control + 1), (scan.size() - kControlBytes) / 8};
 }
 
-}  // namespace
+void write_args(const Launch& launch, BufferArgList& args) {
+  ListWriter lists(launch);
+  lists.write(args, launch.job.args);
+  lists.send();
+}
 
 LaunchHandoff* handoff_of(const Launch& launch) { return &header_of(launch)->handoff; }
 

@@ -2,26 +2,12 @@
 #pragma once
 
 #include "cuda/operations.hpp"
+#include "gpuemit/detail/abi/generator_params.hpp"
 #include "gpuemit/detail/grid_scan.cuh"
 
 namespace gpuemit::gpu {
 
 using namespace core;
-
-// Short lists ride in the parameters, and longer ones in scratch memory.
-template <class T, int kInline>
-struct List {
-  __device__ T operator[](int index) const {
-    if (spilled != nullptr) return spilled[index];
-    return items[index];
-  }
-  __device__ const T* data() const { return spilled != nullptr ? spilled : items; }
-  __device__ int size() const { return length; }
-
-  const T* spilled;
-  int32_t length;
-  alignas(16) T items[kInline];
-};
 
 constexpr int kByteLocks = 1024;
 

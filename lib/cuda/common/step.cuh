@@ -11,8 +11,8 @@ namespace gpuemit::gpu {
 // For the warp that commits, beforehand. `start` is that of an appended output.
 __device__ inline void ready_step(const JobParams& job, int64_t rows, int64_t start = 0) {
   if (lane_index() == 0) {
-    job.handoff->step_input = {static_cast<uint64_t>(rows), 0, 0};
-    job.handoff->step_appended = {static_cast<uint64_t>(start), 0, 0};
+    job.handoff->step_input = {static_cast<uint64_t>(rows), 0, 0, 0, 0};
+    job.handoff->step_appended = {static_cast<uint64_t>(start), 0, 0, 0, 0};
   }
 }
 
@@ -32,7 +32,7 @@ class Step {
 
   int16_t read_same_length(const Operand& operand) {
     return add(operand, {&handoff_->step_input, job_.bound, job_.bound, kLengthOnDevice,
-                         Role::kRead, Argument::kInput, 0, true, true});
+                         Role::kRead, Argument::kInput, 0, true, true, 0});
   }
 
   // One of the call's inputs, with its own length.
@@ -59,6 +59,7 @@ class Step {
   int16_t add(const Operand& operand, const BufferArg& arg) {
     job_.operands.push_back(operand);
     job_.args.push_back(arg);
+    job_.args.back().generation = 0;  // After a move, the step has no rows.
     return static_cast<int16_t>(job_.args.size() - 1);
   }
 

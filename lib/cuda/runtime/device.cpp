@@ -7,10 +7,29 @@
 
 namespace gpuemit::gpu {
 
-// cudaStreamPerThread is another stream on each thread, so each call follows the last one's mark.
+// The default streams are those of the context that the caller has current. If that is not the
+// primary one, the work runs on the primary's, and in order with the caller's.
+std::optional<cudaStream_t> Device::callers_stream() const {
+  if (!context.is_guest() || own_stream_ == nullptr || !can_wait()) return std::nullopt;
+  if (stream_ == own_stream_ || stream_ == nullptr) return cudaStreamLegacy;
+  if (stream_ == cudaStreamLegacy || stream_ == cudaStreamPerThread) return stream_;
+  return std::nullopt;
+}
+
+void Device::leave() noexcept {
+  if (const auto theirs = callers_stream(); theirs && following_ == cudaSuccess) {
+    cudaEventRecord(handover_, stream_);
+    context.lead(*theirs, handover_);
+  }
+  context.leave();
+}
+
 void Device::enter() {
   context.enter();
   is_capturing_.reset();
+  const auto theirs = callers_stream();
+  following_ = theirs ? context.follow(*theirs, stream_) : cudaSuccess;
+  // cudaStreamPerThread is another stream on each thread, so each call follows the last one's mark.
   if (stream_ != cudaStreamPerThread) return;
   if (can_wait()) {
     cudaStreamWaitEvent(stream_, mark_);
@@ -41,11 +60,12 @@ void Device::stop() noexcept {
   if (mark_ != nullptr) cudaEventDestroy(mark_);
   if (handover_ != nullptr) cudaEventDestroy(handover_);
   if (side_stream_ != nullptr) cudaStreamDestroy(side_stream_);
-  if (own_stream_ != nullptr) cudaStreamDestroy(own_stream_);
+  if (own_stream_ != nullptr) cudaStreamDestroy(std::exchange(own_stream_, nullptr));
 }
 
 // An event cannot order work across the edge of a capture. Into one, a wait does instead.
 void Device::set_stream(cudaStream_t stream) {
+  following_ = cudaSuccess;  // Another stream is the way out of that failure.
   const bool was_capturing = capturing();
   if (stream == stream_) return;
   if (!context.owns(stream)) {
@@ -65,10 +85,13 @@ void Device::set_stream(cudaStream_t stream) {
   }
   stream_ = stream;
   is_capturing_ = will_capture;
+  if (const auto theirs = callers_stream()) following_ = context.follow(*theirs, stream_);
 }
 
 bool Device::capturing() const {
   context.require_usable();
+  // The own stream follows the legacy one only as far as a blocking stream would.
+  if (stream_ != own_stream_) check(following_, "following the current context's default stream");
   if (!is_capturing_) {
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     check(cudaStreamIsCapturing(stream_, &status), "looking at the stream");

@@ -35,7 +35,7 @@ class Device {
 
   // These bracket every call, and make the context current as all that follow need it.
   void enter();
-  void leave() noexcept { context.leave(); }
+  void leave() noexcept;
 
   void start();
   void stop() noexcept;
@@ -98,6 +98,7 @@ class Device {
     bool starts_early;
   };
 
+  [[nodiscard]] std::optional<cudaStream_t> callers_stream() const;
   void require_room_to_load() const;
   Residency load(const KernelShape& kernel);
 
@@ -109,6 +110,7 @@ class Device {
   cudaStream_t side_stream_ = nullptr;
   cudaStream_t stream_ = nullptr;
   mutable std::optional<bool> is_capturing_;  // Asked once in each call.
+  cudaError_t following_ = cudaSuccess;       // Of callers_stream(), in this call.
   cudaEvent_t handover_ = nullptr;
   cudaEvent_t mark_ = nullptr;
   std::vector<Residency> residencies_;

@@ -10,13 +10,24 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/fork_safe_lock.hpp"
 #include "cuda/gpu.hpp"
 
 namespace gpuemit::gpu {
 namespace {
 
-std::atomic<bool> forked{false};
+// Older ones take no more than 4 KiB of a kernel's parameters.
+constexpr int kOldestDriver = 12010;
+
+std::atomic<bool> has_used_cuda{false};
+std::atomic<bool> is_child{false};
+std::atomic<bool> forked{false};  // After the first use of CUDA.
 std::atomic<bool> exiting{false};
+
+[[maybe_unused]] const int watches_forks = pthread_atfork(nullptr, nullptr, [] {
+  is_child = true;
+  forked = has_used_cuda.load();
+});
 
 struct Driver {
   template <class Function>
@@ -29,6 +40,7 @@ struct Driver {
       find<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
   decltype(&cuCtxPushCurrent) push = find<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent_v2");
   decltype(&cuCtxPopCurrent) pop = find<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
+  decltype(&cuEventDestroy) destroy_event = find<decltype(cuEventDestroy)>("cuEventDestroy_v2");
   decltype(&cuCtxGetId) id_of = find<decltype(cuCtxGetId)>("cuCtxGetId");
   decltype(&cuStreamGetGreenCtx) green_context_of =
       find<decltype(cuStreamGetGreenCtx)>("cuStreamGetGreenCtx");
@@ -37,6 +49,10 @@ struct Driver {
   decltype(&cuPointerGetAttributes) attributes =
       find<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
 #define GPUEMIT_FUNCTION(name) decltype(&::name) name = find<decltype(::name)>(#name)  // NOLINT
+  GPUEMIT_FUNCTION(cuCtxGetCurrent);
+  GPUEMIT_FUNCTION(cuCtxGetDevice);
+  GPUEMIT_FUNCTION(cuEventCreate);
+  GPUEMIT_FUNCTION(cuEventRecord);
   GPUEMIT_FUNCTION(cuFuncSetAttribute);
   GPUEMIT_FUNCTION(cuKernelGetFunction);
   GPUEMIT_FUNCTION(cuLaunchKernel);
@@ -44,6 +60,8 @@ struct Driver {
   GPUEMIT_FUNCTION(cuLibraryLoadData);
   GPUEMIT_FUNCTION(cuLibraryUnload);
   GPUEMIT_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor);
+  GPUEMIT_FUNCTION(cuStreamIsCapturing);
+  GPUEMIT_FUNCTION(cuStreamWaitEvent);
 #undef GPUEMIT_FUNCTION
 };
 
@@ -53,12 +71,29 @@ const Driver& driver() {
   return instance;
 }
 
+// A child may have inherited the loader's lock from a thread that it lacks.
 bool driver_is_loaded() {
+  if (has_used_cuda || is_child) return has_used_cuda;
+  const core::ForkSafeLock<Driver> lock;
   const auto is_driver = [](dl_phdr_info* library, size_t, void*) {
     return std::strstr(library->dlpi_name, "/libcuda.so") != nullptr ? 1 : 0;
   };
   return dl_iterate_phdr(is_driver, nullptr) != 0;
 }
+
+// Makes a context current for as long as it lives.
+class Pushed {
+ public:
+  explicit Pushed(CUcontext context) : status(driver().push(context)) {}
+  Pushed(const Pushed&) = delete;
+  Pushed& operator=(const Pushed&) = delete;
+  ~Pushed() {
+    CUcontext popped = nullptr;
+    if (status == CUDA_SUCCESS) driver().pop(&popped);
+  }
+
+  const CUresult status;
+};
 
 struct PointerFacts {
   explicit PointerFacts(const void* address) {
@@ -90,10 +125,9 @@ void check_driver(CUresult status, const char* doing) {
   check(static_cast<cudaError_t>(status), doing);
 }
 
+std::string dotted(int version) { return core::text(version / 1000, ".", version % 1000 / 10); }
+
 std::string why_unusable(cudaError_t status) {
-  const auto dotted = [](int version) {
-    return core::text(version / 1000, ".", version % 1000 / 10);
-  };
   if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
   if (driver_version() == 0) return "no NVIDIA driver is installed";
   return core::text("the driver is for CUDA ", dotted(driver_version()),
@@ -102,9 +136,8 @@ std::string why_unusable(cudaError_t status) {
 
 // Registered after the runtime's own exit handler, and so run before it.
 void watch_process() {
-  [[maybe_unused]] static const bool watching =
-      pthread_atfork(nullptr, nullptr, [] { forked = true; }) == 0 &&
-      std::atexit([] { exiting = true; }) == 0;
+  has_used_cuda = true;
+  [[maybe_unused]] static const int watching = std::atexit([] { exiting = true; });
 }
 
 }  // namespace
@@ -175,7 +208,7 @@ bool is_device_memory(const void* address) {
 }
 
 // The context stays retained, as the runtime keeps it: starting it again takes a long time.
-PrimaryContext::PrimaryContext(int32_t ordinal) {
+PrimaryContext::PrimaryContext(int32_t ordinal) : ordinal_(ordinal) {
   const auto unavailable = [](const auto&... cause) {
     return core::Error(GPUEMIT_UNAVAILABLE, core::text("device: ", cause...));
   };
@@ -185,6 +218,10 @@ PrimaryContext::PrimaryContext(int32_t ordinal) {
     throw unavailable("there is no usable GPU and driver: ", why_unusable(status));
   }
   watch_process();
+  if (driver_version() < kOldestDriver) {
+    throw unavailable("the driver is for CUDA ", dotted(driver_version()), ", and gpuemit needs ",
+                      dotted(kOldestDriver), " (driver 530) or later");
+  }
   if (ordinal >= count) throw unavailable("there is no cuda:", ordinal, " among ", count, " GPUs");
   if (const CUresult status = driver().retain(&context_, ordinal); status != CUDA_SUCCESS) {
     throw unavailable("cuda:", ordinal,
@@ -199,19 +236,59 @@ bool PrimaryContext::was_reset() const {
   return driver().id_of(context_, &id) != CUDA_SUCCESS || id != id_;
 }
 
-// A green context is a part of the primary one.
+bool PrimaryContext::is_on_this_gpu(CUcontext other) const {
+  const Pushed pushed(other);
+  CUdevice device = -1;
+  return pushed.status == CUDA_SUCCESS && driver().cuCtxGetDevice(&device) == CUDA_SUCCESS &&
+         device == ordinal_;
+}
+
+// A green context is a part of its GPU's primary one.
 bool PrimaryContext::owns(cudaStream_t stream) const {
   CUcontext owner = context_;
   CUgreenCtx green = nullptr;
   driver().context_of(stream, &owner);
   if (owner != context_ && driver().green_context_of != nullptr)
     driver().green_context_of(stream, &green);
-  return owner == context_ || green != nullptr;
+  return owner == context_ || (green != nullptr && is_on_this_gpu(owner));
+}
+
+// An event belongs to the context that it is recorded in, which may end before the next call.
+cudaError_t PrimaryContext::follow(cudaStream_t theirs, cudaStream_t ours) const {
+  CUevent event = nullptr;
+  const auto record = [&] {
+    const Pushed pushed(host_);
+    if (pushed.status != CUDA_SUCCESS) return pushed.status;
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (const CUresult status = driver().cuStreamIsCapturing(theirs, &capture)) return status;
+    if (capture != CU_STREAM_CAPTURE_STATUS_NONE) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    if (const CUresult status = driver().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING))
+      return status;
+    return driver().cuEventRecord(event, theirs);
+  };
+  CUresult status = record();
+  // A green context has no per-thread stream, and so no work on one.
+  if (status == CUDA_ERROR_INVALID_HANDLE && theirs == cudaStreamPerThread) status = CUDA_SUCCESS;
+  if (status == CUDA_SUCCESS && event != nullptr)
+    status = driver().cuStreamWaitEvent(ours, event, 0);
+  if (event != nullptr) driver().destroy_event(event);
+  return static_cast<cudaError_t>(status);
+}
+
+void PrimaryContext::lead(cudaStream_t theirs, cudaEvent_t ours) const {
+  if (const Pushed pushed(host_); pushed.status == CUDA_SUCCESS) {
+    driver().cuStreamWaitEvent(theirs, ours, 0);
+  }
 }
 
 // Relaxed mode keeps this thread's allocations and waits from breaking other streams' captures.
 void PrimaryContext::enter() {
-  entered_ = !forked && !exiting && !was_reset() && driver().push(context_) == CUDA_SUCCESS;
+  host_ = nullptr;
+  entered_ = !forked && !exiting && !was_reset();
+  if (!entered_) return;
+  driver().cuCtxGetCurrent(&host_);
+  if (host_ != nullptr && (host_ == context_ || !is_on_this_gpu(host_))) host_ = nullptr;
+  entered_ = driver().push(context_) == CUDA_SUCCESS;
   outer_mode_ = cudaStreamCaptureModeRelaxed;
   if (entered_) cudaThreadExchangeStreamCaptureMode(&outer_mode_);
 }

@@ -61,10 +61,19 @@ class PrimaryContext {
   void require_usable() const;
   [[nodiscard]] bool owns(cudaStream_t stream) const;
 
+  // Whether the caller had another context of this GPU current. These order work between one of
+  // its default streams and a stream of the primary context.
+  [[nodiscard]] bool is_guest() const { return host_ != nullptr; }
+  [[nodiscard]] cudaError_t follow(cudaStream_t theirs, cudaStream_t ours) const;
+  void lead(cudaStream_t theirs, cudaEvent_t ours) const;
+
  private:
   [[nodiscard]] bool was_reset() const;
+  [[nodiscard]] bool is_on_this_gpu(CUcontext other) const;
 
+  int32_t ordinal_;
   CUcontext context_ = nullptr;
+  CUcontext host_ = nullptr;
   unsigned long long id_ = 0;  // NOLINT(google-runtime-int): CUDA's type.
   cudaStreamCaptureMode outer_mode_ = cudaStreamCaptureModeRelaxed;
   bool entered_ = false;

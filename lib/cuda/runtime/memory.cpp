@@ -38,10 +38,17 @@ DeviceMemory::DeviceMemory(Device& device)
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, device.ordinal()};
   check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool");
-  auto threshold = static_cast<uint64_t>(limit_);
   int never = 0;
-  cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold);
   cudaMemPoolSetAttribute(pool_, cudaMemPoolReuseAllowInternalDependencies, &never);
+  set_limit(limit_);
+}
+
+void DeviceMemory::set_limit(int64_t bytes) {
+  device_.context.require_usable();
+  limit_ = bytes < 0 ? limit_for_card() : bytes;
+  buffers_.set_limit(limit_);
+  auto threshold = static_cast<uint64_t>(limit_);
+  if (pool_ != nullptr) cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &threshold);
 }
 
 DeviceMemory::~DeviceMemory() {
@@ -96,8 +103,10 @@ void DeviceMemory::release_scratch(const core::Block& block) noexcept {
     buffers_.put(block, true);
   } else if (device_.can_wait()) {
     cudaFreeAsync(block.data, device_.stream());
-  } else {
-    put_off({cudaFree, block.data}, block.bytes);
+  } else if (device_.context.usable()) {
+    // On a captured stream, the free would become a part of the graph.
+    device_.wait_for_last_mark();
+    cudaFreeAsync(block.data, device_.side_stream());
   }
 }
 
@@ -118,14 +127,14 @@ void DeviceMemory::release_library(void* library) noexcept {
 
 void DeviceMemory::put_off(Leftover leftover, int64_t bytes) noexcept {
   if (!device_.context.usable()) return;
-  if (leftovers_.size() < leftovers_.capacity()) {
+  if (leftovers_.size() >= kMaxLeftovers) free_leftovers();
+  try {
     leftovers_.push_back(leftover);
-    leftover_bytes_ += bytes;
-    if (leftover_bytes_ > kMaxLeftoverBytes) free_leftovers();
-  } else if (device_.can_wait()) {
-    free_leftovers();
-    leftover.free(leftover.data);
+  } catch (const std::bad_alloc&) {
+    return;  // Only in a capture is there no room, and freeing it would break that.
   }
+  leftover_bytes_ += bytes;
+  if (leftover_bytes_ > kMaxLeftoverBytes) free_leftovers();
 }
 
 void DeviceMemory::free_leftovers() noexcept {
@@ -177,6 +186,7 @@ std::byte* Arena::reserve(int64_t bytes) {
                                              : memory_.allocate_scratch(wanted, clears));
     size_ = wanted;
   }
+  if (bytes > memory_.limit() / 2) demand_.note();
   return blocks_.back().data;
 }
 

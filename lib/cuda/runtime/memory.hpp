@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/memory/block_cache.hpp"
+#include "core/memory/demand.hpp"
 #include "cuda/runtime/device.hpp"
 
 namespace gpuemit::gpu {
@@ -22,6 +23,8 @@ class DeviceMemory final : core::BlockSource {  // NOLINT(*-class-destructor): f
   [[nodiscard]] Device& device() const { return device_; }
   // The most that is kept of freed buffers, and of each kind of scratch.
   [[nodiscard]] int64_t limit() const { return limit_; }
+  // -1 is the default.
+  void set_limit(int64_t bytes);
 
   core::BlockCache& buffers() { return buffers_; }
 
@@ -90,8 +93,9 @@ class Arena {
   std::byte* reserve(int64_t bytes);
   [[nodiscard]] int64_t size() const { return size_; }
   void clear() noexcept;
+  // For the end of an operation.
   void clear_if_past_limit() noexcept {
-    if (size_ > memory_.limit()) clear();
+    if (!demand_.is_lasting() && size_ > memory_.limit()) clear();
   }
 
  private:
@@ -100,6 +104,7 @@ class Arena {
   bool keeps_outgrown_;
   std::vector<core::Block> blocks_;
   int64_t size_ = 0;
+  core::Demand demand_;
 };
 
 }  // namespace gpuemit::gpu

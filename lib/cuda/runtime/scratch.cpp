@@ -68,10 +68,7 @@ Scratch& Scratches::current() {
   cudaGraph_t graph = nullptr;
   check(cudaStreamGetCaptureInfo(memory_.device().stream(), &status, &capture, &graph),
         "looking at the stream");
-  if (status != cudaStreamCaptureStatusActive) {
-    drop_ended_graphs();
-    return direct_;
-  }
+  if (status != cudaStreamCaptureStatusActive) return direct_;
   if (!of_graphs_.contains(capture)) ended_->watch(graph, capture);
   return of_graphs_.try_emplace(capture, memory_, true).first->second;
 }

@@ -25,7 +25,7 @@ struct Scratch {
 
   // An arena that is free again once the result is dropped.
   std::shared_ptr<Arena> take_for_sink();
-  // A graph needs its programs and tables for as long as it lives.
+  // A graph needs its programs, tables and buffers for as long as it lives.
   void hold(std::shared_ptr<const void> needed) {
     if (for_graph_) held_.insert(std::move(needed));
   }
@@ -64,6 +64,7 @@ class Scratches {
   Scratch& current();
   Scratch& direct() { return direct_; }
   void drop_ended_graphs() noexcept;
+  void drop_all_graphs() noexcept { of_graphs_.clear(); }
 
  private:
   DeviceMemory& memory_;

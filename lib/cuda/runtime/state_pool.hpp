@@ -3,65 +3,43 @@
 
 #include <vector>
 
+#include "core/lengths/unreported_faults.hpp"
 #include "cuda/runtime/device.hpp"
-#include "gpuemit/detail/abi/buffer_state.hpp"
 
 namespace gpuemit::gpu {
 
 class StatePool {
  public:
-  explicit StatePool(Device& device) : device_(device) {}
+  StatePool(Device& device, core::UnreportedFaults& faults) : device_(device), faults_(faults) {}
   StatePool(const StatePool&) = delete;
   StatePool& operator=(const StatePool&) = delete;
-  ~StatePool() {
-    if (!device_.can_wait()) return;
-    for (void* page : pages_) cudaFree(page);
-    if (cooled_ != nullptr) cudaEventDestroy(cooled_);
-  }
+  ~StatePool();
 
-  detail::BufferState* take() {
-    device_.context.require_usable();
-    if (free_.empty()) refill();
-    detail::BufferState* state = free_.back();
-    free_.pop_back();
-    return state;
+  core::BufferState* take();
+  // Pending work may still write it, so it is not read or free until that is done.
+  void retire(core::BufferState* state, core::Standing standing) noexcept {
+    retired_.push_back({state, standing});
   }
-
-  // Pending work may still write it, so it is not free until that is done.
-  void retire(detail::BufferState* state) noexcept { retired_.push_back(state); }
+  // Passes on the faults of all retired states. The work so far must be done.
+  void collect();
 
  private:
-  static constexpr size_t kPerPage = 4096;
+  struct Retired {
+    core::BufferState* state;
+    core::Standing standing;
+  };
 
-  void refill() {
-    if (cooled_ == nullptr) {
-      check(cudaEventCreateWithFlags(&cooled_, cudaEventDisableTiming), "creating an event");
-    }
-    if (cudaEventQuery(cooled_) == cudaSuccess) free_.swap(cooling_);
-    if (cooling_.empty() && !device_.capturing()) {
-      check(cudaEventRecord(cooled_, device_.stream()), "marking the stream");
-      cooling_.swap(retired_);
-    }
-    if (free_.size() < kPerPage / 4) add_page();
-  }
-
-  void add_page() {
-    // With room for every state, retire() never allocates.
-    pages_.reserve(pages_.size() + 1);
-    for (auto* states : {&free_, &cooling_, &retired_})
-      states->reserve((pages_.size() + 1) * kPerPage);
-    void* page = nullptr;
-    check(cudaMalloc(&page, kPerPage * sizeof(detail::BufferState)), "allocating buffers' lengths");
-    pages_.push_back(page);
-    for (size_t i = 0; i < kPerPage; ++i)
-      free_.push_back(static_cast<detail::BufferState*>(page) + i);
-  }
+  void refill();
+  void add_page();
+  void reclaim(std::vector<Retired>& states);
 
   Device& device_;
-  std::vector<void*> pages_;
-  std::vector<detail::BufferState*> free_;
-  std::vector<detail::BufferState*> cooling_;  // Retired before `cooled_` was recorded.
-  std::vector<detail::BufferState*> retired_;
+  core::UnreportedFaults& faults_;
+  std::vector<core::BufferState*> pages_;
+  std::vector<core::BufferState*> free_;
+  std::vector<Retired> cooling_;  // Retired before `cooled_` was recorded.
+  std::vector<Retired> retired_;
+  std::vector<core::BufferState> copy_;  // Of part of a page.
   cudaEvent_t cooled_ = nullptr;
 };
 

@@ -15,6 +15,14 @@ struct Input {
   detail::FaultCode out_of_bounds;
 };
 
+GPUEMIT_HOST_DEVICE int64_t size_of(const Input& array) {
+  return static_cast<int64_t>(
+      array.state == nullptr ? array.value : detail::lesser(array.state->counter, array.value));
+}
+
+// Stencils index this far from `i` with no check.
+constexpr int kStencilReach = 16;
+
 // Where a tile on the CPU gathers one output.
 struct Collector {
   void* items;

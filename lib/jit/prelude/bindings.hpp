@@ -13,16 +13,28 @@ GPUEMIT_INLINE typename Read<T>::Value scalar(const Input& input) {
   return value;
 }
 
-// Whether an array's accesses are within it, which is assumed unless GPUEMIT_CHECK is set.
-struct Bounds {
-  GPUEMIT_INLINE bool allow(int64_t index, int64_t size) const {
-    if (!kChecksBounds || (index >= 0 && index < size)) return true;
-    faults.record(code);
-    return false;
+// The indices that are known to lie within an array: `count` of them, around the body's `i`. Where
+// an index is `i` plus a constant, the compiler drops its check.
+struct Proved {
+  GPUEMIT_INLINE bool has(int64_t index) const {
+    return static_cast<uint64_t>(index) - static_cast<uint64_t>(item) + count / 2 < count;
   }
 
-  FaultRecorder faults;
+  int64_t item;
+  uint64_t count;
+};
+
+// Checks the indices of one array.
+struct Bounds {
+  GPUEMIT_INLINE bool allow(int64_t index, int64_t size, Proved proved = {}) const {
+    if (!kChecksBounds) return true;
+    const bool is_within = static_cast<uint64_t>(index) < static_cast<uint64_t>(size);
+    return checker.require_either(is_within, proved.has(index), code, item);
+  }
+
+  Checker checker;
   detail::FaultCode code;
+  int64_t item;
 };
 
 // What an access out of bounds gets instead.
@@ -39,18 +51,45 @@ GPUEMIT_INLINE float element(const Half<kFractionBits>& scalar) {
   return scalar;
 }
 
+template <class T>
+constexpr bool kIsBool = false;
+template <>
+inline constexpr bool kIsBool<bool> = true;
+
+template <class T>
+GPUEMIT_INLINE int refuse_as_number() {
+  static_assert(sizeof(T) == 0,
+                "an item of a wide array is no number; use its scalars, as a[j][k]");
+  return 0;
+}
+
 // One item of a wide array.
 template <class T, int kWidth>
 struct Row {
   GPUEMIT_INLINE decltype(auto) operator[](int64_t index) const {
-    if constexpr (kChecksBounds) {
-      if (!bounds.allow(index, kWidth)) return element(*spare_item<T, kWidth>);
-    }
-    return element(scalars[index]);
+    return element(*(bounds.allow(index, kWidth) ? scalars + index : spare_item<T, kWidth>));
   }
   GPUEMIT_INLINE operator T*() const { return scalars; }  // NOLINT(google-explicit-constructor)
   // Assigning a row would change no scalar.
   Row& operator=(const Row&) = delete;
+
+  // These would silently work on its address.
+  template <class Other>
+  GPUEMIT_INLINE bool operator==(const Other& /*other*/) const {
+    return refuse_as_number<Other>();
+  }
+  template <class Other>
+  GPUEMIT_INLINE int operator<=>(const Other& /*other*/) const {
+    return refuse_as_number<Other>();
+  }
+  template <class Other, int kOtherWidth>
+  GPUEMIT_INLINE int operator-(const Row<Other, kOtherWidth>& /*other*/) const {
+    return refuse_as_number<Other>();
+  }
+  template <class Bool>
+  requires kIsBool<Bool> GPUEMIT_INLINE operator Bool() const {  // NOLINT(*-explicit-constructor)
+    return refuse_as_number<Bool>();
+  }
 
   T* scalars;
   Bounds bounds;
@@ -58,20 +97,21 @@ struct Row {
 
 class ArrayBase {
  public:
-  GPUEMIT_INLINE ArrayBase(const Input& input, FaultRecorder faults)
-      : input_(input), faults_(faults) {}
+  GPUEMIT_INLINE ArrayBase(const Input& input, int position, Checker checker, Proved proved)
+      : input_(input), position_(position), checker_(checker), proved_(proved) {}
 
-  GPUEMIT_INLINE int64_t size() const {
-    return static_cast<int64_t>(input_.state == nullptr
-                                    ? input_.value
-                                    : detail::lesser(input_.state->counter, input_.value));
-  }
+  GPUEMIT_INLINE int64_t size() const { return checker_.sizes[position_]; }
 
  protected:
-  GPUEMIT_INLINE Bounds bounds() const { return {faults_, input_.out_of_bounds}; }
+  GPUEMIT_INLINE Bounds bounds() const { return {checker_, input_.out_of_bounds, proved_.item}; }
+  GPUEMIT_INLINE bool has(int64_t index) const { return bounds().allow(index, size(), proved_); }
 
   const Input& input_;
-  FaultRecorder faults_;
+
+ private:
+  int position_;
+  Checker checker_;
+  Proved proved_;
 };
 
 template <class T, int kWidth>
@@ -80,19 +120,13 @@ class Array : public ArrayBase {
   using ArrayBase::ArrayBase;
 
   GPUEMIT_INLINE decltype(auto) operator[](int64_t index) const {
+    T* const wanted = static_cast<T*>(input_.data) + index * kWidth;
+    T* const item = has(index) ? wanted : spare_item<T, kWidth>;
     if constexpr (kWidth == 1) {
-      return element(*item(index));
+      return element(*item);
     } else {
-      return Row<T, kWidth>{item(index), bounds()};
+      return Row<T, kWidth>{item, bounds()};
     }
-  }
-
- private:
-  GPUEMIT_INLINE T* item(int64_t index) const {
-    if constexpr (kChecksBounds) {
-      if (!bounds().allow(index, size())) return spare_item<T, kWidth>;
-    }
-    return static_cast<T*>(input_.data) + index * kWidth;
   }
 };
 
@@ -101,7 +135,7 @@ class Bits : public ArrayBase {
   using ArrayBase::ArrayBase;
 
   GPUEMIT_INLINE bool operator[](int64_t index) const {
-    if (!bounds().allow(index, size())) return false;
+    if (!has(index)) return false;
     const uint64_t bit = index + input_.first_bit;
     return (static_cast<const uint8_t*>(input_.data)[bit / 8] >> bit % 8 & 1) != 0;
   }
@@ -115,7 +149,7 @@ class WritableBits : public ArrayBase {
   class Bit {
    public:
     GPUEMIT_INLINE Bit(const WritableBits& array, int64_t index)
-        : array_(array), index_(index), is_allowed_(array.bounds().allow(index, array.size())) {}
+        : array_(array), index_(index), is_allowed_(array.has(index)) {}
 
     GPUEMIT_INLINE operator bool() const {  // NOLINT(google-explicit-constructor)
       const uint64_t bit = index_ + array_.input_.first_bit;
@@ -147,7 +181,7 @@ class Field : public ArrayBase {
 
   GPUEMIT_INLINE typename Read<T>::Value operator[](int64_t index) const {
     T value{};
-    if (!bounds().allow(index, size())) return value;
+    if (!has(index)) return value;
     const uint8_t* at = static_cast<const uint8_t*>(input_.data) + index * kStride;
     if (kStride % sizeof(T) == 0 && reinterpret_cast<uint64_t>(input_.data) % sizeof(T) == 0) {
       return *reinterpret_cast<const T*>(at);
@@ -227,6 +261,17 @@ template <class Shape, class Emitter>
 GPUEMIT_INLINE Output<Shape, Emitter> output(Emitter& emitter) {
   return Output<Shape, Emitter>(emitter);
 }
+
+// The items for which the arrays that a body indexes by `i` surely have the indices near it.
+template <class Body, int kReach>
+struct ProvedItems {
+  static constexpr uint64_t kIndices = 2 * kReach + 1;
+
+  GPUEMIT_INLINE explicit ProvedItems(const Body& body) : end(body.shortest() - kReach) {}
+  GPUEMIT_INLINE bool has(int64_t item) const { return item >= kReach && item < end; }
+
+  int64_t end;
+};
 
 // One Part for each output, under its shape.
 template <template <class> class Part, class... Shapes>

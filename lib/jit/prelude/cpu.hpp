@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +18,33 @@ inline int __popcll(uint64_t bits) { return __builtin_popcountll(bits); }
 
 namespace gpuemit::jit {
 
-struct FaultRecorder {
-  void record(detail::FaultCode code) const { *least = detail::earlier(*least, code); }
+// How a tile's run is going.
+struct Progress {
+  void record(detail::FaultCode found) { code = detail::earlier(code, found); }
 
-  detail::FaultCode* least;
+  jmp_buf after_fault;
+  detail::FaultCode code;
+  int64_t next_item;
+};
+
+// A failed check ends its item. So the body's code has no way back from one, which would keep the
+// compiler from holding anything in registers across it.
+[[noreturn, gnu::cold, gnu::noinline]] inline void end_item(Progress* progress,
+                                                            detail::FaultCode code, int64_t item) {
+  progress->record(code);
+  progress->next_item = item + 1;
+  _longjmp(progress->after_fault, 1);
+}
+
+struct Checker {
+  GPUEMIT_INLINE bool require_either(bool one, bool other, detail::FaultCode code,
+                                     int64_t item) const {
+    if (!one && !other) end_item(progress, code, item);
+    return true;
+  }
+
+  Progress* progress;
+  const int64_t* sizes;
 };
 
 constexpr bool kAddsReals = false;
@@ -102,20 +126,44 @@ class CpuEmitter {
   int64_t before_ = 0;
 };
 
+// Runs the tile's items from the next one on.
 template <class Body, class... Shapes>
-detail::FaultCode run_tile(const Input* inputs, Collector* outputs, int64_t first, int64_t count) {
+[[gnu::noinline]] void run_items(const Input* inputs, Collector* outputs, int64_t first,
+                                 int64_t end, Progress& progress) {
   Input own_inputs[Body::kInputs + 1];
+  int64_t sizes[Body::kInputs + 1];
   memcpy(own_inputs, inputs, Body::kInputs * sizeof(Input));
-  detail::FaultCode code = 0;
-  const Body body{own_inputs, {&code}};
+#pragma GCC unroll 128
+  for (int k = 0; k < Body::kInputs; ++k) sizes[k] = size_of(inputs[k]);
+  const Body body{own_inputs, {&progress, sizes}};
   EachOutput<CpuEmitter, Shapes...> emitters{CpuEmitter<Shapes>(outputs)...};
-  for (int64_t rank = 0; rank < count; ++rank) {
-    (emitters.template of<Shapes>().begin_item(rank), ...);
-    body(first + rank, emitters.template of<Shapes>()...);
-    if ((emitters.template of<Shapes>().is_past_max() || ...)) body.faults.record(kPastMax);
+  const auto run = [&](int64_t item, uint64_t proved) __attribute__((always_inline)) {
+    (emitters.template of<Shapes>().begin_item(item - first), ...);
+    body.run(item, proved, emitters.template of<Shapes>()...);
+    if ((emitters.template of<Shapes>().is_past_max() || ...)) progress.record(kPastMax);
+  };
+  const ProvedItems<Body, kStencilReach> proved(body);
+  for (int64_t item = progress.next_item; item < end;) {
+    if (!Body::kProves || !proved.has(item)) {
+      run(item++, 0);
+    } else if constexpr (Body::kProves) {
+      for (const int64_t last = detail::lesser(end, proved.end); item < last; ++item) {
+        run(item, proved.kIndices);
+      }
+    }
   }
   (emitters.template of<Shapes>().end_tile(), ...);
-  return code;
+}
+
+template <class Body, class... Shapes>
+detail::FaultCode run_tile(const Input* inputs, Collector* outputs, int64_t first, int64_t count) {
+  Progress own;
+  own.code = 0;
+  own.next_item = first;
+  Progress* volatile progress = &own;
+  _setjmp(own.after_fault);
+  run_items<Body, Shapes...>(inputs, outputs, first, first + count, *progress);
+  return progress->code;
 }
 
 }  // namespace gpuemit::jit

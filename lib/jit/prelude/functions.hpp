@@ -14,7 +14,7 @@ using gpuemit_real = decltype((gpuemit_real_of(Ts{}) + ...));
 
 #define GPUEMIT_MATH(name)                                 \
   template <class... Ts>                                   \
-  GPUEMIT_INLINE auto name(Ts... x) {                      \
+  GPUEMIT_INLINE constexpr auto name(Ts... x) {            \
     return ::name(static_cast<gpuemit_real<Ts...>>(x)...); \
   }
 

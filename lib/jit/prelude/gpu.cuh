@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpuemit/detail/generator.cuh"
+#include "jit/prelude/arguments.hpp"
 #include "jit/prelude/limits.cuh"
 
 #define GPUEMIT_DEVICE __device__
@@ -15,10 +16,23 @@
 
 namespace gpuemit::jit {
 
-struct FaultRecorder {
-  __device__ void record(detail::FaultCode code) const { detail::GridScan(*scan).record(code); }
+// A thread keeps its latest fault in a register until it ends. A check has no branch, which would
+// keep loads from overlapping.
+struct Checker {
+  GPUEMIT_INLINE bool require(bool holds, detail::FaultCode code) const {
+    *latest = holds ? *latest : code;
+    return holds;
+  }
+  GPUEMIT_INLINE bool require_either(bool one, bool other, detail::FaultCode code,
+                                     int64_t /*item*/) const {
+    return require(one | other, code);
+  }
+  GPUEMIT_INLINE void report(const detail::GridScan& scan) const {
+    if (*latest != 0) scan.record(*latest);
+  }
 
-  const detail::ScanMemory* scan;
+  detail::FaultCode* latest;
+  const int64_t* sizes;  // In shared memory, which no store to an array can change.
 };
 
 constexpr bool kAddsReals = true;
@@ -136,15 +150,39 @@ struct Inputs {
   Input all[detail::greater(Body::kInputs, 1)];
 };
 
+template <class Kernel, class Body>
+GPUEMIT_INLINE void run_kernel(const detail::GeneratorParams& params, const Inputs<Body>& inputs) {
+  __shared__ int64_t sizes[detail::greater(Body::kInputs, 1)];
+  for (int k = threadIdx.x; k < Body::kInputs; k += Kernel::kThreads) {
+    sizes[k] = size_of(inputs.all[k]);
+  }
+  __syncthreads();
+  detail::FaultCode latest = 0;
+  Kernel::run(params, Body{inputs.all, {&latest, sizes}});
+}
+
 }  // namespace gpuemit::jit
 
-template <class Body, bool kPrefetches>
-constexpr bool gpuemit::detail::kUnrollsItems<gpuemit::jit::Generator<Body, kPrefetches, true>> =
-    false;
+// A warp's items are unrolled only where each `a[i]` is proved.
+template <class Body, bool kPrefetches, bool kIsLong>
+struct gpuemit::detail::Running<gpuemit::jit::Generator<Body, kPrefetches, kIsLong>> {
+  using Proved = jit::ProvedItems<Body, 0>;
+
+  GPUEMIT_INLINE static bool can_unroll(const Body& body, int64_t end) {
+    return !kIsLong && (!Body::kProves || end <= Proved(body).end);
+  }
+  template <class... Emitters>
+  GPUEMIT_INLINE static void run_unrolled(const Body& body, int64_t item, Emitters&... emitters) {
+    body.run(item, Body::kProves ? Proved::kIndices : 0, emitters...);
+  }
+  GPUEMIT_INLINE static void finish(const Body& body, const GridScan& scan) {
+    body.checker.report(scan);
+  }
+};
 
 #define GPUEMIT_ENTRY(Body, ...)                                                            \
   extern "C" __global__ void __launch_bounds__(__VA_ARGS__::kThreads, __VA_ARGS__::kBlocks) \
       gpuemit_entry(const __grid_constant__ gpuemit::detail::GeneratorParams params,        \
                     const __grid_constant__ gpuemit::jit::Inputs<Body> inputs) {            \
-    __VA_ARGS__::run(params, Body{inputs.all, {&params.scan}});                             \
+    gpuemit::jit::run_kernel<__VA_ARGS__>(params, inputs);                                  \
   }

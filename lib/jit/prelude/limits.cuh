@@ -2,8 +2,8 @@
 #pragma once
 
 #define NULL nullptr
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define INFINITY (1.0f / 0.0f)
+#define NAN (-(0.0f / 0.0f))  // The quotient has its sign bit set.
 #define HUGE_VAL static_cast<double>(INFINITY)
 #define M_E 2.718281828459045
 #define M_LN2 0.6931471805599453

@@ -14,9 +14,11 @@ __device__ inline int64_t items_of(const GeneratorParams& params, const InputSta
                                                                     : params.items;
 }
 
+template <bool kIsLong>
 struct KernelWithoutOutputs {
   static constexpr int kThreads = kPlainThreads;
-  static constexpr int kBlocks = 1;
+  // A short body mostly waits for its loads, and so needs many warps more than many registers.
+  static constexpr int kBlocks = kIsLong ? 1 : 8;
 
   template <class Body>
   __device__ static void run(const GeneratorParams& params, const Body& body) {
@@ -24,7 +26,15 @@ struct KernelWithoutOutputs {
     const InputStatus input_status = read_lengths<OneWarp>(params.args, params.call_id);
     const int64_t items = items_of(params, input_status);
     const int64_t stride = int64_t{gridDim.x} * kThreads;
-    for (int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x; i < items; i += stride) body(i);
+    const ProvedItems<Body, kStencilReach> proved(body);
+    for (int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x; i < items; i += stride) {
+      if (Body::kProves && proved.has(i)) {
+        body.run(i, proved.kIndices);
+      } else {
+        body(i);
+      }
+    }
+    body.checker.report(scan);
     if (const auto scan_result = scan.finish(); scan_result.is_last) {
       const Fault fault =
           scan_result.code == 0 ? input_status.fault : params.call_id | scan_result.code;
@@ -60,6 +70,7 @@ class Writer {
     first_ =
         is_staged ? static_cast<Item*>(stage) : reinterpret_cast<Item*>(target.data) + position;
     next_ = inclusive - count;
+    counted_end_ = inclusive;
     end_ = lesser(inclusive, stored);
   }
 
@@ -68,6 +79,8 @@ class Writer {
     if (next_ < end_) first_[next_] = item;
     ++next_;
   }
+
+  __device__ bool is_as_counted() const { return next_ == counted_end_; }
 
   __device__ void begin_item(const OffsetsTarget& offsets, int64_t item) const {
     if (Shape::kMayHaveOffsets && offsets.bytes != 0)
@@ -85,6 +98,7 @@ class Writer {
   Item* first_;
   int64_t next_;
   int64_t end_;
+  int64_t counted_end_;
   int staged_bytes_;
 };
 
@@ -127,6 +141,8 @@ class CountingWorker {
        ...);
       if ((staged_.emitting & bit) != 0) body_(item, writers.template of<Shapes>()...);
     });
+    body_.checker.require((writers.template of<Shapes>().is_as_counted() && ...),
+                          code_of(Argument::kOutput, Cause::kRunsDiffer));
     __syncwarp();
     (writers.template of<Shapes>().store_staged(params_.outputs[Shapes::kIndex]), ...);
   }
@@ -155,7 +171,7 @@ class CountingWorker {
 
   template <class Shape>
   __device__ void add(int64_t count, uint32_t bit) {
-    if (Shape::is_past_max(count)) body_.faults.record(kPastMax);
+    body_.checker.require(!Shape::is_past_max(count), kPastMax);
     if (count != 0) loaded_.emitting |= bit;
     int64_t& sum = loaded_.counts[Shape::kIndex];
     sum = lesser(sum + lesser(count, kMaxItems + 1), kMaxItems + 1);
@@ -189,6 +205,7 @@ struct CountingKernel {
     const auto tiles =
         static_cast<uint32_t>(divide_up<int64_t>(items, kThreads * worker.thread_items()));
     run_pipelined<kPlainWarps>(scan, tiles, params.order, worker);
+    body.checker.report(scan);
     if (const auto scan_result = scan.finish<kTotals>(); scan_result.is_last) {
       commit_generator(params, items, starts, scan_result);
     }

@@ -1,13 +1,13 @@
 // The rules for lengths and faults. Every call on every device reads and commits its buffers'
 // lengths with this code, so all of them report the same things at the same points.
 //
-// Users' binaries inline these layouts and values: add to them, and never change them.
+// Users' binaries inline these layouts and values, so a change needs a new kLayoutVersion.
 #pragma once
 
 #include "gpuemit/detail/config.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 constexpr int64_t kMaxItems = int64_t{1} << 48;
@@ -49,7 +49,7 @@ enum class Cause : uint8_t {
   kOutOfRange,
   kSumTooLarge,
   kPastMaxPerItem,
-  kOutOfBounds,  // In a run-time kernel. In place of an argument it has the array's operand index.
+  kOutOfBounds,  // In a run-time kernel. In place of an argument it has the id of an array's name.
   kPartOfARow,
   kWrongNumberOfSlots,
   kNotAsReserved,
@@ -59,6 +59,9 @@ enum class Cause : uint8_t {
   kNotSegments,
   kNotOneMore,
   kPartOfAPlane,
+  kMoved,
+  kNotFlushed,
+  kRunsDiffer,
 };
 
 // What went wrong, and with which argument; 0 is nothing.
@@ -66,9 +69,14 @@ using FaultCode = uint32_t;
 // A code, under the id of the call that found it; 0 is nothing. Earlier calls have lower ids.
 using Fault = uint64_t;
 constexpr int kFaultCodeBits = 16;
+constexpr int kCauseBits = 5;
 
 GPUEMIT_HOST_DEVICE constexpr FaultCode code_of(Argument argument, Cause cause) {
-  return static_cast<FaultCode>(argument) << 8 | static_cast<FaultCode>(cause);
+  return static_cast<FaultCode>(argument) << kCauseBits | static_cast<FaultCode>(cause);
+}
+
+GPUEMIT_HOST_DEVICE constexpr Cause cause_of(Fault fault) {
+  return static_cast<Cause>(fault % (1 << kCauseBits));
 }
 
 GPUEMIT_HOST_DEVICE constexpr Fault earlier(Fault left, Fault right) {
@@ -80,7 +88,15 @@ struct BufferState {
   uint64_t counter;  // The length, except that appenders run it past the capacity.
   uint64_t required;
   Fault fault;
+  uint32_t unflushed;  // How many blocks' collectors hold items for it.
+  // Set once a graph or an appender has its address, and changed whenever that address ends.
+  uint32_t generation;
 };
+
+GPUEMIT_HOST_DEVICE Fault fault_of(const BufferState& state) {
+  constexpr Fault kNotFlushed = code_of(Argument::kBuffer, Cause::kNotFlushed);
+  return state.fault != 0 || state.unflushed == 0 ? state.fault : kNotFlushed;
+}
 
 enum class Role : uint8_t {
   kRead,
@@ -103,6 +119,7 @@ struct BufferArg {
   uint8_t total;        // Which of the call's totals it receives.
   bool same_length;     // As long as every other such buffer.
   bool stops_on_fault;  // A fault that it carries stops the work.
+  uint16_t generation;  // In a graph, the low bits of the state's at the capture. Otherwise 0.
 };
 
 struct BufferStatus {
@@ -116,6 +133,11 @@ GPUEMIT_HOST_DEVICE int64_t length_of(const BufferArg& arg) {
   return static_cast<int64_t>(lesser(arg.state->counter, static_cast<uint64_t>(arg.capacity)));
 }
 
+// Whether the buffer has grown since the call was captured.
+GPUEMIT_HOST_DEVICE bool has_moved(const BufferArg& arg) {
+  return arg.generation != 0 && static_cast<uint16_t>(arg.state->generation) != arg.generation;
+}
+
 // The item at which an output's new items begin.
 GPUEMIT_HOST_DEVICE int64_t start_of(const BufferArg& arg) {
   return arg.role == Role::kAppend ? length_of(arg) : 0;
@@ -125,7 +147,7 @@ GPUEMIT_HOST_DEVICE BufferStatus status_of(const BufferArg& arg) {
   const int64_t length = length_of(arg);
   if (arg.known_length != kLengthOnDevice) return {length, length, 0};
   const BufferState& state = *arg.state;
-  return {length, static_cast<int64_t>(greater(state.counter, state.required)), state.fault};
+  return {length, static_cast<int64_t>(greater(state.counter, state.required)), fault_of(state)};
 }
 
 // The threads that share the buffers between them. On a GPU it is a warp.
@@ -148,8 +170,10 @@ GPUEMIT_HOST_DEVICE InputStatus read_lengths(const Args& args, Fault call_id) {
   const int64_t items = size > 0 && args[0].same_length ? length_of(args[0]) : 0;
   Fault carried = 0;
   Fault unequal = 0;
+  GPUEMIT_NO_UNROLL
   for (int i = Team::rank(); i < size; i += Team::kSize) {
     const BufferArg& arg = args[i];
+    if (has_moved(arg)) carried = earlier(carried, call_id | code_of(arg.argument, Cause::kMoved));
     if (!arg.stops_on_fault) continue;
     const BufferStatus now = status_of(arg);
     carried = earlier(carried, now.fault);
@@ -183,8 +207,13 @@ GPUEMIT_HOST_DEVICE void commit_output(const BufferArg& arg, int64_t total, bool
     now.required = total;
     now.length = lesser(total, arg.max_length);
   }
-  *arg.state = {static_cast<uint64_t>(now.length), static_cast<uint64_t>(now.required),
-                now.fault != 0 ? now.fault : fault};
+  // After a move, `now` is cut to the old capacity.
+  if (arg.role == Role::kReplace || !has_moved(arg)) {
+    arg.state->counter = static_cast<uint64_t>(now.length);
+    arg.state->required = static_cast<uint64_t>(now.required);
+  }
+  arg.state->fault = now.fault != 0 ? now.fault : fault;
+  arg.state->unflushed = 0;
 }
 
 // Gives each output its length and any fault. It runs after the work's last read a length.
@@ -195,6 +224,7 @@ GPUEMIT_HOST_DEVICE void commit_lengths(const Args& args, Fault call_id, Fault f
                                         const int64_t* totals, BufferStatus* report) {
   const int size = static_cast<int>(args.size());
   const bool worked = fault == 0;
+  GPUEMIT_NO_UNROLL
   for (int i = Team::rank(); worked && i < size; i += Team::kSize) {
     const BufferArg& arg = args[i];
     if (arg.role == Role::kRead || arg.role == Role::kUpdate) continue;
@@ -203,6 +233,7 @@ GPUEMIT_HOST_DEVICE void commit_lengths(const Args& args, Fault call_id, Fault f
     }
   }
   fault = Team::earliest(fault);
+  GPUEMIT_NO_UNROLL
   for (int i = Team::rank(); i < size; i += Team::kSize) {
     const BufferArg& arg = args[i];
     if (arg.role != Role::kRead) commit_output(arg, totals[arg.total], worked, fault);
@@ -211,15 +242,20 @@ GPUEMIT_HOST_DEVICE void commit_lengths(const Args& args, Fault call_id, Fault f
 
   Team::sync();
   if (Team::rank() == 0) report[0] = {worked ? totals[0] : 0, 0, fault};
+  GPUEMIT_NO_UNROLL
   for (int i = Team::rank(); i < size; i += Team::kSize) {
     BufferArg arg = args[i];
     if (arg.role != Role::kRead) arg.known_length = kLengthOnDevice;
     report[i + 1] = status_of(arg);
   }
   Team::sync();
-  for (int i = Team::rank(); i < size; i += Team::kSize) args[i].state->fault = 0;
+  GPUEMIT_NO_UNROLL
+  for (int i = Team::rank(); i < size; i += Team::kSize) {
+    args[i].state->fault = 0;
+    args[i].state->unflushed = 0;
+  }
 }
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -4,22 +4,25 @@
 #include "gpuemit/detail/abi/scan_state.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
-struct BufferArgList {
-  static constexpr int kInline = 18;
-
-  GPUEMIT_HOST_DEVICE BufferArg operator[](int index) const {
+// Short lists ride in a kernel's parameters, and longer ones in scratch memory.
+template <class T, int kInline>
+struct List {
+  GPUEMIT_HOST_DEVICE T operator[](int index) const {
     if (spilled != nullptr) return spilled[index];
     return items[index];
   }
+  GPUEMIT_HOST_DEVICE const T* data() const { return spilled != nullptr ? spilled : items; }
   GPUEMIT_HOST_DEVICE int size() const { return length; }
 
-  const BufferArg* spilled;
+  const T* spilled;
   int32_t length;
-  BufferArg items[kInline];
+  alignas(16) T items[kInline];
 };
+
+using BufferArgList = List<BufferArg, 18>;
 
 struct OffsetsTarget {
   uint8_t* data;
@@ -44,11 +47,12 @@ struct GeneratorParams {
   BufferStatus* report;
   ScanMemory scan;
   uint8_t* scratch;
+  int64_t first;  // The generator's number for item 0.
   int64_t items;  // Or kLengthOnDevice, for the length of the first buffer.
   Order order;
   OutputTarget outputs[kMaxTotals];
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -1,30 +1,48 @@
 // What the .cuh headers and the library tell each other.
 //
 // Users' binaries inline these layouts, and those that they point to. A change needs a new
-// kLayoutVersion, and the library must go on serving the old ones.
+// kLayoutVersion. The library serves only its own, and tells other programs to compile again.
 #pragma once
 
 #include "gpuemit.h"
 #include "gpuemit/detail/abi/buffer_state.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
-constexpr int32_t kLayoutVersion = 1;
+constexpr int32_t kLayoutVersion = 2;
+constexpr int32_t kMaxDeviceColumns = 16;
 
-// For gpuemit_buffer_device_view().
-struct DeviceView {
-  // What the caller needs of the buffer.
-  int32_t item_bytes;
-  int32_t item_alignment;
+enum class ItemKind : uint8_t { kRecord, kInteger, kReal, kFloat16, kBFloat16 };
+
+// What device code takes a buffer's items to be.
+struct ItemType {
+  int32_t bytes;
+  int32_t alignment;
+  ItemKind kind;
+};
+
+// One column of an appender.
+struct DeviceColumn {
+  void* data;
+  BufferState* state;
+  uint32_t generation;
+};
+
+// For gpuemit_buffer_device_view(). Its buffer is the first of the columns.
+struct ViewRequest {
+  const gpuemit_buffer* buffers;
+  const ItemType* types;
+  int32_t column_count;
+  bool continues;  // Rows follow the present ones, so the columns need equal lengths.
   int64_t min_capacity;
 
   // The library's answer.
-  void* data;
-  int64_t capacity;
-  BufferState* state;
-  Fault overflow;  // What to leave in the state when an item does not fit.
+  DeviceColumn* columns;
+  int64_t capacity;  // The least of the columns'.
+  int32_t smallest;  // A column of that capacity.
+  Fault call_id;
 };
 
 struct GeneratorParams;
@@ -45,7 +63,7 @@ struct OutputRequest {
   gpuemit_buffer offsets;  // May be null.
   int64_t base;
   int64_t most_per_item;
-  int32_t item_bytes;
+  ItemType type;
   int32_t flags;  // GPUEMIT_APPEND
 };
 
@@ -61,5 +79,5 @@ struct GeneratorRequest {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -1,5 +1,5 @@
 // The memory of the scan over a grid's tiles. The library's kernels and those in users' binaries
-// take turns with it, so its layout and these rules never change:
+// take turns with it, so a change to its layout or these rules needs a new kLayoutVersion:
 //
 // - A launch's tag is the epoch plus 1. A word counts only if its high bits hold that tag.
 // - A launch leaves `tickets`, `finished`, `inverted_code` and `totals` at 0, and the epoch at its
@@ -10,7 +10,7 @@
 #include "gpuemit/detail/abi/buffer_state.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 constexpr int kCountBits = 50;
@@ -39,5 +39,5 @@ struct ScanMemory {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

@@ -7,16 +7,15 @@
 // - In a loop and from known counts, totals[1] counts the tiles that are done.
 #pragma once
 
-#include "gpuemit.h"
 #include "gpuemit/detail/abi/generator_params.hpp"
+#include "gpuemit/detail/abi/requests.hpp"
 
 namespace gpuemit {
-inline namespace v1 {
+inline namespace v2 {
 namespace detail {
 
 enum class SinkOrder : uint8_t { kAny, kBlocks, kLoop, kCounted };
 
-constexpr int32_t kMaxSinkColumns = 16;
 constexpr uint32_t kSinkTag = 1;
 constexpr int kGroupTiles = 32;
 constexpr int kArrivalShift = 56;
@@ -46,8 +45,7 @@ struct SinkView {
 
 struct SinkColumn {
   gpuemit_buffer buffer;
-  int32_t item_bytes;
-  int32_t item_alignment;
+  ItemType type;
   void* data;  // The library's answer.
 };
 
@@ -68,5 +66,5 @@ struct SinkRequest {
 };
 
 }  // namespace detail
-}  // namespace v1
+}  // namespace v2
 }  // namespace gpuemit

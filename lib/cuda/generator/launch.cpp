@@ -4,11 +4,12 @@
 
 #include "core/error.hpp"
 #include "core/generator/generation.hpp"
-#include "cuda/common/job_params.cuh"
-#include "gpuemit/detail/abi/generator_params.hpp"
+#include "cuda/operations.hpp"
 
 namespace gpuemit::gpu {
 namespace {
+
+using namespace core;  // NOLINT(google-build-using-namespace)
 
 constexpr int64_t kMaxWords = int64_t{1} << 31;
 constexpr int64_t kMaxScratchBytes = int64_t{256} << 20;
@@ -41,20 +42,17 @@ void run(const Launch& launch, const Generation& generation) {
            kMaxWords / generation.output_count * kernel.tile_items);
   }
 
-  const JobParams common = job_params(launch, tiles * generation.output_count);
   GeneratorParams params{};
-  static_assert(sizeof params.args.items >= sizeof common.args.items);
-  params.args.spilled = common.args.spilled;
-  params.args.length = common.args.length;
-  std::ranges::copy(common.args.items, params.args.items);
-  params.call_id = common.call_id;
-  params.report = common.report;
-  params.scan = common.scan;
+  params.scan = scan_of(launch, tiles * generation.output_count);
+  write_args(launch, params.args);
+  params.call_id = launch.job.call_id;
+  params.report = launch.job.report;
+  params.first = generation.first;
   params.items = generation.items;
   // Several outputs share one item order, which only the input's order gives them.
   params.order = generation.unordered && generation.output_count == 1 ? Order::kAny : Order::kInput;
   for (int32_t k = 0; k < generation.output_count; ++k) {
-    params.outputs[k] = target_of(launch.job, generation.outputs[k]);
+    params.outputs[k] = target_of(launch.job, generation.outputs.at(k));
   }
 
   int64_t blocks = std::clamp<int64_t>(tiles, 1, kMaxWords - 1);
