@@ -67,6 +67,13 @@ public abstract class UntypedBuffer : IDisposable
     public void StoreLength(UntypedBuffer destination) =>
         Check(Native.gpuemit_buffer_store_length(Handle, destination.Handle));
 
+    /// <summary>
+    /// Puts how many items the last call needed here into a buffer of one integer, with no wait, and
+    /// clears the overflow if they did not fit. It is for outputs that are meant to be cut short.
+    /// </summary>
+    public void StoreRequired(UntypedBuffer destination) =>
+        Check(Native.gpuemit_buffer_store_required(Handle, destination.Handle));
+
     /// <summary>Takes the length from a buffer's first integer, with no wait.</summary>
     public void LoadLength(UntypedBuffer source) =>
         Check(Native.gpuemit_buffer_load_length(Handle, source.Handle), this);

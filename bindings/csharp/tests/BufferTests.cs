@@ -87,6 +87,22 @@ internal sealed class BufferTests : OnDevice
         Holds(buffer);
     }
 
+    public void AnOutputMayBeMeantToBeCutShort()
+    {
+        Buffer<int> firstTwo = Room(2), needed = Room(1);
+        Mask(1, 0, 1, 1).Indices(firstTwo, options: OutputOptions.NoWait);
+        firstTwo.StoreRequired(needed);
+        Holds(firstTwo, 0, 2);
+        Holds(needed, 3);
+    }
+
+    public void AFaultShowsThroughAnyView()
+    {
+        Buffer<int> whole = Ints(1, 2, 3);
+        Ints(9).Scatter(Ints(2), whole.Slice(1, 2));
+        Equal(Status.InvalidData, Throws<GpuEmitException>(() => whole.ToArray()).Status);
+    }
+
     public void ConditionsCompareExactlyAndCombine()
     {
         Buffer<float> reals = Context.CopyOf([0.1f, 0.1f, float.NaN, 2]);

@@ -93,6 +93,10 @@ internal sealed class LifetimeTests : OnDevice
         Equal(true, !onGpu || Context.CudaDeviceCount > 0);
         Context.Stream = 0;
         Equal(0, Context.Stream);
+        Context.SetCachedBytes(0);
+        Room(1 << 20).Dispose();
+        Context.Synchronize();
+        Equal(0, Context.GetMemory().Cached);
         Context.SetThreads(1);
         Throws<ArgumentException>(() => Context.SetThreads(-1), "value");
         Throws<ArgumentException>(() => Context.SetChunkBytes(1L << 32), "4294967296");

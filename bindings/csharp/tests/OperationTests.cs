@@ -136,7 +136,6 @@ internal sealed class OperationTests : OnDevice
     {
         Buffer<int> high = Context.CopyOf([9L, 5L << 32, 6L << 32]).Field<int>(4);
         Buffer<Bit> bits = Context.CopyOf(new System.Collections.BitArray(3));
-        Context.SetCheckBounds(true);
         Kernel kernel = Context.CreateKernel("large[i] = y[i] > 1;");
         kernel.BindInput("y", high).BindWritable("large", bits).Run(3);
         Holds(bits.NonZero().Indices(), 1, 2);

@@ -16,6 +16,21 @@ internal sealed class ScopeTests : OnDevice
         Holds(values, 1, 300);
     }
 
+    public void AFaultOutlivesItsBuffer()
+    {
+        void Overflow()
+        {
+            using Scope scope = Context.CreateScope();
+            Ints(5, 6).Gather(Ints(0, 1, 1), Room(2));
+        }
+        Overflow();
+        Throws<OutputOverflowException>(Context.Synchronize);
+        Context.Synchronize();
+        Overflow();
+        Throws<OutputOverflowException>(Context.Dispose);
+        Throws<ObjectDisposedException>(() => _ = Context.Device);
+    }
+
     public void WhatIsKeptPassesOutwardWithWhatItNeeds()
     {
         Condition kept;

@@ -84,6 +84,17 @@
     call report(c_gpuemit_buffer_store_length(self%handle, destination%handle), stat, errmsg)
   end subroutine store_length
 
+  !> Puts how many items the last call needed here into a buffer of one integer, with no wait, and
+  !! clears the overflow if they did not fit. It is for outputs that are meant to be cut short.
+  subroutine store_required(self, destination, stat, errmsg)
+    class(gpuemit_buffer), intent(in) :: self
+    type(gpuemit_buffer), intent(in) :: destination
+    class(*), intent(inout), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call report(c_gpuemit_buffer_store_required(self%handle, destination%handle), stat, errmsg)
+  end subroutine store_required
+
   !> Takes the length from a buffer's first integer, with no wait.
   subroutine load_length(self, source, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self

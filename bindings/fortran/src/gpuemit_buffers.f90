@@ -19,7 +19,7 @@ module gpuemit_buffers
     include "register_binding.inc"
     procedure :: slice, field, describe, capacity, address, reserve
     include "transfer_bindings.inc"
-    procedure :: length, required, set_length, store_length, load_length
+    procedure :: length, required, set_length, store_length, store_required, load_length
     procedure :: nonzero, finite, changes, compare_unsigned
     procedure, private :: among_characters, among_values
     generic :: among => among_characters, among_values

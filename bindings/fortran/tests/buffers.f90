@@ -188,6 +188,10 @@ contains
     call check_holds(buffer, [1, 2], "a loaded length")
     call buffer%set_length(3_int8)
     call check_holds(buffer, [1, 2, 3], "a set length")
+    call gpuemit_indices(mask([1, 0, 1, 1]), window)
+    call window%store_required(length)
+    call check_holds(window, [1, 3], "an output that is cut short")
+    call check_holds(length, [3], "the length that it needed")
   end subroutine lengths_move_between_buffers
 
   subroutine conditions_compare_exactly_and_combine()
@@ -301,6 +305,7 @@ contains
   subroutine a_context_describes_itself()
     type(gpuemit_buffer) :: survivor
     type(gpuemit_context) :: other
+    integer(int64) :: cached
 
     call check(gpuemit_version() >= 10000, "version")
     call check(c_associated(context%stream()) .eqv. context%device() /= "cpu", "stream")
@@ -314,8 +319,16 @@ contains
     call check_failed(GPUEMIT_INVALID_ARGUMENT, "-7")
     call other%create("abacus", stat, message)
     call check_failed(GPUEMIT_INVALID_ARGUMENT, "device")
+    call context%set_cached_bytes(0)
+    survivor = room(2**20)
+    call survivor%destroy()
+    call context%synchronize()
+    call context%memory(cached=cached)
+    call check(cached == 0, "an empty cache")
     survivor = room(1)
-    call context%destroy()
+    call gpuemit_copy(ints([1, 2]), survivor)
+    call context%destroy(stat, message)
+    call check_failed(GPUEMIT_OVERFLOW, "gpuemit_copy")
     call survivor%destroy(stat, message)
     call check_failed(GPUEMIT_INVALID_HANDLE, "buffer")
   end subroutine a_context_describes_itself

@@ -75,7 +75,7 @@ contains
     integer(int64) :: in_buffers, cached
 
     call context%set_host_work(GPUEMIT_ON_CPU)
-    call context%set_check_bounds(.false.)
+    call context%set_check_bounds(.true.)
     grown = room(0)
     call gpuemit_compact(ints([1, 2, 3]), mask([1, 0, 1]), grown, grow=.true.)
     call check_holds(grown, [1, 3], "grown")

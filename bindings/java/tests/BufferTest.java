@@ -9,9 +9,11 @@ import gpuemit.Comparison;
 import gpuemit.Condition;
 import gpuemit.GpuEmitException;
 import gpuemit.Moves;
+import gpuemit.Option;
 import gpuemit.OutputOverflowException;
 import gpuemit.RegisterOption;
 import gpuemit.ScalarType;
+import gpuemit.Status;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.IntBuffer;
@@ -127,6 +129,24 @@ class BufferTest extends OnDevice {
     assertHolds(buffer, 1, 2);
     buffer.setLength(3);
     assertHolds(buffer, 1, 2, 3);
+  }
+
+  @Test
+  void anOutputMayBeMeantToBeCutShort() {
+    Buffer firstTwo = room(2);
+    Buffer needed = room(1);
+    Compaction.indices(mask(1, 0, 1, 1), firstTwo, Option.NO_WAIT);
+    firstTwo.storeRequired(needed);
+    assertHolds(firstTwo, 0, 2);
+    assertHolds(needed, 3);
+  }
+
+  @Test
+  void aFaultShowsThroughAnyView() {
+    Buffer whole = ints(1, 2, 3);
+    Moves.scatter(ints(9), ints(2), whole.slice(1, 2));
+    assertEquals(
+        Status.INVALID_DATA, assertThrows(GpuEmitException.class, whole::toIntArray).status());
   }
 
   @Test

@@ -44,7 +44,6 @@ class KernelTest extends OnDevice {
     Buffer pairs =
         context.copyOf(IntBuffer.wrap(new int[] {9, 0, 9, 5, 0, 6}), ScalarType.INT32, 2);
     Buffer bits = context.copyOf(new BitSet(), 3);
-    context.setCheckBounds(true);
     Kernel kernel = context.kernel("large[i] = y[i] > 1;");
     kernel.bindInput("y", pairs.field(4, ScalarType.INT32)).bindWritable("large", bits).run(3);
     assertEquals("{1, 2}", bits.toBitSet().toString());

@@ -95,6 +95,10 @@ class LifetimeTest extends OnDevice {
     assertTrue(!onGpu || Context.cudaDeviceCount() > 0);
     context.setStream(0);
     assertEquals(0, context.stream());
+    context.setCachedBytes(0);
+    room(1 << 20).close();
+    context.synchronize();
+    assertEquals(0, context.bytesCached());
     context.setThreads(1);
     assertRefused("value", () -> context.setThreads(-1));
     assertRefused("4294967296", () -> context.setChunkBytes(1L << 32));

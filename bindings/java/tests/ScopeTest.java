@@ -6,12 +6,29 @@ import gpuemit.Comparison;
 import gpuemit.Condition;
 import gpuemit.Context;
 import gpuemit.Kernel;
+import gpuemit.Moves;
+import gpuemit.OutputOverflowException;
 import gpuemit.Scope;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("try")
 class ScopeTest extends OnDevice {
+  @Test
+  void aFaultOutlivesItsBuffer() {
+    Runnable overflow = () -> {
+      try (Scope scope = context.scope()) {
+        Moves.gather(scope.keep(ints(5, 6)), ints(0, 1, 1), room(2));
+      }
+    };
+    overflow.run();
+    assertThrows(OutputOverflowException.class, context::synchronize);
+    context.synchronize();
+    overflow.run();
+    assertThrows(OutputOverflowException.class, context::close);
+    assertThrows(IllegalStateException.class, context::device);
+  }
+
   @Test
   void endsWhatWasMadeInIt() {
     Buffer values = ints(1, 300);

@@ -83,6 +83,14 @@ public final class Buffer extends Resource {
     check(Native.gpuemit_buffer_store_length(this, destination));
   }
 
+  /**
+   * Puts how many items the last call needed here into a buffer of one integer, with no wait, and
+   * clears the overflow if they did not fit. It is for outputs that are meant to be cut short.
+   */
+  public void storeRequired(Buffer destination) {
+    check(Native.gpuemit_buffer_store_required(this, destination));
+  }
+
   /** Takes the length from a buffer's first integer, with no wait. */
   public void loadLength(Buffer source) {
     check(Native.gpuemit_buffer_load_length(this, source), this);
