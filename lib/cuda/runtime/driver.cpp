@@ -75,10 +75,17 @@ const Driver& driver() {
 bool driver_is_loaded() {
   if (has_used_cuda || is_child) return has_used_cuda;
   const core::ForkSafeLock<Driver> lock;
-  const auto is_driver = [](dl_phdr_info* library, size_t, void*) {
+  // The loader counts what it has added, so names are read again only after a dlopen.
+  static uint64_t adds_without_driver = 0;
+  uint64_t adds = 0;
+  const auto look = [](dl_phdr_info* library, size_t, void* seen) {
+    *static_cast<uint64_t*>(seen) = library->dlpi_adds;
+    if (library->dlpi_adds == adds_without_driver) return -1;
     return std::strstr(library->dlpi_name, "/libcuda.so") != nullptr ? 1 : 0;
   };
-  return dl_iterate_phdr(is_driver, nullptr) != 0;
+  const int found = dl_iterate_phdr(look, &adds);
+  if (found == 0) adds_without_driver = adds;
+  return found > 0;
 }
 
 // Makes a context current for as long as it lives.
