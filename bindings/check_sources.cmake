@@ -20,6 +20,9 @@ if(NOT calls)
   message(SEND_ERROR "Found no calls in gpuemit.h")
 endif()
 
+# These test the columns of tables, and no binding wraps them yet.
+list(FILTER calls EXCLUDE REGEX "^gpuemit_condition_(compare_decimal|among_decimals|among_strings)$")
+
 read_all(binding ${ROOT}/bindings/${LANGUAGE}/src/* ${ROOT}/bindings/${LANGUAGE}/*.i)
 if(LANGUAGE STREQUAL "csharp")
   # The raw layer's handles make these calls.

@@ -462,6 +462,9 @@ gpuemit_status gpuemit_buffer_read(gpuemit_buffer buffer, int64_t first, int64_t
  * A condition reads its columns each time a call takes it. Columns have width 1 and must be equally
  * long. Comparisons are exact mathematics, not C conversions: every `UINT8` is below 300, no
  * `UINT32` is below -1, and `0.1f` is above 0.1. A condition has at most 256 terms.
+ *
+ * A table's column, from gpuemit_table_column(), is tested by value, and a null fails a test and
+ * also its negation. The manual's page on Arrow tables has the rules.
  * @{
  */
 
@@ -541,6 +544,44 @@ gpuemit_status gpuemit_condition_among_bytes(gpuemit_buffer column, const void* 
  */
 gpuemit_status gpuemit_condition_among(gpuemit_buffer column, const void* values, int64_t length,
                                        gpuemit_condition* condition);
+
+/**
+ * Compares a table's column of numbers with one that is written in decimal.
+ * @param column The values of a table's column.
+ * @param comparison How to compare.
+ * @param value Such as "19.99" or "-1E+3". Against floats it is read as the nearest `double`, and
+ *     otherwise exactly.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_compare_decimal(gpuemit_buffer column,
+                                                 gpuemit_comparison comparison, const char* value,
+                                                 gpuemit_condition* condition);
+
+/**
+ * Waits, and keeps the rows of a table's column that equal one of the given numbers.
+ * @param column The values of a table's column.
+ * @param values Up to 2^24 numbers as gpuemit_condition_compare_decimal() takes them, with a comma
+ *     between each and the next.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_among_decimals(gpuemit_buffer column, const char* values,
+                                                gpuemit_condition* condition);
+
+/**
+ * Waits, and keeps the rows of a table's column that equal one of the given strings, byte for byte.
+ * @param column The values of a table's column of text or binaries, in any encoding.
+ * @param bytes The strings, in host memory. They are read at once.
+ * @param offsets `length + 1` of `int64_t`, in host memory. String i is from byte `offsets[i]` up
+ *     to byte `offsets[i + 1]`.
+ * @param length How many strings, up to 2^24.
+ * @param[out] condition The new condition.
+ * @return The status.
+ */
+gpuemit_status gpuemit_condition_among_strings(gpuemit_buffer column, const void* bytes,
+                                               const void* offsets, int64_t length,
+                                               gpuemit_condition* condition);
 
 /**
  * Keeps the items that are neither infinite nor NaN.
@@ -1281,10 +1322,13 @@ gpuemit_status gpuemit_table_describe(gpuemit_table table, int64_t* rows, int32_
 /**
  * Makes read-only buffers of a column, for conditions and kernels. They end with the table, unless
  * they are destroyed first. Each result may be null, and gets null if the column lacks that buffer.
+ *
+ * As a condition's column, keys, counts or indices, `values` and its slices carry the column's
+ * nulls and type. Elsewhere they are its storage, as a field of them always is.
  * @param table The table.
  * @param name The name of exactly one of its columns.
  * @param[out] values An item for each row, which for a dictionary is its index; or the bytes of
- *     strings. Lists and structs have none.
+ *     strings. Lists, structs and unions have none. Runs are expanded.
  * @param[out] validity A `BIT` for each row, which is 0 for a null.
  * @param[out] offsets For strings and lists, one more than there are rows. They count from 0.
  * @return The status.
@@ -1295,8 +1339,7 @@ gpuemit_status gpuemit_table_column(gpuemit_table table, const char* name, gpuem
 /**
  * Makes a table of the rows that a condition keeps, in order.
  * @param table The table.
- * @param condition One item for each row. It tests a null's value as it does any other, unless it
- *     also tests the validity.
+ * @param condition One item for each row.
  * @param[out] result The new table.
  * @return The status.
  */
@@ -1307,6 +1350,7 @@ gpuemit_status gpuemit_table_filter(gpuemit_table table, gpuemit_condition condi
  * Makes a table of the listed rows. A column too large for its 32-bit offsets is invalid data.
  * @param table The table.
  * @param indices Integers of width 1, which count from 0. One outside the table is invalid data.
+ *     In a table's column, a null gives a row of nulls.
  * @param validity Null, or a `BIT` for each index. A 0 gives a row of nulls, whatever its index.
  * @param[out] result The new table.
  * @return The status.
@@ -1318,7 +1362,7 @@ gpuemit_status gpuemit_table_take(gpuemit_table table, gpuemit_buffer indices,
  * Makes a table of the same rows grouped by key, which keeps their order within each part.
  * @param table The table.
  * @param keys One for each row, as for gpuemit_split(). One outside 0 to `parts - 1` is invalid
- *     data.
+ *     data. A table's column must have no nulls, and a dictionary gives its codes.
  * @param parts How many, from 1 to 2^31.
  * @param offsets Null, or integers with room for the `parts + 1` offsets of the parts in the
  *     result, which replace them.

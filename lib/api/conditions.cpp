@@ -1,8 +1,10 @@
 // The entry points for conditions.
 #include "api/guard.hpp"
+#include "arrow/values/tests.hpp"
 
 using namespace gpuemit::api;   // NOLINT(google-build-using-namespace)
 using namespace gpuemit::core;  // NOLINT(google-build-using-namespace)
+namespace arrow = gpuemit::arrow;
 
 namespace {
 
@@ -13,17 +15,15 @@ gpuemit_status create(const char* call, const void* handle, const char* name,
   return guard_creation<Source>(call, handle, name, condition, "condition",
                                 [&](Context& context, Source& source) {
                                   std::unique_ptr<Condition> made = make(context, source);
-                                  std::vector<Id> columns;
-                                  for (const Buffer* column : made->columns())
-                                    columns.push_back(column->id());
+                                  std::vector<Id> columns = made->sources();
                                   return context.add(std::move(made), std::move(columns));
                                 });
 }
 
 gpuemit_status compare(const char* call, gpuemit_buffer column, gpuemit_comparison comparison,
                        long double value, gpuemit_condition* condition) {
-  return create<Buffer>(call, column, "column", condition, [&](Context&, Buffer& found) {
-    return Condition::compare(found, comparison, value);
+  return create<Buffer>(call, column, "column", condition, [&](Context& context, Buffer& found) {
+    return arrow::compare(context, found, comparison, value);
   });
 }
 
@@ -59,33 +59,64 @@ gpuemit_status gpuemit_condition_compare_columns(gpuemit_buffer left, gpuemit_co
                                                  gpuemit_buffer right,
                                                  gpuemit_condition* condition) {
   return create<Buffer>(__func__, left, "left", condition, [&](Context& context, Buffer& found) {
-    return Condition::compare(found, comparison, context.find<Buffer>(right, "right"));
+    return arrow::compare(context, found, comparison, context.find<Buffer>(right, "right"));
   });
 }
 
 gpuemit_status gpuemit_condition_among_bytes(gpuemit_buffer column, const void* bytes,
                                              int64_t length, gpuemit_condition* condition) {
-  return create<Buffer>(__func__, column, "column", condition, [&](Context&, Buffer& found) {
-    return Condition::among_bytes(found, bytes, length);
-  });
+  return create<Buffer>(__func__, column, "column", condition,
+                        [&](Context& context, Buffer& found) {
+                          return arrow::among_bytes(context, found, bytes, length);
+                        });
 }
 
 gpuemit_status gpuemit_condition_among(gpuemit_buffer column, const void* values, int64_t length,
                                        gpuemit_condition* condition) {
   return create<Buffer>(__func__, column, "column", condition,
                         [&](Context& context, Buffer& found) {
-                          return Condition::among(context.backend(), found, values, length);
+                          return arrow::among(context, found, values, length);
+                        });
+}
+
+gpuemit_status gpuemit_condition_compare_decimal(gpuemit_buffer column,
+                                                 gpuemit_comparison comparison, const char* value,
+                                                 gpuemit_condition* condition) {
+  return create<Buffer>(__func__, column, "column", condition,
+                        [&](Context& context, Buffer& found) {
+                          require_pointer(value, "value");
+                          return arrow::compare_decimal(context, found, comparison, value);
+                        });
+}
+
+gpuemit_status gpuemit_condition_among_decimals(gpuemit_buffer column, const char* values,
+                                                gpuemit_condition* condition) {
+  return create<Buffer>(__func__, column, "column", condition,
+                        [&](Context& context, Buffer& found) {
+                          require_pointer(values, "values");
+                          return arrow::among_decimals(context, found, values);
+                        });
+}
+
+gpuemit_status gpuemit_condition_among_strings(gpuemit_buffer column, const void* bytes,
+                                               const void* offsets, int64_t length,
+                                               gpuemit_condition* condition) {
+  return create<Buffer>(__func__, column, "column", condition,
+                        [&](Context& context, Buffer& found) {
+                          return arrow::among_strings(context, found, bytes, offsets, length);
                         });
 }
 
 gpuemit_status gpuemit_condition_finite(gpuemit_buffer column, gpuemit_condition* condition) {
-  return create<Buffer>(__func__, column, "column", condition,
-                        [](Context&, Buffer& found) { return Condition::finite(found); });
+  return create<Buffer>(__func__, column, "column", condition, [](Context& context, Buffer& found) {
+    return arrow::finite(context, found);
+  });
 }
 
 gpuemit_status gpuemit_condition_changes(gpuemit_buffer column, gpuemit_condition* condition) {
-  return create<Buffer>(__func__, column, "column", condition,
-                        [](Context&, Buffer& found) { return Condition::changes(found); });
+  return create<Buffer>(__func__, column, "column", condition, [](Context& context, Buffer& found) {
+    return arrow::changes(context, found);
+  });
 }
 
 gpuemit_status gpuemit_condition_and(gpuemit_condition left, gpuemit_condition right,

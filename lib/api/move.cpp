@@ -2,11 +2,13 @@
 #include "core/ops/move.hpp"
 
 #include "api/guard.hpp"
+#include "arrow/values/table_column.hpp"
 #include "core/buffer_contents.hpp"
 #include "core/ops/columns.hpp"
 
 using namespace gpuemit::api;   // NOLINT(google-build-using-namespace)
 using namespace gpuemit::core;  // NOLINT(google-build-using-namespace)
+using gpuemit::arrow::integers;
 
 gpuemit_status gpuemit_fill(const void* item, int64_t item_bytes, int64_t length,
                             gpuemit_buffer output) {
@@ -38,7 +40,7 @@ gpuemit_status gpuemit_rotate(gpuemit_buffer input, int64_t shift, gpuemit_buffe
 gpuemit_status gpuemit_gather(gpuemit_buffer input, gpuemit_buffer indices, int64_t base,
                               gpuemit_buffer output) {
   return guard<Buffer>(__func__, input, "input", [&](Context& context, Buffer&) {
-    gather(context, Columns::one(input, output), context.find<Buffer>(indices, "indices"), base, 0,
+    gather(context, Columns::one(input, output), integers(context, indices, "indices"), base, 0,
            nullptr);
   });
 }
@@ -46,8 +48,7 @@ gpuemit_status gpuemit_gather(gpuemit_buffer input, gpuemit_buffer indices, int6
 gpuemit_status gpuemit_scatter(gpuemit_buffer input, gpuemit_buffer indices, int64_t base,
                                gpuemit_buffer output) {
   return guard<Buffer>(__func__, input, "input", [&](Context& context, Buffer&) {
-    scatter(context, Columns::one(input, output), context.find<Buffer>(indices, "indices"), base,
-            0);
+    scatter(context, Columns::one(input, output), integers(context, indices, "indices"), base, 0);
   });
 }
 
@@ -56,7 +57,8 @@ gpuemit_status gpuemit_gather_columns(int32_t columns, const gpuemit_buffer* inp
                                       const gpuemit_buffer* outputs, int32_t flags,
                                       int64_t* count) {
   return guard<Buffer>(__func__, indices, "indices", [&](Context& context, Buffer& list) {
-    gather(context, Columns::many(columns, inputs, outputs), list, base, flags, count);
+    gather(context, Columns::many(columns, inputs, outputs), integers(context, list, "indices"),
+           base, flags, count);
   });
 }
 
@@ -64,7 +66,8 @@ gpuemit_status gpuemit_scatter_columns(int32_t columns, const gpuemit_buffer* in
                                        gpuemit_buffer indices, int64_t base,
                                        const gpuemit_buffer* outputs, int32_t flags) {
   return guard<Buffer>(__func__, indices, "indices", [&](Context& context, Buffer& list) {
-    scatter(context, Columns::many(columns, inputs, outputs), list, base, flags);
+    scatter(context, Columns::many(columns, inputs, outputs), integers(context, list, "indices"),
+            base, flags);
   });
 }
 

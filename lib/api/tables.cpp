@@ -3,8 +3,9 @@
 #include "arrow/copy.hpp"
 #include "arrow/export.hpp"
 #include "arrow/import.hpp"
-#include "arrow/select.hpp"
+#include "arrow/select/select.hpp"
 #include "arrow/table.hpp"
+#include "arrow/values/table_column.hpp"
 
 using namespace gpuemit::api;    // NOLINT(google-build-using-namespace)
 using namespace gpuemit::arrow;  // NOLINT(google-build-using-namespace)
@@ -137,8 +138,11 @@ gpuemit_status gpuemit_table_take(gpuemit_table table, gpuemit_buffer indices,
                                   gpuemit_buffer validity, gpuemit_table* result) {
   return select_from(
       __func__, table, result, [&](Context& context, const Workspace& space, int64_t rows) {
-        auto& list = context.find<Buffer>(indices, "indices");
-        return listed_rows(space, rows, list, context.find_optional<Buffer>(validity, "validity"));
+        const NullableIntegers list =
+            nullable_integers(context, context.find<Buffer>(indices, "indices"), "indices");
+        Buffer* bits = context.find_optional<Buffer>(validity, "validity");
+        if (bits != nullptr) bits = &integers(context, *bits, "validity");
+        return listed_rows(space, rows, list.values, bits, list.validity);
       });
 }
 
@@ -146,7 +150,7 @@ gpuemit_status gpuemit_table_split(gpuemit_table table, gpuemit_buffer keys, int
                                    gpuemit_buffer offsets, gpuemit_table* result) {
   return select_from(__func__, table, result,
                      [&](Context& context, const Workspace& space, int64_t rows) {
-                       auto& list = context.find<Buffer>(keys, "keys");
+                       auto& list = part_keys(context, context.find<Buffer>(keys, "keys"));
                        return grouped_rows(space, rows, list, parts,
                                            context.find_optional<Buffer>(offsets, "offsets"));
                      });

@@ -26,7 +26,7 @@ struct Column {
   int64_t offset = 0;
   int64_t length = 0;
   int64_t null_count = 0;  // Or kUnknownNullCount.
-  // What its rows span of its values or of each child.
+  // What its rows span of its values, or of each child unless those are whole.
   int64_t first_item = 0;
   int64_t items = 0;
 

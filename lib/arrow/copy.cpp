@@ -29,8 +29,12 @@ Bytes copy_offsets(const Workspace& target, const Column& column) {
   return target.copy_of(offsets.data(), bytes);
 }
 
+}  // namespace
+
 Column copy_column(const Workspace& target, const Field& field, const Column& column) {
   Column copy;
+  // Run ends count from the first row of the array that they were made for.
+  if (field.layout == Layout::kRuns) copy.offset = column.offset;
   copy.length = column.length;
   copy.null_count = column.null_count;
   copy.items = column.items;
@@ -41,6 +45,9 @@ Column copy_column(const Workspace& target, const Field& field, const Column& co
   if (field.has_offsets()) {
     copy.offsets = field.offsets.type == GPUEMIT_INT32 ? copy_offsets<uint32_t>(target, column)
                                                        : copy_offsets<uint64_t>(target, column);
+  }
+  if (field.has_starts()) {
+    copy.offsets = copy_items(target, column.offsets, field.offsets, column.offset, column.length);
   }
   if (field.has_values()) {
     copy.values = copy_items(target, column.values, field.values, column.first_item, column.items);
@@ -61,8 +68,6 @@ Column copy_column(const Workspace& target, const Field& field, const Column& co
   }
   return copy;
 }
-
-}  // namespace
 
 Batch copy_batch(const Workspace& target, const Batch& batch) {
   return {batch.schema, copy_column(target, *batch.schema, batch.root), target.on_host()};

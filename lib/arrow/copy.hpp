@@ -5,7 +5,8 @@
 
 namespace gpuemit::arrow {
 
-// The copy has no offsets of Arrow's, and shares no memory with the batch.
+// A copy shares no memory with its source.
+Column copy_column(const Workspace& target, const Field& field, const Column& column);
 Batch copy_batch(const Workspace& target, const Batch& batch);
 
 }  // namespace gpuemit::arrow

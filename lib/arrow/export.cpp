@@ -63,9 +63,10 @@ void write_schema(const std::shared_ptr<const Field>& root, const Field& field, 
 void write_array(const Field& field, const Column& column, int64_t skipped, ArrowArray& to) {
   auto node = std::make_unique<ArrayNode>(field.children.size());
   node->buffers.reserve(1);  // So that its address is never null.
-  if (field.layout != Layout::kNull) node->add(column.validity);
-  if (field.has_offsets()) node->add(column.offsets);
-  if (field.has_values()) node->add(column.values);
+  if (field.has_validity()) node->add(column.validity);
+  if (field.is_union()) node->add(column.values);
+  if (field.has_offsets() || field.has_starts()) node->add(column.offsets);
+  if (field.has_values() && !field.is_union()) node->add(column.values);
   if (field.layout == Layout::kView) {
     for (const Bytes& bytes : column.view_data->buffers) node->add(bytes);
     node->view_sizes.reserve(1);
@@ -73,7 +74,8 @@ void write_array(const Field& field, const Column& column, int64_t skipped, Arro
     node->buffers.push_back(node->view_sizes.data());
   }
   for (size_t i = 0; i < field.children.size(); ++i) {
-    write_array(field.children[i], column.children[i], column.first_item, node->children[i].value);
+    write_array(field.children[i], column.children[i],
+                field.has_whole_children() ? 0 : column.first_item, node->children[i].value);
   }
   if (field.dictionary != nullptr) {
     write_array(*field.dictionary, *column.dictionary, 0, node->dictionary.value);

@@ -53,6 +53,8 @@ constexpr std::array kFormats{
     fixed("tiM", GPUEMIT_INT32),
     fixed("tiD", GPUEMIT_UINT8, 8),
     fixed("tin", GPUEMIT_UINT8, 16),
+    fixed("_pli128", GPUEMIT_UINT8, 16),  // Polars' own Int128 and UInt128.
+    fixed("_plu128", GPUEMIT_UINT8, 16),
     Format{"n", Layout::kNull},
     Format{"z", Layout::kBinary},
     Format{"u", Layout::kBinary},
@@ -63,7 +65,10 @@ constexpr std::array kFormats{
     Format{"+l", Layout::kList},
     Format{"+m", Layout::kList},
     Format{"+L", Layout::kList, {}, GPUEMIT_INT64},
+    Format{"+vl", Layout::kListView, {GPUEMIT_INT32}},
+    Format{"+vL", Layout::kListView, {GPUEMIT_INT64}, GPUEMIT_INT64},
     Format{"+s", Layout::kStruct},
+    Format{"+r", Layout::kRuns},
 };
 
 // Negative unless the text is a number and nothing else.
@@ -80,12 +85,40 @@ bool read_decimal(std::string_view format, Field& field) {
   field.values = bits == 32   ? Shape{GPUEMIT_INT32}
                  : bits == 64 ? Shape{GPUEMIT_INT64}
                               : Shape{GPUEMIT_UINT8, bits / 8};
-  return commas <= 2 && (bits == 32 || bits == 64 || bits == 128 || bits == 256);
+  const std::string_view scale = format.substr(format.find(',') + 1);
+  const auto read = std::from_chars(scale.data(), scale.data() + scale.size(), field.scale);
+  return commas <= 2 && read.ec == std::errc{} &&
+         (bits == 32 || bits == 64 || bits == 128 || bits == 256);
+}
+
+// "+us:" or "+ud:", and then each child's type id.
+bool read_union(std::string_view format, Field& field) {
+  field.layout = format[2] == 's' ? Layout::kSparseUnion : Layout::kDenseUnion;
+  field.values = {GPUEMIT_INT8};
+  for (format.remove_prefix(4); !format.empty();) {
+    const size_t comma = format.find(',');
+    const int32_t id = size_in(format.substr(0, comma));
+    if (id < 0 || id > INT8_MAX || std::ranges::count(field.type_ids, id) > 0) return false;
+    field.type_ids.push_back(static_cast<int8_t>(id));
+    format.remove_prefix(comma == std::string_view::npos ? format.size() : comma + 1);
+  }
+  return true;
+}
+
+Kind kind_of(const Field& field) {
+  const std::string& format = field.format;
+  if (field.layout == Layout::kBinary || field.layout == Layout::kView) return Kind::kText;
+  if (field.layout != Layout::kFixed) return Kind::kOther;
+  if (format.starts_with("w:")) return Kind::kText;
+  if (format.starts_with("d:") || format.starts_with("_pl")) return Kind::kDecimal;
+  if (format.starts_with('t')) return field.values.width == 1 ? Kind::kTime : Kind::kOther;
+  return Kind::kNumber;
 }
 
 // Returns whether tables can hold the type.
 bool read_format(std::string_view format, Field& field) {
   if (format.starts_with("d:")) return read_decimal(format, field);
+  if (format.starts_with("+us:") || format.starts_with("+ud:")) return read_union(format, field);
   if (format.starts_with("w:")) {
     const int32_t bytes = size_in(format.substr(2));
     (bytes > 0 && bytes <= core::kMaxItemBytes ? field.values.width : field.items_per_row) = bytes;
@@ -129,10 +162,23 @@ std::string metadata_of(const char* metadata, const Field& field) {
   return {metadata, end};
 }
 
+int64_t children_of(const ArrowSchema& schema, const Field& field) {
+  switch (field.layout) {
+    case Layout::kStruct:
+      return std::max<int64_t>(schema.n_children, 0);
+    case Layout::kRuns:
+      return 2;
+    case Layout::kList:
+    case Layout::kListView:
+    case Layout::kFixedList:
+      return 1;
+    default:
+      return std::ssize(field.type_ids);
+  }
+}
+
 void require_children(const ArrowSchema& schema, const Field& field) {
-  const int64_t wanted = field.layout == Layout::kStruct ? std::max<int64_t>(schema.n_children, 0)
-                         : field.layout == Layout::kList || field.layout == Layout::kFixedList ? 1
-                                                                                               : 0;
+  const int64_t wanted = children_of(schema, field);
   if (schema.n_children != wanted) {
     refuse(field, "has ", schema.n_children, " children, and its type needs ", wanted);
   }
@@ -158,6 +204,7 @@ Field read_field(const ArrowSchema& schema, std::string path, int level) {
   if (!read_format(field.format, field)) {
     refuse(field, "has the format \"", field.format, "\", a type that tables cannot hold");
   }
+  field.kind = kind_of(field);
   if (schema.name != nullptr) field.name = schema.name;
   field.metadata = metadata_of(schema.metadata, field);
   field.flags = schema.flags;
@@ -168,6 +215,12 @@ Field read_field(const ArrowSchema& schema, std::string path, int level) {
     const char* name = child.release != nullptr && child.name != nullptr ? child.name : "";
     field.children.push_back(
         read_field(child, field.is_root ? name : core::text(field.path, ".", name), level + 1));
+  }
+  if (field.layout == Layout::kRuns) {
+    const Field& ends = field.children[0];
+    if ((ends.format != "s" && ends.format != "i" && ends.format != "l") || ends.dictionary) {
+      refuse(field, "has run ends that are not signed integers of 16, 32 or 64 bits");
+    }
   }
   if (schema.dictionary != nullptr) {
     if (field.format.size() != 1 || field.layout != Layout::kFixed ||

@@ -1,5 +1,8 @@
 #include "arrow/import.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "arrow/workspace.hpp"
 #include "core/conditions/condition.hpp"
 #include "core/ops/select.hpp"
@@ -62,14 +65,16 @@ class Reader {
       refuse(field, "has a null count of ", array.null_count, " in ", array.length, " rows");
     }
     const bool is_view = field.layout == Layout::kView;
-    const int64_t buffers = 1 + (field.has_offsets() ? 1 : 0) + (field.has_values() ? 1 : 0);
+    const int64_t buffers = std::ranges::count(std::array{field.has_validity(), field.has_offsets(),
+                                                          field.has_starts(), field.has_values()},
+                                               true);
     // Some producers give a column of nulls a buffer, which nothing reads.
     if (field.layout != Layout::kNull &&
         (is_view ? array.n_buffers <= buffers : array.n_buffers != buffers)) {
       refuse(field, "has ", array.n_buffers, " buffers, and its type needs ",
              is_view ? "3 or more" : core::text(buffers));
     }
-    if (field.layout != Layout::kNull && array.buffers == nullptr) {
+    if (buffers > 0 && array.buffers == nullptr) {
       refuse(field, "has a null pointer for its buffers");
     }
     if (array.n_children != std::ssize(field.children)) {
@@ -116,6 +121,13 @@ class Reader {
     column.null_count = holds ? array.null_count : kUnknownNullCount;
   }
 
+  void require_aligned(const Field& field, const void* offsets, Shape shape) const {
+    if (const int64_t bytes = bytes_of(shape, 1);
+        reinterpret_cast<intptr_t>(offsets) % bytes != 0) {
+      refuse(field, "has offsets that are not aligned to ", bytes, " bytes");
+    }
+  }
+
   // The calls that move rows check the offsets between these two.
   void read_offsets(const Field& field, const ArrowArray& array, Column& column) const {
     const int64_t bytes = bytes_of(field.offsets, 1);
@@ -124,9 +136,7 @@ class Reader {
       column.offsets = space_.zeros(bytes);
       return;
     }
-    if (reinterpret_cast<intptr_t>(array.buffers[1]) % bytes != 0) {
-      refuse(field, "has offsets that are not aligned to ", bytes, " bytes");
-    }
+    require_aligned(field, array.buffers[1], field.offsets);
     column.offsets =
         bytes_at(field, array.buffers[1], field.offsets, array.offset + array.length + 1);
     const auto offset_at = [&](int64_t row) {
@@ -174,7 +184,7 @@ class Reader {
       column.null_count = column.length;
       return column;
     }
-    read_validity(field, array, column);
+    if (field.has_validity()) read_validity(field, array, column);
     if (field.has_offsets()) {
       read_offsets(field, array, column);
     } else if (field.items_per_row > 0) {
@@ -184,14 +194,26 @@ class Reader {
       column.first_item = column.offset * field.items_per_row;
       column.items = column.length * field.items_per_row;
     }
+    if (field.has_starts()) {
+      column.offsets =
+          bytes_at(field, array.buffers[1], field.offsets, column.offset + column.length);
+      require_aligned(field, column.offsets.get(), field.offsets);
+    }
     if (field.has_values()) {
-      column.values = bytes_at(field, array.buffers[field.has_offsets() ? 2 : 1], field.values,
-                               column.first_item + column.items);
+      const int place = field.is_union() ? 0 : field.has_offsets() || field.has_starts() ? 2 : 1;
+      column.values =
+          bytes_at(field, array.buffers[place], field.values, column.first_item + column.items);
     }
     if (field.layout == Layout::kView) column.view_data = read_view_data(field, array);
     for (size_t i = 0; i < field.children.size(); ++i) {
+      const ArrowArray& child = *array.children[i];
       column.children.push_back(
-          read(field.children[i], *array.children[i], {column.first_item, column.items}));
+          field.has_whole_children()
+              ? read_whole(field.children[i], child)
+              : read(field.children[i], child, {column.first_item, column.items}));
+    }
+    if (field.layout == Layout::kRuns) {
+      require_aligned(field, column.children[0].values.get(), field.children[0].values);
     }
     if (field.dictionary != nullptr) {
       column.dictionary =

@@ -1,6 +1,8 @@
 // What a table's handle names.
 #pragma once
 
+#include <map>
+
 #include "arrow/column.hpp"
 #include "core/context.hpp"
 
@@ -20,7 +22,7 @@ class Table : public core::Object {
 
   // Makes each buffer that is wanted and that the column has, or after a failure none.
   void add_buffers(const char* name, gpuemit_buffer* values, gpuemit_buffer* validity,
-                   gpuemit_buffer* offsets) const;
+                   gpuemit_buffer* offsets);
 
  private:
   Table(core::Context& context, Batch batch)
@@ -29,6 +31,7 @@ class Table : public core::Object {
   core::Context& context_;
   std::shared_ptr<const Batch> batch_;
   core::Context::Held held_;
+  std::map<const Field*, Column> expanded_;  // The run-end encoded columns that have buffers.
 };
 
 }  // namespace gpuemit::arrow

@@ -28,6 +28,9 @@ class Vector {
   }
 
   core::Buffer& operator*() const { return *buffer_; }
+  [[nodiscard]] gpuemit_buffer handle() const {
+    return core::handle_of<gpuemit_buffer>(buffer_->id());
+  }
   [[nodiscard]] const Bytes& bytes() const { return bytes_; }
 
  private:

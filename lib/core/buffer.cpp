@@ -113,6 +113,7 @@ std::unique_ptr<Buffer> Buffer::slice(int64_t first, int64_t length) const {
   }
   window->length_->view = std::make_unique<View>(*window->length_, *length_->view,
                                                  window->offset_bits_, length * stride_bits_);
+  if (meaning != nullptr) window->meaning = meaning->slice(first, length);
   return window;
 }
 

@@ -17,6 +17,18 @@ struct Extent {
   uint64_t end;
 };
 
+// What a table's column says beyond its items, such as which of them are null.
+class Meaning {
+ public:
+  Meaning() = default;
+  Meaning(const Meaning&) = delete;
+  Meaning& operator=(const Meaning&) = delete;
+  virtual ~Meaning() = default;
+
+  // Null if these items are not whole rows.
+  [[nodiscard]] virtual std::unique_ptr<Meaning> slice(int64_t first, int64_t length) const = 0;
+};
+
 class Buffer : public Object {
  public:
   static constexpr const char* kKind = "buffer";
@@ -73,6 +85,9 @@ class Buffer : public Object {
   void require_writable(const Label& label) const;
   void require_integers(const Label& label) const;
   void require_same_shape(const Label& label, const Buffer& other, const Label& other_label) const;
+
+  // Null but for the values of a table's column, and slices of them.
+  std::unique_ptr<Meaning> meaning;
 
  private:
   Buffer(std::shared_ptr<Storage> storage, gpuemit_type type, int64_t width);

@@ -2,7 +2,8 @@
 """Times the table calls on a table like TPC-H's lineitem, and compares their results.
 
 On "cpu" the peers are pyarrow and Polars, all on one thread. On "cuda" it gives the
-filter's share of the copy limit. It needs:  pip install numpy polars pyarrow
+filter's share of the copy limit, and its time on many short columns.
+It needs:  pip install numpy polars pyarrow
 """
 
 import argparse
@@ -23,6 +24,7 @@ from table_calls import OPTION_THREADS, Context, Handle
 PARTS = 200
 FRACTIONS = (0.01, 0.5)
 GPU_COPIES = (1, 5)
+SHORT_ROWS, SHORT_COLUMNS = 4096, 100
 MAX_ROWS = 75_000_000  # The comments of more would overflow their 32-bit offsets.
 RANDOM = np.random.default_rng(1)
 
@@ -174,6 +176,29 @@ def measure_gpu(context: Context, rows: int, repeats: int) -> None:
         table = context.make("table_copy", context.import_batch(batch), context.handle)
         order = np.tile(np.arange(len(batch), dtype=np.int32), times)
         return context.make("table_take", table, context.upload(pa.array(order)), None)
+
+    def time_of_columns(make: Callable[[], Any]) -> float:
+        short = pa.record_batch({str(k): make() for k in range(SHORT_COLUMNS)})
+        kept = pa.array(RANDOM.random(SHORT_ROWS) < 0.5)
+        table = repeated(short, 1)
+        condition = context.make("condition_nonzero", context.upload(kept))
+        result = context.make("table_filter", table, condition)
+        require_equal(context.export_batch(result), short.filter(kept), "gpuemit")
+        return min(time_of("table_filter", table, condition) for _ in range(5))
+
+    def sizes() -> Any:
+        return RANDOM.integers(20, size=SHORT_ROWS, dtype="i4")
+
+    plain = time_of_columns(lambda: pa.array(sizes()))
+    for name, took in {
+        "int32": plain,
+        "strings": time_of_columns(lambda: pa.array(["a" * k for k in sizes()])),
+        "lists": time_of_columns(lambda: pa.array([[1] * k for k in sizes()])),
+    }.items():
+        print(
+            f"filter  50% of {SHORT_ROWS} rows in {SHORT_COLUMNS} columns of {name}:"
+            f" {took:.3f} ms, {took / plain:.2f} times that of int32"
+        )
 
     # Copying a table of one column is one cudaMemcpyAsync.
     wide = pa.record_batch({"x": pa.array([bytes(1024)] * 1024, pa.binary(1024))})

@@ -47,15 +47,31 @@ def random_fields(random: Random, most: int, depth: int) -> list[Any]:
     return [random_field(random, f"fält{k}", depth) for k in range(count)]
 
 
+def random_union(random: Random, depth: int) -> Any:
+    fields = [
+        pa.field(name, random_type(random, depth))
+        for name in "abc"[: random.randint(1, 3)]
+    ]
+    return pa.union(
+        fields,
+        random.choice(["sparse", "dense"]),
+        random.sample(range(128), len(fields)),
+    )
+
+
 def random_type(random: Random, depth: int) -> Any:
     if depth == 0 or random.random() < 0.45:
         return random.choice(random.choice([RAW, [*STEPS, pa.null()], TEXTS + VIEWS]))
     item = random_field(random, "part", depth - 1)
+    values = pa.int8() if pa.types.is_run_end_encoded(item.type) else item.type
     key = random.choice([pa.int32(), pa.string()])
     return random.choice(
         [
             pa.list_(item),
             pa.large_list(item),
+            random.choice([pa.list_view, pa.large_list_view])(item),
+            random_union(random, depth - 1),
+            pa.run_end_encoded(random.choice([pa.int32(), pa.int64()]), values),
             pa.list_(item, random.choice([0, 1, 2, 3, 5])),
             pa.map_(key, item.type, keys_sorted=random.random() < 0.5),
             pa.struct(random_fields(random, 3, depth - 1)),
@@ -82,6 +98,26 @@ def random_offsets(random: Random, length: int, kind: Any) -> tuple[Any, int]:
     return pa.py_buffer(data), offsets[-1] + random.choice([0, 5])
 
 
+def integers(values: list[int], kind: Any) -> Any:
+    return pa.array(values, kind).buffers()[1]
+
+
+def random_union_contents(
+    random: Random, kind: Any, length: int
+) -> tuple[list[Any], list[Any]]:
+    chosen = [random.randrange(kind.num_fields) for _ in range(length)]
+    ids = integers([kind.type_codes[child] for child in chosen], pa.int8())
+    if kind.mode == "sparse":
+        return [ids], [random_array(random, field, length) for field in kind]
+    last, offsets = [0] * kind.num_fields, []
+    for child in chosen:
+        last[child] += random.choice([0, 1, 1, 2])
+        offsets.append(last[child])
+    sizes = [last[k] + 1 if k in chosen else 0 for k in range(kind.num_fields)]
+    children = [random_array(random, *each) for each in zip(kind, sizes, strict=True)]
+    return [ids, integers(offsets, pa.int32())], children
+
+
 def random_contents(
     random: Random, kind: Any, length: int
 ) -> tuple[list[Any], list[Any]]:
@@ -100,6 +136,20 @@ def random_contents(
         halves = texts[: length // 2], texts[length // 2 :]
         whole = pa.concat_arrays([pa.array(half, kind) for half in halves])
         return whole.buffers()[1:], []
+    if pa.types.is_union(kind):
+        return random_union_contents(random, kind, length)
+    if pa.types.is_run_end_encoded(kind):
+        ends = [
+            k + 1 for k in range(length) if random.random() < 0.4 or k + 1 == length
+        ]
+        values = random_array(random, kind.field(1), len(ends))
+        return [], [pa.array([0, *ends], kind.run_end_type)[1:], values]
+    if pa.types.is_list_view(kind) or pa.types.is_large_list_view(kind):
+        index = pa.int32() if pa.types.is_list_view(kind) else pa.int64()
+        starts = [random.randint(0, 20) for _ in range(length)]
+        sizes = [random.randint(0, 4) for _ in range(length)]
+        items = random_array(random, kind.field(0), 24)
+        return [integers(starts, index), integers(sizes, index)], [items]
     if pa.types.is_struct(kind):
         return [], [random_array(random, field, length) for field in kind]
     if pa.types.is_fixed_size_list(kind):
@@ -115,7 +165,8 @@ def random_array(random: Random, field: Any, rows: int) -> Any:
     if kind == pa.null():
         return pa.nulls(length).slice(before, rows)
     validity = None
-    if random.random() < 0.6:
+    has_validity = not (pa.types.is_union(kind) or pa.types.is_run_end_encoded(kind))
+    if has_validity and random.random() < 0.6:
         share = random.choice([0, 0.5, 0.95, 1]) if field.nullable else 1
         validity = pa.array(random_bits(random, length, share), pa.bool_()).buffers()[1]
     if pa.types.is_dictionary(kind):
@@ -128,7 +179,7 @@ def random_array(random: Random, field: Any, rows: int) -> Any:
         buffers, children = random_contents(random, kind, length)
         buffers = [validity, *buffers]
         # pyarrow 24 aborts on a map whose nulls have not been counted.
-        nulls = -1 if field.nullable else 0
+        nulls = -1 if field.nullable and has_validity else 0
         whole = pa.Array.from_buffers(kind, length, buffers, nulls, children=children)
     return whole.slice(before, rows)
 

@@ -12,20 +12,32 @@ from random_batches import INTEGERS, random_batch, random_bits
 from table_calls import OPTION_HOST_WORK, Context
 
 
+def value_of(scalar):
+    if scalar is None or not scalar.is_valid:
+        return None
+    kind = scalar.type
+    if pa.types.is_union(kind):
+        return scalar.type_code, value_of(scalar.value)
+    if pa.types.is_run_end_encoded(kind) or pa.types.is_dictionary(kind):
+        return value_of(scalar.value)
+    if pa.types.is_struct(kind):
+        return [value_of(scalar[k]) for k in range(kind.num_fields)]
+    return [value_of(each) for each in scalar.values] if kind.num_fields else scalar
+
+
 def expect_column(actual, source, rows):
-    indices = pa.array(rows, pa.int64())
     try:
-        expected = source.take(indices)
+        if actual.equals(source.take(pa.array(rows, pa.int64()))):
+            return
     except pa.ArrowNotImplementedError:
-        # pyarrow takes no rows of some types, such as views.
-        assert len(actual) == len(rows)
-        for k, row in enumerate(rows):
-            if row is None:
-                assert not actual[k].is_valid
-            else:
-                assert actual.slice(k, 1).equals(source.slice(row, 1))
-        return
-    assert actual.equals(expected), f"{actual}\nis not\n{expected}"
+        pass
+    # pyarrow cannot take the rows of every type, and may tell apart two nulls of one.
+    assert len(actual) == len(rows)
+    for k, row in enumerate(rows):
+        expected = None if row is None else value_of(source[row])
+        assert value_of(actual[k]) == expected, (
+            f"row {k} of {actual}\nis not {expected}"
+        )
 
 
 def expect_rows(actual, source, rows):

@@ -249,7 +249,7 @@ TEST_P(Tables, MoveUnalignedAndVeryWideValues) {
 }
 
 TEST_P(Tables, RefuseOtherTypesByName) {
-  for (const std::string format : {"+us:0", "+ud:0", "+r", "+vl", "+vL", "d:5,2,48", "w:-1", ""}) {
+  for (const std::string format : {"+us:0,0", "+ud:128", "+x", "d:5,2,48", "d:5,x", "w:-1", ""}) {
     ArrowColumn other = int_column({1});
     other.format = format;
     Producer producer(context(), struct_column({{"outer", struct_column({{"inner", other}})}}));

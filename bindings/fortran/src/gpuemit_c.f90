@@ -473,6 +473,40 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_condition_among
     end function c_gpuemit_condition_among
 
+    !> Compares a table's column of numbers with one that is written in decimal.
+    function c_gpuemit_condition_compare_decimal(column, comparison, value, condition) bind(c, &
+        name="gpuemit_condition_compare_decimal")
+      import
+      type(c_ptr), value :: column
+      integer(c_int), value :: comparison
+      character(kind=c_char), intent(in) :: value(*)
+      type(c_ptr), intent(out) :: condition
+      integer(c_int) :: c_gpuemit_condition_compare_decimal
+    end function c_gpuemit_condition_compare_decimal
+
+    !> Waits, and keeps the rows of a table's column that equal one of the given numbers.
+    function c_gpuemit_condition_among_decimals(column, values, condition) bind(c, &
+        name="gpuemit_condition_among_decimals")
+      import
+      type(c_ptr), value :: column
+      character(kind=c_char), intent(in) :: values(*)
+      type(c_ptr), intent(out) :: condition
+      integer(c_int) :: c_gpuemit_condition_among_decimals
+    end function c_gpuemit_condition_among_decimals
+
+    !> Waits, and keeps the rows of a table's column that equal one of the given strings, byte for
+    !! byte.
+    function c_gpuemit_condition_among_strings(column, bytes, offsets, length, condition) bind(c, &
+        name="gpuemit_condition_among_strings")
+      import
+      type(c_ptr), value :: column
+      type(c_ptr), value :: bytes
+      type(c_ptr), value :: offsets
+      integer(c_int64_t), value :: length
+      type(c_ptr), intent(out) :: condition
+      integer(c_int) :: c_gpuemit_condition_among_strings
+    end function c_gpuemit_condition_among_strings
+
     !> Keeps the items that are neither infinite nor NaN.
     function c_gpuemit_condition_finite(column, condition) bind(c, &
         name="gpuemit_condition_finite")

@@ -206,7 +206,6 @@ class Tables(TableCase):
             }
         )
         data = self.put(table)
-        runs = pa.table({"runs": pc.run_end_encode(pa.array([1, 1]))})
         for error, words, call, *arguments in [
             (KeyError, 'no column named "y"', gpuemit.compact, data, column("y") > 0),
             (
@@ -225,7 +224,6 @@ class Tables(TableCase):
             ),
             (ValueError, r"keep: .*\(3,\).* 2 rows", gpuemit.compact, data, [1, 0, 1]),
             (TypeError, "single column", gpuemit.compact, data, table),
-            (ValueError, "compact: .*runs", gpuemit.compact, runs, [1, 0]),
             (IndexError, "take: indices", gpuemit.take, data, [-1]),
             (ValueError, "keys: must have no nulls", gpuemit.split, data, "x", 2),
             (ValueError, "split: keys: .*out of range", gpuemit.split, data, [0, 2], 2),

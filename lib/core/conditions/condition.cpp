@@ -72,16 +72,54 @@ std::unique_ptr<Condition> Condition::join(const Condition& left, const Conditio
   if (terms > kMaxTerms) {
     refuse("right", "would make ", terms, " terms with left, past the limit of ", kMaxTerms);
   }
-  Node joined{.is_or = is_or};
-  joined.add(left.root_);
-  joined.add(right.root_);
-  return of(std::move(joined.operands.size() == 1 ? joined.operands[0] : joined), terms);
+  std::unique_ptr<Condition> joined = of(Node::join(left.root_, right.root_, is_or), terms);
+  if (left.negation_ || right.negation_) {
+    joined->negation_ = Node::join(left.negation(), right.negation(), !is_or);
+  }
+  joined->sources_ = left.sources_;
+  joined->sources_.insert(joined->sources_.end(), right.sources_.begin(), right.sources_.end());
+  return joined;
 }
 
 std::unique_ptr<Condition> Condition::negate(const Condition& operand) {
-  Node root = operand.root_;
-  root.negate();
-  return of(std::move(root), operand.written_terms_);
+  std::unique_ptr<Condition> negated = of(operand.negation(), operand.written_terms_);
+  if (operand.negation_) negated->negation_ = operand.root_;
+  negated->sources_ = operand.sources_;
+  return negated;
+}
+
+std::unique_ptr<Condition> Condition::unless_null(const Condition& test, Buffer& validity) {
+  const std::unique_ptr<Condition> valid = compare(validity, GPUEMIT_NE, 0);
+  std::unique_ptr<Condition> both = join(test, *valid, false);
+  both->negation_ = Node::join(test.negation(), valid->root_, false);
+  return both;
+}
+
+void Condition::depend_on(const Buffer& source, std::shared_ptr<const void> made) {
+  sources_.push_back({source.id(), std::move(made)});
+}
+
+std::vector<Id> Condition::sources() const {
+  std::vector<Id> ids;
+  for (const Source& source : sources_) ids.push_back(source.id);
+  for (const Buffer* column : columns_) {
+    if (column->id() != 0) ids.push_back(column->id());
+  }
+  return ids;
+}
+
+Condition::Node Condition::negation() const {
+  if (negation_) return *negation_;
+  Node opposite = root_;
+  opposite.negate();
+  return opposite;
+}
+
+Condition::Node Condition::Node::join(const Node& left, const Node& right, bool is_or) {
+  Node joined{.is_or = is_or};
+  joined.add(left);
+  joined.add(right);
+  return std::move(joined.operands.size() == 1 ? joined.operands[0] : joined);
 }
 
 // De Morgan's laws take the negation down to the terms.

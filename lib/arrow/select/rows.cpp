@@ -1,4 +1,4 @@
-#include "arrow/rows.hpp"
+#include "arrow/select/rows.hpp"
 
 #include "core/buffer_contents.hpp"
 #include "core/ops/expand.hpp"
@@ -45,6 +45,7 @@ class KeptRows final : public Rows {
     count_ = count_of(space, *mask_);
   }
 
+  [[nodiscard]] const Condition* mask() const override { return mask_.get(); }
   [[nodiscard]] const Condition* dense_mask() const override {
     const int64_t sparse = space_.on_host() ? kSparseOnHost : kSparseOnGpu;
     return count_ * sparse >= rows_ ? mask_.get() : nullptr;
@@ -83,14 +84,18 @@ class KeptRows final : public Rows {
 
 class ListedRows final : public Rows {
  public:
-  ListedRows(const Workspace& space, int64_t rows, Buffer& indices, Buffer* validity)
+  ListedRows(const Workspace& space, int64_t rows, Buffer& indices, Buffer* validity,
+             Buffer* own_validity)
       : Rows(space, length_of(space, indices, "indices")), rows_(rows), indices_(&indices) {
-    if (validity == nullptr) return;
-    if (const int64_t length = length_of(space, *validity, "validity"); length != count_) {
-      core::refuse("validity", "has ", length, " items, and indices has ", count_);
+    for (Buffer* bits : {validity, own_validity}) {
+      if (bits == nullptr) continue;
+      if (const int64_t length = length_of(space, *bits, "validity"); length != count_) {
+        core::refuse("validity", "has ", length, " items, and indices has ", count_);
+      }
+      auto is_null = Condition::compare(*bits, GPUEMIT_EQ, 0);
+      nulls_ = nulls_ == nullptr ? std::move(is_null) : Condition::join(*nulls_, *is_null, true);
     }
-    nulls_ = Condition::compare(*validity, GPUEMIT_EQ, 0);
-    if (count_of(space, *nulls_) == 0) {
+    if (nulls_ == nullptr || count_of(space, *nulls_) == 0) {
       nulls_ = nullptr;
       return;
     }
@@ -111,8 +116,7 @@ class ListedRows final : public Rows {
  private:
   void move_columns(const Columns& columns) override {
     if (columns.size > 0) {
-      int64_t count = 0;  // So that a bad index is reported now.
-      return core::gather(space_.context(), columns, *indices_, 0, 0, &count);
+      return core::gather(space_.context(), columns, *indices_, 0, 0, count_if_first());
     }
     const auto outside = Condition::join(*Condition::compare(*indices_, GPUEMIT_LT, 0),
                                          *Condition::compare(*indices_, GPUEMIT_GE, rows_), true);
@@ -142,9 +146,8 @@ class GroupedRows final : public Rows {
   void move_columns(const Columns& columns) override { split(columns, nullptr); }
 
   void split(const Columns& columns, Buffer* order) {
-    int64_t count = 0;  // So that a bad key is reported now.
     core::split(space_.context(), columns, keys_, 0, parts_, std::exchange(offsets_, nullptr),
-                order, 0, &count);
+                order, 0, count_if_first());
   }
 
   Buffer& keys_;
@@ -154,8 +157,15 @@ class GroupedRows final : public Rows {
 
 class RowsInRanges final : public Rows {
  public:
-  RowsInRanges(const Workspace& space, Bounds bounds, int64_t base, int64_t count)
-      : Rows(space, count), bounds_(std::move(bounds)), base_(base) {}
+  RowsInRanges(const Workspace& space, Bounds bounds, int64_t base, int64_t count,
+               std::optional<Vector> nulls)
+      : Rows(space, count),
+        bounds_(std::move(bounds)),
+        base_(base),
+        null_bits_(std::move(nulls)),
+        nulls_(null_bits_ ? Condition::compare(**null_bits_, GPUEMIT_NE, 0) : nullptr) {}
+
+  [[nodiscard]] const Condition* nulls() const override { return nulls_.get(); }
 
   Bounds bounds_of(int64_t items_per_row) override {
     const auto addend = static_cast<int64_t>(-static_cast<uint64_t>(base_) * items_per_row);
@@ -174,6 +184,8 @@ class RowsInRanges final : public Rows {
 
   Bounds bounds_;
   int64_t base_;
+  std::optional<Vector> null_bits_;
+  std::unique_ptr<Condition> nulls_;
 };
 
 }  // namespace
@@ -188,9 +200,7 @@ void Rows::move(const Moves& moves) {
   const auto handles_of = [](const std::vector<Vector>& vectors) {
     std::vector<gpuemit_buffer> handles;
     handles.reserve(vectors.size());
-    for (const Vector& each : vectors) {
-      handles.push_back(core::handle_of<gpuemit_buffer>((*each).id()));
-    }
+    for (const Vector& each : vectors) handles.push_back(each.handle());
     return handles;
   };
   const std::vector<gpuemit_buffer> inputs = handles_of(moves.inputs);
@@ -204,6 +214,13 @@ void Rows::move(const Moves& moves) {
   } while (done < std::ssize(inputs));
 }
 
+void Rows::blank(Buffer& moved, int8_t first_byte) const {
+  if (nulls() == nullptr) return;
+  std::vector<int8_t> item(moved.host_item_bytes());
+  item[0] = first_byte;
+  core::fill_where(space_.context(), *nulls(), item.data(), nullptr, std::ssize(item), moved);
+}
+
 Bounds Rows::scaled(Buffer& starts, Buffer& ends, int64_t ranges, int64_t factor,
                     int64_t start_addend, int64_t end_addend) const {
   Bounds bounds{space_.output({GPUEMIT_INT64}, ranges), space_.output({GPUEMIT_INT64}, ranges)};
@@ -212,37 +229,44 @@ Bounds Rows::scaled(Buffer& starts, Buffer& ends, int64_t ranges, int64_t factor
   return bounds;
 }
 
-std::unique_ptr<Rows> kept_rows(const Workspace& space, int64_t rows, const Condition& condition) {
+std::shared_ptr<Rows> kept_rows(const Workspace& space, int64_t rows, const Condition& condition) {
   require_rows(space, *condition.columns()[0], "condition", rows);
-  return std::make_unique<KeptRows>(space, rows, condition);
+  return std::make_shared<KeptRows>(space, rows, condition);
 }
 
-std::unique_ptr<Rows> listed_rows(const Workspace& space, int64_t rows, Buffer& indices,
-                                  Buffer* validity) {
+std::shared_ptr<Rows> listed_rows(const Workspace& space, int64_t rows, Buffer& indices,
+                                  Buffer* validity, Buffer* own_validity) {
   indices.require_integers("indices");
   indices.require_not_field("indices");
   if (validity != nullptr && validity->type() != GPUEMIT_BIT) {
     core::refuse("validity", "is of ", validity->shape(), ", and must be of BIT");
   }
-  return std::make_unique<ListedRows>(space, rows, indices, validity);
+  return std::make_shared<ListedRows>(space, rows, indices, validity, own_validity);
 }
 
-std::unique_ptr<Rows> grouped_rows(const Workspace& space, int64_t rows, Buffer& keys,
+std::shared_ptr<Rows> grouped_rows(const Workspace& space, int64_t rows, Buffer& keys,
                                    int64_t parts, Buffer* offsets) {
   core::require_between(parts, 1, core::kMaxParts, "parts");
   require_rows(space, keys, "keys", rows);
-  return std::make_unique<GroupedRows>(space, rows, keys, parts, offsets);
+  return std::make_shared<GroupedRows>(space, rows, keys, parts, offsets);
 }
 
-std::unique_ptr<Rows> rows_in_ranges(const Workspace& space, Bounds bounds, int64_t base,
-                                     int64_t count) {
-  return std::make_unique<RowsInRanges>(space, std::move(bounds), base, count);
+std::shared_ptr<Rows> rows_in_ranges(const Workspace& space, Bounds bounds, int64_t base,
+                                     int64_t count, std::optional<Vector> nulls) {
+  return std::make_shared<RowsInRanges>(space, std::move(bounds), base, count, std::move(nulls));
 }
 
 int64_t count_of(const Workspace& space, const Condition& condition) {
   int64_t count = 0;
   core::count_kept(space.context(), condition, &count);
   return count;
+}
+
+Vector compacted(const Workspace& space, const Vector& items, const Condition& keep,
+                 int64_t count) {
+  Vector kept = space.output({(*items).type(), (*items).width()}, count);
+  core::compact(space.context(), Columns::one(items.handle(), kept.handle()), keep, 0, nullptr);
+  return kept;
 }
 
 }  // namespace gpuemit::arrow
