@@ -43,7 +43,8 @@ install_toolchains() {
 
   (python3 -m venv "$root/build/python" &&
     "$root/build/python/bin/pip" install --quiet --disable-pip-version-check --no-compile \
-      nanobind==3.1.0 numpy==2.4.6 pyarrow==27.0.0 polars==2.2.0 pandas==3.1.2) || true
+      nanobind==3.1.0 numpy==2.4.6 pyarrow==27.0.0 polars==2.2.0 pandas==3.1.2 \
+      'dask[dataframe,distributed]==2026.11.0') || true
 
   # The first builds the NuGet package, and the second tests it.
   install_dotnet 8 DOTNET8_ROOT dotnet8

@@ -58,11 +58,18 @@ endif()
 
 set(python ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
   XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache ${Python_EXECUTABLE} -B)
-foreach(name arrays conditions kernels tables)
+foreach(name arrays conditions kernels sizes tables values)
   add_device_test(python ${name} ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_${name}.py -v)
 endforeach()
+# These libraries' frames are always on the host.
+foreach(name dask frames)
+  add_test(NAME python.${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_${name}.py -v)
+  set_tests_properties(python.${name} PROPERTIES LABELS python SKIP_RETURN_CODE 77)
+endforeach()
 if(GPUEMIT_HAS_CUDA)
-  add_gpu_test(python.streams.gpu ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_streams.py -v)
-  set_tests_properties(python.streams.gpu PROPERTIES
-    LABELS "python;gpu" ENVIRONMENT GPUEMIT_DEVICE=cuda)
+  foreach(name cuda_arrays streams)
+    add_gpu_test(python.${name}.gpu ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_${name}.py -v)
+    set_tests_properties(python.${name}.gpu PROPERTIES
+      LABELS "python;gpu" ENVIRONMENT GPUEMIT_DEVICE=cuda)
+  endforeach()
 endif()

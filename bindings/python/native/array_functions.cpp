@@ -23,14 +23,12 @@ struct Columns {
   // Each array's shape must begin with `leading`, which is that of the argument named.
   void divide_into_rows(const Shape& leading, const char* argument) {
     for (const Array& array : arrays) {
-      const auto [own, given] = std::ranges::mismatch(array.shape, leading);
-      if (given != leading.end()) {
+      if (std::ranges::mismatch(array.shape, leading).in2 != leading.end()) {
         refuse(PyExc_ValueError, "data",
                "has the shape " + as_text(array.shape) + ", which does not begin with " +
                    as_text(leading) + ", that of " + argument);
       }
-      inputs.push_back(call.rows(array, leading.size(), Access::kRead));
-      results.add(array, Shape(own, array.shape.end()));
+      inputs.push_back(results.add_rows_of(array, leading.size()));
     }
   }
 
@@ -42,14 +40,31 @@ struct Columns {
   Results results;
 };
 
-nb::list compact_arrays(nb::handle data, nb::handle keep) {
-  Call call("compact");
+// None, or the rows that the results are to have and a function that gives their padding.
+struct Size {
+  explicit Size(nb::handle wanted) : given(wanted) {}
+
+  [[nodiscard]] bool waits() const { return given.is_none(); }
+
+  template <class Run>
+  void fill(Results& results, Forecast& forecast, int64_t items, int64_t most, Run run) const {
+    if (waits()) return results.fill(forecast, items, most, run);
+    const auto pair = nb::borrow<nb::tuple>(given);
+    results.fill_to(nb::cast<int64_t>(pair[0]), pair[1], run);
+  }
+
+  nb::handle given;
+};
+
+nb::list compact_arrays(nb::handle data, nb::handle keep, nb::handle wanted) {
+  const Size size(wanted);
+  Call call("compact", size.waits());
   Columns columns(call, data);
   Operands operands(call);
   gpuemit_condition condition = operands.condition(keep);
   columns.divide_into_rows(operands.shape(), "keep");
   const int64_t items = product(operands.shape());
-  columns.results.fill(call.session().compactions, items, items, [&](int64_t* count) {
+  size.fill(columns.results, call.session().compactions, items, items, [&](int64_t* count) {
     return gpuemit_compact_columns(columns.size(), columns.inputs.data(), condition,
                                    columns.results.buffers(), 0, count);
   });
@@ -57,8 +72,9 @@ nb::list compact_arrays(nb::handle data, nb::handle keep) {
 }
 
 // The result takes after `otherwise` if the condition reads no array.
-nb::object list_indices(nb::handle keep, nb::handle otherwise) {
-  Call call("indices");
+nb::list list_indices(nb::handle keep, nb::handle otherwise, nb::handle wanted) {
+  const Size size(wanted);
+  Call call("indices", size.waits());
   Operands operands(call);
   gpuemit_condition condition = operands.condition(keep);
   std::optional<Array> fallback;
@@ -67,10 +83,10 @@ nb::object list_indices(nb::handle keep, nb::handle otherwise) {
   Results results(call);
   results.add(like, {}, kIndexType);
   const int64_t items = product(operands.shape());
-  results.fill(call.session().listings, items, items, [&](int64_t* count) {
+  size.fill(results, call.session().listings, items, items, [&](int64_t* count) {
     return gpuemit_indices(condition, 0, results.buffers()[0], 0, count);
   });
-  return results.finish()[0];
+  return results.finish();
 }
 
 // The last result is the offsets.
@@ -79,7 +95,7 @@ nb::list split_arrays(nb::handle data, nb::handle keys, int64_t parts) {
   Columns columns(call, data);
   Operands operands(call);
   const Operand list =
-      operands.integers(keys, "keys", {.allows_booleans = true, .allows_dictionary = true});
+      operands.integers(keys, "keys", {.allows_booleans = true, .allows_codes = true});
   columns.divide_into_rows(list.shape, "keys");
   Results& results = columns.results;
   results.allocate_all({product(list.shape)});
@@ -93,21 +109,24 @@ nb::list split_arrays(nb::handle data, nb::handle keys, int64_t parts) {
   return results.finish();
 }
 
-nb::list repeat_arrays(nb::handle data, nb::handle counts) {
-  Call call("repeat");
+nb::list repeat_arrays(nb::handle data, nb::handle counts, nb::handle wanted) {
+  const Size size(wanted);
+  Call call("repeat", size.waits());
   Columns columns(call, data);
   Operands operands(call);
   const Operand list = operands.counts(counts, columns.length());
   columns.divide_into_rows(list.shape, "counts");
-  columns.results.fill(call.session().repeats, product(list.shape), INT64_MAX, [&](int64_t* count) {
-    // The first call waits, and shows whether the others will fit.
-    gpuemit_status status = GPUEMIT_OK;
-    for (int32_t i = 0; i < columns.size() && status == GPUEMIT_OK; ++i) {
-      status = gpuemit_repeat(columns.inputs[i], list.values, columns.results.buffers()[i], 0,
-                              i == 0 ? count : nullptr);
-    }
-    return status;
-  });
+  size.fill(columns.results, call.session().repeats, product(list.shape), INT64_MAX,
+            [&](int64_t* count) {
+              // With a count, the first call waits, and shows whether the others will fit.
+              gpuemit_status status = GPUEMIT_OK;
+              for (int32_t i = 0; i < columns.size() && status == GPUEMIT_OK; ++i) {
+                status = gpuemit_repeat(columns.inputs[i], list.values,
+                                        columns.results.buffers()[i], 0, i == 0 ? count : nullptr);
+                if (status == GPUEMIT_OVERFLOW && !size.waits()) status = GPUEMIT_OK;
+              }
+              return status;
+            });
   return columns.results.finish();
 }
 
@@ -184,10 +203,10 @@ nb::list roll_arrays(nb::handle data, const nb::int_& shift, const nb::object& a
 }  // namespace
 
 void define_array_functions(nb::module_& module) {
-  module.def("compact", compact_arrays);
-  module.def("indices", list_indices);
+  module.def("compact", compact_arrays, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("indices", list_indices, nb::arg(), nb::arg(), nb::arg().none());
   module.def("split", split_arrays);
-  module.def("repeat", repeat_arrays);
+  module.def("repeat", repeat_arrays, nb::arg(), nb::arg(), nb::arg().none());
   module.def("take", take_arrays);
   module.def("merge", merge_arrays);
   module.def("roll", roll_arrays, nb::arg(), nb::arg(), nb::arg().none());

@@ -55,7 +55,7 @@ void* capsule_contents(const nb::capsule& capsule, const char* name) {
 }
 
 Batch::Batch(SharedSchema schema, ArrowDeviceArray& array, bool is_column)
-    : contents_(std::make_shared<Contents>()) {
+    : contents_(std::make_shared<Contents>()), rows_(array.array.length) {
   if (schema->value.release == nullptr || array.array.release == nullptr) {
     refuse(PyExc_ValueError, "data", "gave an Arrow capsule that has already been used");
   }
@@ -92,7 +92,12 @@ Batch Batch::from_table(gpuemit_table table) {
   return {schema, array, false};
 }
 
-int64_t Batch::rows() const { return contents_->root.array.length; }
+Batch Batch::slice(int64_t first, int64_t rows) const {
+  Batch part = *this;
+  part.first_ += first;
+  part.rows_ = rows;
+  return part;
+}
 
 int32_t Batch::device() const {
   return device_of(static_cast<int32_t>(contents_->root.device_type), contents_->root.device_id);
@@ -133,6 +138,9 @@ nb::tuple Batch::capsules(bool on_device) const {
 Table::Table(gpuemit_context context, Batch batch) : batch_(std::move(batch)) {
   ArrowSchema schema = batch_.contents_->root_schema;
   ArrowDeviceArray array = batch_.contents_->root;
+  array.array.offset += batch_.first_;
+  if (array.array.length != batch_.rows_ && array.array.null_count > 0) array.array.null_count = -1;
+  array.array.length = batch_.rows_;
   share_owner(schema, batch_.contents_);
   share_owner(array.array, batch_.contents_);
   gpuemit_table table = nullptr;

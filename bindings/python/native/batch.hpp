@@ -19,7 +19,8 @@ class Batch {
   static Batch from_capsules(const nb::capsule& schema, const nb::capsule& array, bool is_column);
   static Batch from_table(gpuemit_table table);
 
-  [[nodiscard]] int64_t rows() const;
+  [[nodiscard]] int64_t rows() const { return rows_; }
+  [[nodiscard]] Batch slice(int64_t first, int64_t rows) const;
   [[nodiscard]] int32_t device() const;
   [[nodiscard]] std::vector<const arrow::ArrowSchema*> fields() const;
   [[nodiscard]] Batch copy_to(int32_t device) const;
@@ -31,6 +32,8 @@ class Batch {
   struct Contents;
 
   std::shared_ptr<Contents> contents_;
+  int64_t first_ = 0;
+  int64_t rows_;
 };
 
 // A batch in a context.

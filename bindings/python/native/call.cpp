@@ -7,8 +7,6 @@
 namespace gpuemit::python {
 namespace {
 
-constexpr int64_t kMaxRowBytes = 65536;
-
 nb::handle find_library;
 
 Array described(nb::object library, nb::object source, const nb::object& description) {
@@ -53,8 +51,13 @@ Call::~Call() {
 
 void Call::set_library_finder(nb::handle finder) { find_library = finder.inc_ref(); }
 
+void Call::start(int32_t device, Stream stream) {
+  session_ = Session::take(device, std::move(stream));
+  if (!waits_ && device != kHost) session_->stop_caching();
+}
+
 void Call::use(int32_t device, const char* argument) {
-  if (session_ == nullptr) session_ = Session::take(device, {});
+  if (session_ == nullptr) start(device, {});
   if (device != kHost && device != session_->device()) {
     refuse(PyExc_ValueError, argument,
            "is on " + device_name(device) + ", and the call's first array is on " +
@@ -66,13 +69,19 @@ void Call::admit(const Array& array, const char* argument) {
   if (array.device == kHost) return use(kHost, argument);
   if (array.library.is(first_library_)) return use(array.device, argument);
 
-  const auto answer = nb::borrow<nb::tuple>(array.library.attr("stream")(array.device));
+  const auto answer = nb::borrow<nb::tuple>(call_method(array.library, "stream", array.device));
   Stream stream{reinterpret_cast<void*>(nb::cast<uintptr_t>(answer[0])), answer[1]};
   const bool is_known = nb::cast<bool>(answer[2]);
   must_wait_ = must_wait_ || !is_known;
+  is_captured_ = is_captured_ || nb::cast<bool>(answer[3]);
+  if (is_captured_ && waits_) {
+    refuse(PyExc_RuntimeError, argument,
+           "its stream is being captured in a CUDA graph, which takes only calls with a size");
+  }
   if (session_ == nullptr) {
     if (is_known) first_library_ = array.library;
-    session_ = Session::take(array.device, std::move(stream));
+    start(array.device, std::move(stream));
+    if (is_captured_) session_->keep_for_graph();
     return;
   }
   use(array.device, argument);
@@ -84,15 +93,16 @@ void Call::admit(const Array& array, const char* argument) {
 }
 
 Array Call::read(nb::handle object, const char* argument) {
-  nb::object library = find_library(object.type());
+  nb::object library = in_python([&] { return find_library(object.type()); });
   if (library.is_none()) {
     refuse(PyExc_TypeError, argument,
            std::string("must be an array, not ") + nb::inst_name(object).c_str());
   }
-  const nb::object description = library.attr("describe")(object);
+  const nb::object description = call_method(library, "describe", object);
   Array array = described(std::move(library), nb::borrow(object), description);
   admit(array, argument);
   held_.push_back(array.owner);
+  if (is_captured_ && !array.owner.is(object)) session_->keep_for_graph(array.owner);
   return array;
 }
 
@@ -107,7 +117,7 @@ Array Call::read_data(nb::handle object, const char* argument) {
 
 Array Call::allocate(const Array& like, const Shape& shape, int32_t type) {
   Array array = described(like.library, like.source,
-                          like.library.attr("empty")(like.source, as_tuple(shape), type));
+                          call_method(like.library, "empty", like.source, as_tuple(shape), type));
   admit(array, "result");
   // Only the call's own stream can free memory while work on it is pending.
   if (array.device != kHost && !array.library.is(first_library_)) held_.push_back(array.owner);
@@ -133,6 +143,12 @@ gpuemit_buffer Call::rows(const Array& array, size_t dimensions, Access access) 
   return session_->buffer(
       {array.data, as_bytes ? GPUEMIT_UINT8 : static_cast<gpuemit_type>(array.type),
        as_bytes ? width * array.item_bytes : width, count, access, array.device});
+}
+
+gpuemit_buffer Call::units(const Array& array, int64_t unit_bytes, Access access) {
+  return session_->buffer({array.data, GPUEMIT_UINT8, unit_bytes,
+                           product(array.shape) * array.item_bytes / unit_bytes, access,
+                           array.device});
 }
 
 gpuemit_status Call::hand_over() {

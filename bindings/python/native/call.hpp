@@ -13,6 +13,9 @@ int64_t product(std::span<const int64_t> extents);
 nb::tuple as_tuple(std::span<const int64_t> extents);
 std::string as_text(const Shape& shape);
 
+// The most that an item of the C interface can have.
+constexpr int64_t kMaxRowBytes = 65536;
+
 // A type is a gpuemit_type, in which BIT stands for booleans of any size, or one of these.
 constexpr int32_t kOtherType = 0;   // It can be moved, but not read. For a result: as the input.
 constexpr int32_t kIndexType = -1;  // For a result: the library's type for indices.
@@ -31,7 +34,8 @@ struct Array {
 
 class Call {
  public:
-  explicit Call(const char* name) : name_(name) {}
+  // Only a call that never waits can be captured in a CUDA graph.
+  explicit Call(const char* name, bool waits = true) : name_(name), waits_(waits) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
@@ -48,6 +52,8 @@ class Call {
 
   // The first `dimensions` of the array count its rows, and the others lie within a row.
   gpuemit_buffer rows(const Array& array, size_t dimensions, Access access);
+  // All of an array's bytes, as items of this size.
+  gpuemit_buffer units(const Array& array, int64_t unit_bytes, Access access);
 
   [[nodiscard]] Session& session() const { return *session_; }
 
@@ -56,8 +62,11 @@ class Call {
 
  private:
   void admit(const Array& array, const char* argument);
+  void start(int32_t device, Stream stream);
 
   FunctionName name_;
+  bool waits_;
+  bool is_captured_ = false;
   std::unique_ptr<Session> session_;
   nb::object first_library_;
   std::vector<nb::object> held_;

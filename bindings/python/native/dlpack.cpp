@@ -17,16 +17,19 @@ bool is_contiguous(const nb::ndarray<nb::ro>& tensor) {
   return true;
 }
 
+// The strides are left out if the items are contiguous.
 nb::tuple open_capsule(const nb::capsule& capsule) {
   auto tensor = nb::cast<nb::ndarray<nb::ro>>(capsule, false);
   const nb::dlpack::dtype type = tensor.dtype();
   if (type.lanes != 1 || type.bits % 8 != 0) {
     refuse(PyExc_TypeError, "data", "has items that are not scalars of whole bytes");
   }
+  const nb::tuple strides =
+      as_tuple({tensor.stride_ptr(), is_contiguous(tensor) ? 0 : tensor.ndim()});
   return nb::make_tuple(tensor.cast(nb::rv_policy::reference),
                         reinterpret_cast<uintptr_t>(tensor.data()),
                         as_tuple({tensor.shape_ptr(), tensor.ndim()}), type.code, type.bits,
-                        device_of(tensor.device_type(), tensor.device_id()), is_contiguous(tensor));
+                        device_of(tensor.device_type(), tensor.device_id()), strides);
 }
 
 // Gives an owner and an address.

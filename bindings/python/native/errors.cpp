@@ -27,6 +27,7 @@ void raise_status(gpuemit_status status) {
   message.erase(0, message.find(' ') + 1);  // The C call's name.
   switch (status) {
     case GPUEMIT_INVALID_DATA:
+      if (message.starts_with("result:")) raise_in_function(PyExc_OverflowError, message);
       raise_in_function(message.starts_with("indices:") ? PyExc_IndexError : PyExc_ValueError,
                         message);
     case GPUEMIT_INVALID_ARGUMENT:

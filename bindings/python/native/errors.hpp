@@ -1,7 +1,9 @@
 // Python's exceptions, each naming the function that was called.
 #pragma once
 
+#include <cxxabi.h>
 #include <nanobind/nanobind.h>
+#include <unistd.h>
 
 #include <string>
 
@@ -31,11 +33,29 @@ inline void check(gpuemit_status status) {
   if (status != GPUEMIT_OK) raise_status(status);
 }
 
-// For the calls that may wait, or work for long.
+// For whatever may take the GIL, as any Python code may. Before 3.14, an ending Python unwinds
+// a daemon thread that does so, which these frames could not survive. So the thread stops here.
 template <class Work>
-gpuemit_status without_gil(Work work) {
-  const nb::gil_scoped_release released;
-  return work();
+auto in_python(Work work) {
+  try {
+    return work();
+  } catch (const abi::__forced_unwind&) {
+    for (;;) pause();
+  }
+}
+
+template <class... Arguments>
+nb::object call_method(nb::handle object, const char* name, const Arguments&... arguments) {
+  return in_python([&] { return object.attr(name)(arguments...); });
+}
+
+// For the C calls that may wait, or work for long. The work must not throw.
+template <class Work>
+auto without_gil(Work work) {
+  PyThreadState* thread = PyEval_SaveThread();
+  const auto result = work();
+  in_python([thread] { PyEval_RestoreThread(thread); });
+  return result;
 }
 
 }  // namespace gpuemit::python

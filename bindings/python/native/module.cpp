@@ -17,6 +17,7 @@ NB_MODULE(_native, module) {
   define_streams(module);
   define_terms(module);
   define_array_functions(module);
+  define_block_functions(module);
   define_dlpack(module);
   define_kernels(module);
 }

@@ -6,6 +6,7 @@
 namespace gpuemit::python {
 
 void define_array_functions(nb::module_& module);
+void define_block_functions(nb::module_& module);
 void define_dlpack(nb::module_& module);
 void define_kernels(nb::module_& module);
 void define_streams(nb::module_& module);

@@ -20,18 +20,39 @@ const char* name_of(const arrow::ArrowSchema& field) {
 }
 
 Operand read_column(const Table& table, const arrow::ArrowSchema& field) {
-  Operand column{nullptr, nullptr, type_of_format(field.format), field.dictionary != nullptr,
-                 Shape{table.batch().rows()}};
-  check(
-      gpuemit_table_column(table.get(), name_of(field), &column.values, &column.validity, nullptr));
+  Operand column{nullptr, kOtherType, Shape{table.batch().rows()}};
+  const arrow::ArrowSchema* values = &field;
+  // The library checked the schema when it made the table.
+  while (values->dictionary != nullptr || std::string_view(values->format) == "+r") {
+    column.is_dictionary = column.is_dictionary || values->dictionary != nullptr;
+    values = values->dictionary != nullptr ? values->dictionary : values->children[1];
+  }
+  column.format = values->format;
+  column.type = type_of_format(values->format);
+  check(without_gil([&] {
+    return gpuemit_table_column(table.get(), name_of(field), &column.values, nullptr, nullptr);
+  }));
   return column;
+}
+
+const Batch& single_column(nb::handle source, const char* argument) {
+  const auto& batch = nb::cast<const Batch&>(source);
+  if (batch.fields().size() != 1) refuse(PyExc_TypeError, argument, "must be a single column");
+  return batch;
 }
 
 }  // namespace
 
+void require_length(const Shape& shape, int64_t rows, const char* argument) {
+  if (shape == Shape{rows}) return;
+  refuse(PyExc_ValueError, argument,
+         "has the shape " + as_text(shape) + ", and data has " + std::to_string(rows) + " rows");
+}
+
 const Table& Operands::enter(const Batch& chunk, int64_t first, int64_t whole_rows) {
   conditions_.clear();
   slices_.clear();
+  sliced_columns_.clear();
   shape_.reset();
   first_row_ = first;
   whole_rows_ = whole_rows;
@@ -54,15 +75,13 @@ Operand Operands::read(nb::handle source, const char* argument) {
   if (const auto found = known_.find(source.ptr()); found != known_.end()) return found->second;
   Operand operand;
   if (nb::isinstance<Batch>(source)) {
-    const auto& batch = nb::cast<const Batch&>(source);
-    if (batch.fields().size() != 1) refuse(PyExc_TypeError, argument, "must be a single column");
+    const Batch& batch = single_column(source, argument);
     call_.use(batch.device(), argument);
     operand =
         read_column(columns_.emplace_back(call_.session().context(), batch), *batch.fields()[0]);
   } else {
     Array array = call_.read(source, argument);
-    operand = {call_.rows(array, array.shape.size(), Access::kRead), nullptr, array.type, false,
-               array.shape};
+    operand = {call_.rows(array, array.shape.size(), Access::kRead), array.type, array.shape};
     if (!first_array_) first_array_ = std::move(array);
   }
   // Another term or chunk may read it again, and describing it may have made a copy.
@@ -73,15 +92,9 @@ Operand Operands::read(nb::handle source, const char* argument) {
 Operand Operands::integers(nb::handle source, const char* argument, IntegerRules rules) {
   Operand list = read(source, argument);
   const int32_t least = rules.allows_booleans ? GPUEMIT_BIT : GPUEMIT_INT8;
-  if (list.type < least || list.type > GPUEMIT_UINT64 ||
-      (list.is_dictionary && !rules.allows_dictionary)) {
+  const bool is_integer = list.type >= least && list.type <= GPUEMIT_UINT64;
+  if (!is_integer && !(list.is_dictionary && rules.allows_codes)) {
     refuse(PyExc_TypeError, argument, "must be integers");
-  }
-  if (list.validity != nullptr && !rules.allows_nulls) {
-    const auto is_valid = make<gpuemit_condition>(gpuemit_condition_nonzero, list.validity);
-    int64_t valid = 0;
-    check(without_gil([&] { return gpuemit_count(is_valid.get(), &valid); }));
-    if (valid != list.shape[0]) refuse(PyExc_ValueError, argument, "must have no nulls");
   }
   return list;
 }
@@ -94,31 +107,33 @@ Operand Operands::counts(nb::handle source, int64_t rows) {
   }
   gpuemit_buffer counts = call_.session().scratch(GPUEMIT_INT64, rows);
   check(without_gil([&] { return gpuemit_fill(&count, sizeof count, rows, counts); }));
-  return {counts, nullptr, GPUEMIT_INT64, false, Shape{rows}};
+  return {counts, GPUEMIT_INT64, Shape{rows}};
 }
 
-Operand Operands::cut_to_chunk(Operand whole, const char* argument) {
-  if (whole.shape != Shape{whole_rows_}) {
-    refuse(PyExc_ValueError, argument,
-           "has the shape " + as_text(whole.shape) + ", and data has " +
-               std::to_string(whole_rows_) + " rows");
+Operand Operands::read_for_chunk(nb::handle source) {
+  const int64_t rows = table_->batch().rows();
+  if (rows != whole_rows_ && nb::isinstance<Batch>(source)) {
+    const Batch& batch = single_column(source, "keep");
+    require_length({batch.rows()}, whole_rows_, "keep");
+    call_.use(batch.device(), "keep");
+    return read_column(
+        sliced_columns_.emplace_back(call_.session().context(), batch.slice(first_row_, rows)),
+        *batch.fields()[0]);
   }
-  const int64_t rows = whole.shape[0] = table_->batch().rows();
-  for (gpuemit_buffer* buffer : {&whole.values, &whole.validity}) {
-    if (*buffer == nullptr || rows == whole_rows_) continue;
-    *buffer =
-        slices_.emplace_back(make<gpuemit_buffer>(gpuemit_buffer_slice, *buffer, first_row_, rows))
-            .get();
-  }
-  return whole;
+  Operand operand = read(source, "keep");
+  require_length(operand.shape, whole_rows_, "keep");
+  if (rows == whole_rows_) return operand;
+  operand.shape = {rows};
+  operand.values = slices_
+                       .emplace_back(make<gpuemit_buffer>(gpuemit_buffer_slice, operand.values,
+                                                          first_row_, rows))
+                       .get();
+  return operand;
 }
 
 Operand Operands::term_operand(nb::handle source) {
-  Operand operand = read(source, "keep");
-  if (operand.type == kOtherType || operand.is_dictionary) {
-    refuse(PyExc_TypeError, "keep", "can read only booleans, integers and real numbers");
-  }
-  if (table_ && !nb::isinstance<nb::str>(source)) operand = cut_to_chunk(operand, "keep");
+  Operand operand =
+      table_ && !nb::isinstance<nb::str>(source) ? read_for_chunk(source) : read(source, "keep");
   if (!shape_) shape_ = operand.shape;
   if (operand.shape != *shape_) {
     refuse(PyExc_ValueError, "keep",
@@ -131,12 +146,27 @@ gpuemit_condition Operands::own(Owned<gpuemit_condition> condition) {
   return conditions_.emplace_back(std::move(condition)).get();
 }
 
+gpuemit_condition Operands::settled(gpuemit_condition condition) {
+  gpuemit_buffer bits =
+      slices_
+          .emplace_back(make<gpuemit_buffer>(gpuemit_buffer_create, call_.session().context(),
+                                             GPUEMIT_BIT, 1, product(shape())))
+          .get();
+  check(without_gil([&] { return gpuemit_mask(condition, bits); }));
+  return own(make<gpuemit_condition>(gpuemit_condition_nonzero, bits));
+}
+
 gpuemit_condition Operands::condition(nb::handle keep) {
   if (PyCallable_Check(keep.ptr()) != 0) {
-    const nb::object built = keep(nb::cast(this, nb::rv_policy::reference));
+    const nb::object built =
+        in_python([&] { return keep(nb::cast(this, nb::rv_policy::reference)); });
     return reinterpret_cast<gpuemit_condition>(nb::cast<uintptr_t>(built));
   }
-  gpuemit_buffer mask = term_operand(keep).values;
+  const Operand operand = term_operand(keep);
+  if (operand.type == kOtherType) {
+    refuse(PyExc_TypeError, "keep", "can read only booleans, integers and real numbers");
+  }
+  gpuemit_buffer mask = operand.values;
   return table_ ? own(make<gpuemit_condition>(gpuemit_condition_nonzero, mask))
                 : call_.session().nonzero(mask);
 }

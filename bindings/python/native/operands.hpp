@@ -11,18 +11,21 @@ namespace gpuemit::python {
 
 struct Operand {
   gpuemit_buffer values = nullptr;
-  gpuemit_buffer validity = nullptr;
   int32_t type = kOtherType;
-  bool is_dictionary = false;
   Shape shape;
+  // For an Arrow column. The format and the type are those of the values that it stands for.
+  const char* format = "";
+  bool is_dictionary = false;
 };
 
 // What Operands::integers() takes besides integers.
 struct IntegerRules {
   bool allows_booleans = false;
-  bool allows_nulls = false;
-  bool allows_dictionary = false;
+  bool allows_codes = false;  // Of any dictionary.
 };
+
+// Refuses any other shape than one item for each of data's rows.
+void require_length(const Shape& shape, int64_t rows, const char* argument);
 
 class Operands {
  public:
@@ -48,10 +51,12 @@ class Operands {
   // For that function.
   Operand term_operand(nb::handle source);
   gpuemit_condition own(Owned<gpuemit_condition> condition);
+  // Evaluates a condition into bits. Negating the result keeps the nulls that it dropped.
+  gpuemit_condition settled(gpuemit_condition condition);
 
  private:
   Operand read_named(const std::string& name, const char* argument);
-  Operand cut_to_chunk(Operand whole, const char* argument);
+  Operand read_for_chunk(nb::handle source);
 
   Call& call_;
   std::optional<Array> first_array_;
@@ -62,6 +67,7 @@ class Operands {
   std::vector<Table> columns_;
   std::unordered_map<PyObject*, Operand> known_;
   std::optional<Table> table_;
+  std::vector<Table> sliced_columns_;
   std::vector<Owned<gpuemit_buffer>> slices_;
   std::vector<Owned<gpuemit_condition>> conditions_;
 };

@@ -1,6 +1,8 @@
 // The arrays that a call returns. The caller's own library allocates them.
 #pragma once
 
+#include <optional>
+
 #include "call.hpp"
 
 namespace gpuemit::python {
@@ -11,6 +13,9 @@ class Results {
 
   // `like` gives the library and the device, and must outlive this.
   void add(const Array& like, Shape row_shape, int32_t type = kOtherType);
+  // For the rows of `input`, which its first `dimensions` count. Gives the buffer to move them
+  // from.
+  gpuemit_buffer add_rows_of(const Array& input, size_t dimensions);
 
   // Gives a result new memory, for rows that are laid out as `leading`.
   void allocate(size_t result, Shape leading);
@@ -38,6 +43,18 @@ class Results {
     for (size_t i = 0; i < size(); ++i) cut(i, count);
   }
 
+  // Makes every result `rows` long, with no wait, and adds one more: the count of all that run()
+  // would have made. pad(like, type) gives the bytes of an item for the places that are left.
+  template <class Run>
+  void fill_to(int64_t rows, nb::handle pad, Run run) {
+    for (size_t i = 0; i < size(); ++i) allocate_padded(i, rows, pad);
+    // Host memory makes a call wait, and so report what the count is there to show.
+    if (const gpuemit_status status = without_gil([&] { return run(nullptr); });
+        status != GPUEMIT_OVERFLOW)
+      check(status);
+    add_count();
+  }
+
   [[nodiscard]] size_t size() const { return results_.size(); }
   [[nodiscard]] int64_t row_bytes(size_t result) const;
   [[nodiscard]] const gpuemit_buffer* buffers() const { return buffers_.data(); }
@@ -46,15 +63,28 @@ class Results {
   nb::list finish();
 
  private:
+  // No item can hold such a row. So the call moves row numbers, and the rows follow as ranges.
+  struct WideRows {
+    gpuemit_buffer units;
+    gpuemit_buffer bounds;  // Of the rows, in units.
+    int64_t unit_bytes;
+    Shape leading{};
+  };
+
   struct Result {
     const Array* like;
     Shape row_shape;
     int32_t type;
     Array array;
     int64_t cut_to = -1;
+    std::optional<WideRows> wide{};
   };
 
   [[nodiscard]] int64_t row_bytes() const;
+  void allocate_array(Result& made, Shape leading);
+  void allocate_padded(size_t result, int64_t rows, nb::handle pad);
+  void add_count();
+  void move_wide_rows(Result& made, gpuemit_buffer numbers);
 
   Call& call_;
   std::vector<Result> results_;

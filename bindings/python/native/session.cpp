@@ -75,13 +75,17 @@ std::unique_ptr<Session> Session::take(int32_t device, Stream stream) {
 void Session::give_back(std::unique_ptr<Session> session) {
   session->uncached_conditions_.clear();
   session->uncached_buffers_.clear();
+  session->is_caching_ = true;
   ++session->call_;
   idle_sessions().push_back(std::move(session));
 }
 
 void Session::trim() {
   const FunctionName name("trim");
-  std::exchange(idle_sessions(), {});
+  for (auto& session : std::exchange(idle_sessions(), {})) {
+    if (!session->has_graphs_) continue;
+    check(gpuemit_context_trim(idle_sessions().emplace_back(std::move(session))->context()));
+  }
   for (const auto& [device, context] : lasting_contexts) check(gpuemit_context_trim(context));
 }
 
@@ -92,7 +96,7 @@ gpuemit_buffer Session::buffer(const Registration& wanted) {
   Cached* oldest = cache_.data();
   for (Cached& entry : cache_) {
     // Two empty outputs may have one address, but each needs its own length.
-    if (entry.registration == wanted && (is_read || entry.last_call != call_)) {
+    if (is_caching_ && entry.registration == wanted && (is_read || entry.last_call != call_)) {
       entry.last_call = call_;
       return entry.buffer.get();
     }
@@ -102,7 +106,8 @@ gpuemit_buffer Session::buffer(const Registration& wanted) {
       make<gpuemit_buffer>(gpuemit_buffer_register, context(), wanted.data, wanted.type,
                            wanted.width, wanted.access == Access::kReplace ? 0 : wanted.rows,
                            wanted.rows, GPUEMIT_STREAM_ORDERED | (is_read ? GPUEMIT_READ_ONLY : 0));
-  if (oldest->last_call == call_) return uncached_buffers_.emplace_back(std::move(made)).get();
+  if (!is_caching_ || oldest->last_call == call_)
+    return uncached_buffers_.emplace_back(std::move(made)).get();
   oldest->nonzero.reset();
   *oldest = {wanted, call_, std::move(made), nullptr};
   return oldest->buffer.get();
@@ -119,6 +124,11 @@ gpuemit_condition Session::nonzero(gpuemit_buffer mask) {
   auto& condition = entry != cache_.end() ? entry->nonzero : uncached_conditions_.emplace_back();
   if (!condition) condition = make<gpuemit_condition>(gpuemit_condition_nonzero, mask);
   return condition.get();
+}
+
+void Session::keep_for_graph(nb::object array) {
+  has_graphs_ = true;
+  if (array.is_valid()) in_graphs_.push_back(std::move(array));
 }
 
 gpuemit_status Session::join(void* other_stream) const {

@@ -61,6 +61,10 @@ class Session {
   gpuemit_buffer buffer(const Registration& wanted);
   gpuemit_buffer scratch(gpuemit_type type, int64_t capacity);
   gpuemit_condition nonzero(gpuemit_buffer mask);
+  // Until then, buffers are new ones. A call that does not wait may leave a fault on them.
+  void stop_caching() { is_caching_ = false; }
+  // A graph uses the context's scratch memory and these arrays, for as long as it likes.
+  void keep_for_graph(nb::object array = {});
 
   // Makes each of two streams wait for the other's work so far. The host does not wait.
   [[nodiscard]] gpuemit_status join(void* other_stream) const;
@@ -85,6 +89,9 @@ class Session {
   int32_t device_;
   int32_t threads_ = 0;
   uint64_t call_ = 1;
+  bool is_caching_ = true;
+  bool has_graphs_ = false;
+  std::vector<nb::object> in_graphs_;
   Stream stream_;
   Owned<gpuemit_context> context_;
   std::array<Cached, 32> cache_;

@@ -28,11 +28,7 @@ nb::object read_stream(const char* function, const nb::capsule& capsule, bool is
     refuse(PyExc_ValueError, "data", "gave an Arrow stream that has already been used");
   }
   const auto read = [&](auto step, auto* result) {
-    int code = 0;
-    {
-      const nb::gil_scoped_release released;
-      code = step(&stream, result);
-    }
+    const int code = without_gil([&] { return step(&stream, result); });
     if (code == 0) return;
     const char* cause = stream.get_last_error(&stream);
     refuse(code == ENOMEM ? PyExc_MemoryError : PyExc_OSError, "data",

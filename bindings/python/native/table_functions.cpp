@@ -1,4 +1,4 @@
-// The package's functions on tables. Only a filter takes its table chunk by chunk.
+// The package's functions on tables. _chunks.py takes rows across chunks.
 #include <nanobind/stl/vector.h>
 
 #include "module.hpp"
@@ -11,13 +11,6 @@ template <class Function, class... Arguments>
 Batch select_rows(Function function, const Table& table, Arguments... arguments) {
   return Batch::from_table(
       make_without_gil<gpuemit_table>(function, table.get(), arguments...).get());
-}
-
-void require_one_for_each_row(const Operand& list, const Batch& batch, const char* argument) {
-  if (list.shape == Shape{batch.rows()}) return;
-  refuse(PyExc_ValueError, argument,
-         "has the shape " + as_text(list.shape) + ", and data has " + std::to_string(batch.rows()) +
-             " rows");
 }
 
 std::vector<Batch> filter_table(const std::vector<Batch>& chunks, nb::handle keep) {
@@ -39,9 +32,9 @@ Batch take_table(const char* function, const Batch& batch, nb::handle indices) {
   Call call(function);
   Operands operands(call);
   const Table& table = operands.enter(batch);
-  const Operand list = operands.integers(indices, "indices", {.allows_nulls = true});
+  const Operand list = operands.integers(indices, "indices", {});
   if (list.shape.size() != 1) refuse(PyExc_ValueError, "indices", "must have one dimension");
-  return select_rows(gpuemit_table_take, table, list.values, list.validity);
+  return select_rows(gpuemit_table_take, table, list.values, nullptr);
 }
 
 // `offsets` is an array of parts + 1 integers, to be filled in.
@@ -50,8 +43,8 @@ Batch split_table(const Batch& batch, nb::handle keys, nb::handle offsets) {
   Operands operands(call);
   const Table& table = operands.enter(batch);
   const Operand list =
-      operands.integers(keys, "keys", {.allows_booleans = true, .allows_dictionary = true});
-  require_one_for_each_row(list, batch, "keys");
+      operands.integers(keys, "keys", {.allows_booleans = true, .allows_codes = true});
+  require_length(list.shape, batch.rows(), "keys");
   const Array bounds = call.read(offsets, "offsets");
   return select_rows(gpuemit_table_split, table, list.values, bounds.shape[0] - 1,
                      call.rows(bounds, 1, Access::kReplace));
@@ -62,7 +55,7 @@ Batch repeat_table(const Batch& batch, nb::handle counts) {
   Operands operands(call);
   const Table& table = operands.enter(batch);
   const Operand list = operands.counts(counts, batch.rows());
-  require_one_for_each_row(list, batch, "counts");
+  require_length(list.shape, batch.rows(), "counts");
   gpuemit_buffer owners = call.session().scratch(GPUEMIT_INT64, 0);
   check(without_gil(
       [&] { return gpuemit_expand(list.values, 0, owners, nullptr, GPUEMIT_GROW, nullptr); }));
@@ -75,6 +68,7 @@ void define_table_functions(nb::module_& module) {
   nb::class_<Batch>(module, "Batch")
       .def_prop_ro("rows", &Batch::rows)
       .def_prop_ro("device", &Batch::device)
+      .def("slice", &Batch::slice)
       .def("copy_to",
            [](const Batch& batch, int32_t device) {
              const FunctionName name("Table");

@@ -13,10 +13,17 @@ uintptr_t term(Operands& terms, Function function, Arguments... arguments) {
   return reinterpret_cast<uintptr_t>(terms.own(make<gpuemit_condition>(function, arguments...)));
 }
 
+// A term on an Arrow column may first read all of it.
+template <class Function, class... Arguments>
+uintptr_t long_term(Operands& terms, Function function, Arguments... arguments) {
+  return reinterpret_cast<uintptr_t>(
+      terms.own(make_without_gil<gpuemit_condition>(function, arguments...)));
+}
+
 nb::tuple describe_operand(Operands& terms, nb::handle source) {
   const Operand operand = terms.term_operand(source);
-  return nb::make_tuple(reinterpret_cast<uintptr_t>(operand.values),
-                        reinterpret_cast<uintptr_t>(operand.validity), operand.type);
+  return nb::make_tuple(reinterpret_cast<uintptr_t>(operand.values), operand.type, operand.format,
+                        operand.is_dictionary);
 }
 
 uintptr_t compare_number(Operands& terms, uintptr_t id, int32_t how, nb::handle number) {
@@ -32,8 +39,13 @@ uintptr_t compare_number(Operands& terms, uintptr_t id, int32_t how, nb::handle 
 }
 
 uintptr_t among_values(Operands& terms, uintptr_t id, const nb::bytes& values, int64_t length) {
-  return reinterpret_cast<uintptr_t>(terms.own(make_without_gil<gpuemit_condition>(
-      gpuemit_condition_among, as_buffer(id), values.data(), length)));
+  return long_term(terms, gpuemit_condition_among, as_buffer(id), values.data(), length);
+}
+
+uintptr_t among_strings(Operands& terms, uintptr_t id, const nb::bytes& bytes,
+                        const nb::bytes& offsets) {
+  return long_term(terms, gpuemit_condition_among_strings, as_buffer(id), bytes.data(),
+                   offsets.data(), static_cast<int64_t>(offsets.size() / sizeof(int64_t)) - 1);
 }
 
 }  // namespace
@@ -43,10 +55,24 @@ void define_terms(nb::module_& module) {
       .def("operand", describe_operand)
       .def("compare", compare_number)
       .def("among", among_values)
+      .def("among_strings", among_strings)
+      .def("among_decimals",
+           [](Operands& terms, uintptr_t id, const char* values) {
+             return long_term(terms, gpuemit_condition_among_decimals, as_buffer(id), values);
+           })
+      .def("compare_decimal",
+           [](Operands& terms, uintptr_t id, int32_t how, const char* value) {
+             return long_term(terms, gpuemit_condition_compare_decimal, as_buffer(id),
+                              static_cast<gpuemit_comparison>(how), value);
+           })
+      .def("settled",
+           [](Operands& terms, uintptr_t id) {
+             return reinterpret_cast<uintptr_t>(terms.settled(as_condition(id)));
+           })
       .def("compare_columns",
            [](Operands& terms, uintptr_t left, int32_t how, uintptr_t right) {
-             return term(terms, gpuemit_condition_compare_columns, as_buffer(left),
-                         static_cast<gpuemit_comparison>(how), as_buffer(right));
+             return long_term(terms, gpuemit_condition_compare_columns, as_buffer(left),
+                              static_cast<gpuemit_comparison>(how), as_buffer(right));
            })
       .def("nonzero",
            [](Operands& terms, uintptr_t id) {

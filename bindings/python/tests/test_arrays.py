@@ -2,7 +2,10 @@
 
 import collections
 import concurrent.futures
+import datetime
 import gc
+import subprocess
+import sys
 import threading
 import tracemalloc
 import weakref
@@ -169,9 +172,22 @@ class Functions:
         self.same(gpuemit.roll(self.put([7, 8]), 1), [8, 7])
         self.same(result, [1, 2])
 
+    def test_rows_wider_than_an_item(self):
+        for shape, dtype in [((5, 3, 224, 224), "float32"), ((5, 65537), "uint8")]:
+            x, keys = random_array(self.rng, shape, dtype), np.array([2, 0, 1, 0, 2])
+            data, picks = self.put(x), self.put(keys)
+            self.same(gpuemit.compact(data, picks), x[keys != 0])
+            self.same(gpuemit.compact(data, gpuemit.column(picks) > 2), x[:0])
+            self.same(
+                gpuemit.split((picks, data), picks, 3)[0][1],
+                x[keys.argsort(stable=True)],
+            )
+            self.same(gpuemit.repeat(data, picks), x.repeat(keys, 0))
+            self.same(gpuemit.take(data, self.put([[-1], [2]])), x[[[-1], [2]]])
+            self.assertRaises(IndexError, gpuemit.take, data, self.put([5]))
+
     def test_bad_input_is_refused(self):
         x, reals, short = self.put(np.arange(4)), self.put(np.ones(4)), self.put([1, 0])
-        wide = self.put(np.zeros((2, 65537), "uint8"))
         for error, words, call, *arguments in [
             (
                 ValueError,
@@ -188,7 +204,6 @@ class Functions:
                 short,
             ),
             (ValueError, "compact: data: has 0 arrays", gpuemit.compact, (), x),
-            (ValueError, "rows of 65537 bytes", gpuemit.compact, wide, short),
             (TypeError, "compact: data: must be an array", gpuemit.compact, "text", x),
             (TypeError, "compact: .* no mask", gpuemit.compact, x, None),
             (TypeError, "keep: can read only", gpuemit.indices, self.put([1j])),
@@ -310,6 +325,60 @@ class Particular:
         for data in (np.array([None]), np.ma.array([1], mask=[True])):
             self.assertRaises(TypeError, gpuemit.compact, data, [True])
 
+    def test_a_subclass_that_carries_meaning_is_refused(self):
+        class Quantity(np.ndarray):
+            def __array_finalize__(self, source):
+                self.unit = getattr(source, "unit", "m")
+
+        class Plain(np.ndarray):
+            pass
+
+        x = np.arange(2.0)
+        with self.assertRaisesRegex(TypeError, "Quantity may mean more"):
+            gpuemit.where([True, False], x.view(Quantity), x.view(Quantity))
+        self.assertRaises(TypeError, gpuemit.compact, x.view(Quantity), x)
+        for kind in (Plain, np.memmap, np.recarray):
+            self.same(gpuemit.compact(x.view(kind), x), [1.0])
+
+    def test_strings_of_any_length_and_of_none(self):
+        texts = np.array(["a", "b" * 50, None], np.dtypes.StringDType(na_object=None))
+        for x in (texts, np.stack([texts, texts[::-1]], 1), np.ndarray(3, "U0")):
+            for found, expected in [
+                (gpuemit.compact(x, [0, 1, 1]), x[1:]),
+                (gpuemit.repeat(x, 2), x[[0, 0, 1, 1, 2, 2]]),
+                (gpuemit.roll(x, 1), x[[2, 0, 1]]),
+            ]:
+                self.assertEqual(
+                    (found.dtype, found.tolist()), (x.dtype, expected.tolist())
+                )
+        self.assertEqual(
+            gpuemit.compact(texts, [1, 0, 0], size=2)[0].tolist(), ["a", ""]
+        )
+        self.assertEqual(
+            gpuemit.where([1, 0, 0], texts, texts[::-1]).tolist(), ["a", "b" * 50, "a"]
+        )
+
+    def test_dates_and_text_compare_as_in_numpy(self):
+        days = gpuemit.column(np.array(["2020-01-01", "NaT", "2020-01-03"], "M8[ns]"))
+        second = datetime.date(2020, 1, 2)
+        self.same(gpuemit.indices(days > second), [2])
+        self.same(gpuemit.indices(~(days > second)), [0, 1])
+        self.same(gpuemit.indices(days.isin([datetime.date(2020, 1, 1)])), [0])
+        self.same(gpuemit.indices(gpuemit.column(np.array(["a", "b"])) == "b"), [1])
+        self.assertRaisesRegex(TypeError, "cannot compare", gpuemit.indices, days > 0)
+
+    def test_a_program_may_end_while_a_daemon_thread_is_in_a_call(self):
+        program = """if True:
+            import threading, time, gpuemit, numpy
+            def work(x):
+                while True:
+                    gpuemit.compact(x, gpuemit.column(x) > 0)
+            for length in (10, 10, 1_000_000):
+                threading.Thread(target=work, args=[numpy.ones(length)], daemon=True).start()
+            time.sleep(0.1)"""
+        for _ in range(3):
+            subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
     def test_any_producer_of_dlpack(self):
         x = np.arange(12).reshape(3, 4)
         self.same(gpuemit.take(BareDLPack(x), BareDLPack(np.array([2, 0]))), x[[2, 0]])
@@ -357,6 +426,20 @@ class Tensors:
         self.assertRaisesRegex(ValueError, "detach", gpuemit.roll, x, 1)
         with self.xp.no_grad():
             self.same(gpuemit.roll(x, 1), [2.0, 1.0])
+
+    def test_tangents_are_not_dropped_in_silence(self):
+        forward, x = self.xp.autograd.forward_ad, self.put([1.0, 2.0])
+        with forward.dual_level():
+            self.assertRaisesRegex(
+                ValueError, "tangent", gpuemit.roll, forward.make_dual(x, x), 1
+            )
+            self.same(gpuemit.roll(x, 1), [2.0, 1.0])
+
+    def test_autograd_sees_a_kernels_writes(self):
+        x, weight = self.put([1.0, 2.0]), self.put([3.0, 4.0]).requires_grad_()
+        loss = (x * weight).sum()
+        gpuemit.Kernel("x[i] = 0;", writes=["x"])(x, x=x)
+        self.assertRaisesRegex(RuntimeError, "modified by an inplace", loss.backward)
 
     def test_lazy_conjugates_and_negations(self):
         x = self.put([1 + 2j, 3 + 4j]).conj()

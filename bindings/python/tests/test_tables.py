@@ -1,9 +1,8 @@
 """The functions on Arrow tables, against pyarrow. On a GPU each is a gpuemit.Table."""
 
-import datetime
+import ctypes
 import decimal
 import gc
-import importlib
 import itertools
 import pathlib
 import subprocess
@@ -17,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from gpuemit import column
-from test_support import DEVICE, main, needs, random_mask
+from test_support import DEVICE, main, random_mask
 
 ROWS = (0, 1, 70, 700)
 
@@ -171,6 +170,27 @@ class Tables(TableCase):
         self.same(gpuemit.take(data, column("count")), table.take([2, 0, 1]))
         self.same(gpuemit.split(data, "kind", 2)[0], table.take([0, 2, 1]))
 
+    def test_many_short_string_columns(self):
+        for rows in ROWS:
+            columns = []
+            for kind in [pa.string(), pa.large_binary()] * 9:
+                skipped, most = self.rng.integers(9), self.rng.choice([1, 3, 40])
+                texts = [
+                    "".join(self.rng.choice(list("abc"), k))
+                    for k in self.rng.integers(most, size=rows + skipped)
+                ]
+                columns.append(
+                    pa.array(texts, kind, mask=random_mask(self.rng, len(texts)))[
+                        skipped:
+                    ]
+                )
+            table = pa.table({str(k): each for k, each in enumerate(columns)})
+            data = self.put(table)
+            for _ in range(4):
+                mask = random_mask(self.rng, len(table))
+                data, table = gpuemit.compact(data, mask), table.filter(mask)
+                self.same(data, table)
+
     def test_views(self):
         words = ["short", None, "a string that is too long to be inline"]
         table = pa.table({"s": pa.array(words, pa.string_view())})
@@ -198,34 +218,14 @@ class Tables(TableCase):
         self.same(result, pa.table({"s": ["7", "999"]}))
 
     def test_bad_input_is_refused(self):
-        table = pa.table(
-            {
-                "x": [0, None],
-                "day": [datetime.date(2000, 1, 1)] * 2,
-                "kind": pa.array(["a", "b"]).dictionary_encode(),
-            }
-        )
+        table = pa.table({"x": [0, None], "y2": [1, 2]})
         data = self.put(table)
         for error, words, call, *arguments in [
             (KeyError, 'no column named "y"', gpuemit.compact, data, column("y") > 0),
-            (
-                TypeError,
-                "keep: can read only",
-                gpuemit.compact,
-                data,
-                column("day") > 0,
-            ),
-            (
-                TypeError,
-                "keep: can read only",
-                gpuemit.compact,
-                data,
-                column("kind") == 0,
-            ),
             (ValueError, r"keep: .*\(3,\).* 2 rows", gpuemit.compact, data, [1, 0, 1]),
             (TypeError, "single column", gpuemit.compact, data, table),
             (IndexError, "take: indices", gpuemit.take, data, [-1]),
-            (ValueError, "keys: must have no nulls", gpuemit.split, data, "x", 2),
+            (ValueError, 'keys: column "x" has nulls', gpuemit.split, data, "x", 2),
             (ValueError, "split: keys: .*out of range", gpuemit.split, data, [0, 2], 2),
             (ValueError, "counts: has the shape", gpuemit.repeat, data, [1]),
             (ValueError, "Table: device", gpuemit.Table, table, "gpu"),
@@ -282,16 +282,6 @@ class Kinds(TableCase):
         )
         self.assertEqual(pa.record_batch(kept), pa.record_batch({"x": [2]}))
 
-    @needs("polars")
-    def test_polars(self):
-        pl = importlib.import_module("polars")
-        frame = pl.DataFrame({"x": [3, None, 1], "s": ["a" * 20, "b", None]})
-        frame = pl.concat([frame, frame], rechunk=False)
-        for mask in (frame["x"] < 3, frame["x"] > 3):
-            self.assertTrue(gpuemit.compact(frame, mask).equals(frame.filter(mask)))
-        taken = gpuemit.take(frame["s"], [3, 1])
-        self.assertTrue(taken.equals(frame["s"].gather([3, 1]), check_names=True))
-
     def test_isin_takes_long_integers_with_nulls(self):
         ids = column(np.array([2**60, 2**60 + 1]))
         for values in (
@@ -300,43 +290,81 @@ class Kinds(TableCase):
         ):
             self.assertEqual(gpuemit.indices(ids.isin(values)).tolist(), [1])
 
-    @needs("pandas")
-    def test_pandas(self):
-        pd = importlib.import_module("pandas")
-        frame = pd.DataFrame({"x": [3, 2, 1], "s": ["a", "b", "c"]}, index=[7, 9, 8])
-        mask = frame["x"] < 3
-        expected = frame[mask].reset_index(drop=True)
-        pd.testing.assert_frame_equal(gpuemit.compact(frame, mask), expected)
-        pd.testing.assert_series_equal(gpuemit.compact(frame["x"], mask), expected["x"])
+    def test_chunks_whose_dictionaries_differ(self):
+        for first, second in [
+            (["a", "b"], ["c", "a"]),
+            (["a", None], ["b", "a"]),
+            ([[1], [2]], [[3], []]),
+            (range(100), range(100, 200)),
+        ]:
+            codes = pa.array([1, 0, None, 1], pa.int8())
+            chunks = [
+                pa.DictionaryArray.from_arrays(codes, pa.array(each))
+                for each in (first, second)
+            ]
+            table = pa.table({"x": pa.chunked_array(chunks), "key": [2, 0, 1, 0] * 2})
+            rows, picks = table.to_pylist(), [7, 0, 1, 5, 2, 4]
+            with self.subTest(first):
+                found = gpuemit.take(table, picks)
+                found.validate(full=True)
+                self.assertEqual(found.schema, table.schema)
+                self.assertEqual(found.to_pylist(), [rows[k] for k in picks])
+                found = gpuemit.split(table, "key", 3)[0].to_pylist()
+                self.assertEqual(found, sorted(rows, key=lambda row: row["key"]))
 
-    @needs("pandas")
-    def test_pandas_keeps_its_types_and_labels(self):
-        pd = importlib.import_module("pandas")
-        long = [2**60 + 1, None, 3]
-        columns = [
-            *(
-                pd.Series(long, dtype=each)
-                for each in ("Int64", "int64[pyarrow]", object)
-            ),
-            *(
-                pd.Series(["a", None, "c"], dtype=each)
-                for each in ("string", "category", object)
-            ),
-            pd.Series([True, None, False], dtype="boolean"),
-            pd.Series([0.5, np.nan, 2], dtype="float32"),
-            pd.Series(pd.date_range("2020", periods=3, tz="UTC")),
-            pd.Series(pd.period_range("2020", periods=3, freq="M")),
-        ]
-        mask = np.array([True, True, False])
-        for series in columns:
-            with self.subTest(dtype=series.dtype):
-                pd.testing.assert_series_equal(
-                    gpuemit.compact(series, mask), series[:2], check_exact=True
-                )
-        frame = pd.concat(columns, axis="columns")
-        pd.testing.assert_frame_equal(
-            gpuemit.compact(frame, mask), frame[:2], check_exact=True
+    def test_keys_whose_dictionaries_differ(self):
+        chunks = [pa.array(list(each)).dictionary_encode() for each in ("ab", "cba")]
+        grouped, offsets = gpuemit.split(
+            pa.table({"k": pa.chunked_array(chunks)}), "k", 3
         )
+        self.assertEqual(grouped["k"].to_pylist(), list("aabbc"))
+        self.assertEqual(offsets.tolist(), [0, 2, 4, 5])
+        self.assertEqual(grouped["k"].chunk(0).dictionary.to_pylist(), list("abc"))
+
+    def test_chunks_too_large_to_join(self):
+        # Lists of nulls pass the limit of 32-bit offsets as strings do, but take no memory.
+        ends = [0, 2**30, 2**30 + 1]
+        chunk = pa.ListArray.from_arrays(pa.array(ends, pa.int32()), pa.nulls(ends[-1]))
+        table = pa.table({"x": pa.chunked_array([chunk] * 3), "row": range(6)})
+        for found, rows in [
+            (gpuemit.take(table, [4, 1, 2, 0, 0, 5]), [4, 1, 2, 0, 0, 5]),
+            (gpuemit.split(table, [1, 0] * 3, 2)[0], [1, 3, 5, 0, 2, 4]),
+        ]:
+            self.assertEqual(found["row"].to_pylist(), rows)
+            lengths = pc.list_value_length(found["x"]).to_pylist()
+            self.assertEqual(lengths, [1 if row % 2 else 2**30 for row in rows])
+        # Pages of zeros that nothing touches take none either.
+        buffers = [
+            None,
+            chunk.offsets.buffers()[1],
+            pa.py_buffer(np.zeros(ends[-1], np.uint8)),
+        ]
+        texts = pa.chunked_array([pa.Array.from_buffers(pa.string(), 2, buffers)] * 3)
+        self.assertEqual(gpuemit.take(texts, [5, 1]).to_pylist(), ["\0", "\0"])
+        self.assertRaisesRegex(OverflowError, "32-bit", gpuemit.take, chunk, [0, 0])
+
+    def test_types_that_pyarrow_has_no_class_for(self):
+        # A table of pyarrow's can hold intervals of months, but only the C interface can name them.
+        class Months:
+            def __arrow_c_array__(self, requested_schema=None):
+                schema, array = pa.record_batch(
+                    {"x": pa.array([5, 6], pa.int32())}
+                ).__arrow_c_array__()
+                read = ctypes.pythonapi.PyCapsule_GetPointer
+                read.restype, read.argtypes = (
+                    ctypes.c_void_p,
+                    [ctypes.py_object, ctypes.c_char_p],
+                )
+                pointers = ctypes.POINTER(ctypes.POINTER(ctypes.c_char_p))
+                children = pointers.from_address(read(schema, b"arrow_schema") + 40)
+                children[0][0] = b"tiM"
+                return schema, array
+
+        table = pa.table(Months())
+        twice = pa.concat_tables([table, table])
+        self.assertEqual(gpuemit.take(twice, [2, 1]), table)
+        empty = pa.Table.from_batches([], table.schema)
+        self.assertEqual(gpuemit.compact(empty, []), empty)
 
     def test_the_example(self):
         example = (

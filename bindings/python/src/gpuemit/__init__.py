@@ -1,4 +1,4 @@
-"""Keeps, groups, repeats and moves the rows of arrays and Arrow tables, on a GPU or the CPU."""
+"""Keeps, groups, repeats and moves the rows of arrays and tables, on a GPU or the CPU."""
 
 import operator
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._libraries import library_of
+from ._libraries import adopted, library_of
 from ._types import BY_NAME, Number
 
 _NUMPY = np.empty(0)
@@ -96,10 +96,13 @@ class Kernel:
         """
         arrays, scalars = [], []
         for name, value in arguments.items():
+            value = adopted(value)
             library = library_of(type(value))
             if name in self._results:
                 raise TypeError(f"gpuemit.Kernel: {name}: is also a result's name")
-            if name in self._writes and not (library and library.is_writable(value)):
+            if name in self._writes and not (
+                library and library.prepare_to_write(value)
+            ):
                 raise ValueError(
                     f"gpuemit.Kernel: {name}: must be a contiguous array that can change"
                 )
@@ -110,7 +113,7 @@ class Kernel:
         if missing := self._writes - arguments.keys():
             raise TypeError(f"gpuemit.Kernel: {min(missing)}: is missing")
 
-        if library_of(type(items)):
+        if library_of(type(items := adopted(items))):
             like, items = items, items.shape[0]
         else:
             like, items = arrays[0][1] if arrays else _NUMPY, operator.index(items)

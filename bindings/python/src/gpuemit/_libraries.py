@@ -18,16 +18,35 @@ Shape = tuple[int, ...]
 # Contiguous items: their owner, address, shape, size in bytes, type and device.
 Description = tuple[Any, int, Shape, int, int, int]
 
-_CAPTURE = "gpuemit: a call cannot be captured in a CUDA graph"
+# A stream, its owner, whether the library's later work follows it, and whether it is being captured.
+Stream = tuple[int, object, bool, bool]
+
+_ON_CUDA = (2, 13)  # DLPack's device types.
+_LEGACY_STREAM = 1
 
 
-def _open(array: Any) -> tuple[object, int, Shape, int, int, int, bool]:
-    """With no stream named, the producer orders its work before CUDA's default stream."""
+def _open(array: Any, **stream: int) -> tuple[object, int, Shape, int, int, int, Shape]:
     try:
-        capsule = array.__dlpack__(max_version=(1, 0))
+        capsule = array.__dlpack__(max_version=(1, 0), **stream)
     except TypeError:  # It predates DLPack 1.0.
-        capsule = array.__dlpack__()
+        capsule = array.__dlpack__(**stream)
     return _native.open_capsule(capsule)
+
+
+def _open_for_work(array: Any) -> tuple[object, int, Shape, int, int, int, Shape]:
+    """Has a producer on a GPU order its work before the stream that the call will use."""
+    if hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _ON_CUDA:
+        return _open(array, stream=_LEGACY_STREAM)
+    return _open(array)
+
+
+def _cuda_arrays() -> Any:
+    return importlib.import_module("._cuda_arrays", __package__)
+
+
+@functools.lru_cache(maxsize=64)
+def kind_of(dtype: np.dtype[Any]) -> int:
+    return BY_NAME.get(dtype.name, OTHER) if dtype.isbuiltin != 2 else OTHER
 
 
 class _Unfinished(NamedTuple):
@@ -48,18 +67,23 @@ class Library:
         return getattr(like, "__array_namespace__", lambda: np)()
 
     def describe(self, array: Any) -> Description:
-        owner, address, shape, code, bits, device, is_contiguous = _open(array)
-        if not is_contiguous:
+        owner, address, shape, code, bits, device, strides = _open_for_work(array)
+        if strides and device != HOST:
+            strides = tuple(stride * bits // 8 for stride in strides)
+            owner, address = _cuda_arrays().gathered(
+                address, shape, strides, bits // 8, device
+            )
+        elif strides:
             xp = self.namespace(array)
             flat = xp.reshape(np.from_dlpack(array) if xp is np else array, (-1,))
-            owner, address, *_, is_contiguous = _open(xp.asarray(flat, copy=True))
-        if not is_contiguous:
-            raise ValueError(f"gpuemit: cannot make a {type(array)} contiguous")
+            owner, address, *_, strides = _open(xp.asarray(flat, copy=True))
+            if strides:
+                raise ValueError(f"gpuemit: cannot make a {type(array)} contiguous")
         kind = BY_DLPACK.get((code, bits), OTHER)
         return owner, address, shape, bits // 8, kind, device
 
     def empty(self, like: Any, shape: Shape, kind: int) -> Description:
-        *_, code, bits, device, _ = _open(like)
+        *_, code, bits, device, _ = _open_for_work(like)
         if kind == INDEX:
             xp = self.namespace(like)
             dtype = xp.__array_namespace_info__().default_dtypes()["indexing"]
@@ -78,12 +102,11 @@ class Library:
         xp = self.namespace(like)
         return shared if xp is np and device != HOST else xp.from_dlpack(shared)
 
-    def stream(self, device: int) -> tuple[int, object, bool]:
-        """A stream, its owner, and whether the library's later work follows it."""
-        return 0, None, False
+    def stream(self, device: int) -> Stream:
+        return 0, None, False, False
 
-    def is_writable(self, array: Any) -> bool:
-        """Whether describe() gives the array's own memory, and that may be written."""
+    def prepare_to_write(self, array: Any) -> bool:
+        """Returns whether describe() gives the array's own memory, and that may be written."""
         return False
 
     def broadcast(self, value: Any, like: Any, shape: Shape, dtype: Any) -> Any:
@@ -91,15 +114,27 @@ class Library:
         return xp.broadcast_to(xp.asarray(value, dtype, device=like.device), shape)
 
 
+class _Numbered(NamedTuple):
+    """A result of NumPy's strings of any length, as their numbers from 1. 0 is padding."""
+
+    strings: Any
+    numbers: Any
+
+
 class _NumPy(Library):
     def describe(self, array: Any) -> Description:
         dtype = array.dtype
         if dtype.hasobject:
-            raise TypeError(f"gpuemit: cannot move items of the type {dtype}")
+            if dtype.kind != "T":
+                raise TypeError(f"gpuemit: cannot move items of the type {dtype}")
+            numbers = np.arange(1, array.size + 1).reshape(array.shape)
+            return *self.describe(numbers)[:4], OTHER, HOST
+        if not dtype.itemsize:
+            return array, 0, array.shape, 0, OTHER, HOST
         if not (dtype.isnative and array.flags.c_contiguous and array.flags.aligned):
             array = np.array(array, self._native_order(dtype), order="C")
         # Dates, strings and records have no DLPack type.
-        kind = self._kind(array.dtype)
+        kind = kind_of(array.dtype)
         plain = array if kind else np.asarray(array).reshape(-1).view(np.uint8)
         return array, _open(plain)[1], array.shape, dtype.itemsize, kind, HOST
 
@@ -107,20 +142,37 @@ class _NumPy(Library):
     def _native_order(dtype: np.dtype[Any]) -> np.dtype[Any]:
         return dtype if dtype.isnative else dtype.newbyteorder("=")
 
-    @staticmethod
-    @functools.lru_cache(maxsize=64)
-    def _kind(dtype: np.dtype[Any]) -> int:
-        return BY_NAME.get(dtype.name, OTHER) if dtype.isbuiltin != 2 else OTHER
-
     def empty(self, like: Any, shape: Shape, kind: int) -> Description:
+        if not kind and like.dtype.kind == "T":
+            numbers, address, *_ = self.describe(np.empty(shape, np.int64))
+            return _Numbered(like, numbers), address, shape, 8, OTHER, HOST
         dtype = NAMES[kind] if kind else self._native_order(like.dtype)
-        return self.describe(np.empty(shape, dtype))
+        return _NumPy.describe(self, np.ndarray(shape, dtype))
 
     def finish(self, made: Any, rows: int) -> Any:
-        return made if rows < 0 else made[:rows]
+        if type(made) is not _Numbered:
+            return made if rows < 0 else made[:rows]
+        numbers = self.finish(made.numbers, rows)
+        result = np.zeros(numbers.shape, made.strings.dtype)
+        result[numbers > 0] = made.strings.reshape(-1)[numbers[numbers > 0] - 1]
+        return result
 
-    def is_writable(self, array: Any) -> bool:
+    def prepare_to_write(self, array: Any) -> bool:
         return bool(array.flags.carray and array.dtype.isnative)
+
+
+def _may_carry_meaning(kind: type) -> bool:
+    """Whether a subclass of ndarray may keep something beside its items, such as a unit."""
+    hooks = {
+        "__array_finalize__",
+        "__array_ufunc__",
+        "__array_function__",
+        "__array_wrap__",
+    }
+    return any(
+        hooks & vars(base).keys() and base.__module__.split(".")[0] != "numpy"
+        for base in kind.__mro__
+    )
 
 
 class _Torch(Library):
@@ -128,6 +180,7 @@ class _Torch(Library):
 
     def __init__(self) -> None:
         self.torch: Any = importlib.import_module("torch")
+        self.forward: Any = importlib.import_module("torch.autograd.forward_ad")
         self.dtypes = {kind: getattr(self.torch, name) for kind, name in NAMES.items()}
         self.kinds = {self.dtypes[kind]: kind for kind in DLPACK}
 
@@ -137,6 +190,11 @@ class _Torch(Library):
     def describe(self, array: Any) -> Description:
         if array.requires_grad and self.torch.is_grad_enabled():
             raise ValueError("gpuemit: has no gradients, so pass tensor.detach()")
+        if (
+            self.forward._current_level >= 0
+            and self.forward.unpack_dual(array).tangent is not None
+        ):
+            raise ValueError("gpuemit: has no tangents, so pass the tensor's primal")
         if not (array.is_cuda or array.is_cpu):
             raise ValueError(f"gpuemit: cannot use a tensor on {array.device}")
         kind = self.kinds.get(array.dtype, OTHER)
@@ -166,14 +224,19 @@ class _Torch(Library):
             return made.resize_(rows)
         return made.resize_(rows, *made.shape[1:])
 
-    def stream(self, device: int) -> tuple[int, object, bool]:
+    def stream(self, device: int) -> Stream:
         # torch.cuda.current_stream() takes a third as long as a short call.
         handle = self.torch._C._cuda_getCurrentRawStream(device)
-        if handle and self.torch.cuda.is_current_stream_capturing():
-            raise RuntimeError(_CAPTURE)
-        return handle, None, True
+        return (
+            handle,
+            None,
+            True,
+            bool(handle and self.torch.cuda.is_current_stream_capturing()),
+        )
 
-    def is_writable(self, array: Any) -> bool:
+    def prepare_to_write(self, array: Any) -> bool:
+        # So autograd finds out, if it has saved the tensor for a gradient.
+        self.torch.autograd.graph.increment_version(array)
         return bool(array.is_contiguous() and not array.is_neg())
 
     def broadcast(self, value: Any, like: Any, shape: Shape, dtype: Any) -> Any:
@@ -210,13 +273,11 @@ class _CuPy(Library):
     def finish(self, made: Any, rows: int) -> Any:
         return made if rows < 0 else made[:rows]
 
-    def stream(self, device: int) -> tuple[int, object, bool]:
+    def stream(self, device: int) -> Stream:
         stream = self.cupy.cuda.get_current_stream(device)
-        if stream.ptr and stream.is_capturing():
-            raise RuntimeError(_CAPTURE)
-        return stream.ptr, stream, True
+        return stream.ptr, stream, True, bool(stream.ptr and stream.is_capturing())
 
-    def is_writable(self, array: Any) -> bool:
+    def prepare_to_write(self, array: Any) -> bool:
         return bool(array.flags.c_contiguous)
 
     def broadcast(self, value: Any, like: Any, shape: Shape, dtype: Any) -> Any:
@@ -250,9 +311,23 @@ def _library_of(kind: type) -> Library | None:
     # A masked array would lose its mask.
     if _is_arrow(kind) or names & {"numpy.MaskedArray", "numpy.generic"}:
         return None
+    if "numpy.ndarray" in names and _may_carry_meaning(kind):
+        raise TypeError(
+            f"gpuemit: a {kind.__name__} may mean more than its items, which a result would lose;"
+            " if they are all that matters, pass numpy.asarray() of it"
+        )
+    if names & {"numba.DeviceNDArrayBase", "gpuemit.CudaArray"}:
+        return _instance(_cuda_arrays().CudaArrays)
     for name in names & _KNOWN.keys():
         return _instance(_KNOWN[name])
     return _instance(Library) if hasattr(kind, "__dlpack__") else None
+
+
+def adopted(value: Any) -> Any:
+    """Wraps what has only `__cuda_array_interface__`, which its class need not show."""
+    if library_of(type(value)) or not hasattr(value, "__cuda_array_interface__"):
+        return value
+    return _cuda_arrays().CudaArray(value, value.__cuda_array_interface__)
 
 
 is_arrow: Callable[[type], bool] = functools.cache(_is_arrow)

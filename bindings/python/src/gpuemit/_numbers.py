@@ -1,6 +1,7 @@
 """Tests against numbers. gpuemit compares exactly, and NumPy first converts both sides."""
 
 import collections
+import decimal
 import functools
 import math
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._libraries import is_arrow
 from ._native import Terms
 from ._types import Number
 
@@ -63,22 +63,33 @@ def compare(terms: Terms, column: int, name: str, how: int, number: Number) -> i
     return equal if how == EQ else terms.negate(equal)
 
 
-def arrays_of(values: Any) -> list[NDArray[Any]]:
-    """Holds numbers exactly. NumPy alone rounds [1, 2**63 + 1], or integers with a null."""
-    values = values if hasattr(values, "__array__") else list(values)
+def plain(value: Any) -> Any:
+    """A Decimal as the integer that it equals, or else as the nearest float."""
+    if not isinstance(value, decimal.Decimal):
+        return value
+    return (
+        int(value)
+        if value.is_finite() and value == value.to_integral()
+        else float(value)
+    )
+
+
+def arrays_of(values: list[Any] | NDArray[Any]) -> list[NDArray[Any]]:
+    """Holds numbers exactly. NumPy alone rounds [1, 2**63 + 1]."""
     whole = np.array(values).reshape(-1)
-    may_be_mixed = isinstance(values, list) or is_arrow(type(values))
-    if not (may_be_mixed and whole.dtype.kind == "f" and (abs(whole) >= 2**53).any()):
+    if whole.dtype.kind not in "biuf":
+        raise TypeError(f"gpuemit.Column.isin: values: are of {whole.dtype}")
+    may_be_mixed = isinstance(values, list) and whole.dtype.kind == "f"
+    if not (may_be_mixed and (abs(whole) >= 2**53).any()):
         return [whole]
     by_type = collections.defaultdict(list)
-    for value in values.to_pylist() if hasattr(values, "to_pylist") else values:
+    for value in values:
         by_type[np.array(value).dtype].append(value)
-    by_type.pop(np.dtype(object), None)  # The nulls.
     return [np.array(each, dtype).reshape(-1) for dtype, each in by_type.items()]
 
 
-def among(terms: Terms, column: int, name: str, arrays: list[NDArray[Any]]) -> int:
-    """A value that the column's type cannot hold equals none of its items."""
+def held_by(name: str, arrays: list[NDArray[Any]]) -> NDArray[Any]:
+    """The values that a type can hold, as its scalars. The others equal none of its items."""
 
     def holdable(values: NDArray[Any]) -> NDArray[Any]:
         converted = values.astype("float32" if name == "bfloat16" else name)
@@ -88,7 +99,14 @@ def among(terms: Terms, column: int, name: str, arrays: list[NDArray[Any]]) -> i
 
     with np.errstate(all="ignore"):
         held = np.concatenate([holdable(values) for values in arrays])
+    if name != "bfloat16":
+        return held
+    bits = held.view(np.uint32)
+    return np.asarray(bits[bits & 0xFFFF == 0] >> 16, np.uint16)
+
+
+def as_bytes(value: Any, name: str) -> bytes:
+    """One item of the type that has this name."""
     if name == "bfloat16":
-        bits = held.view(np.uint32)
-        held = (bits[bits & 0xFFFF == 0] >> 16).astype(np.uint16)
-    return terms.among(column, held.tobytes(), len(held))
+        return np.float32(_to_bfloat16(value)).tobytes()[2:]
+    return np.array(value, name).tobytes()

@@ -1,8 +1,11 @@
 """Arrow tables and columns, in and out through Arrow's PyCapsule interface."""
 
+import copyreg
 import importlib
 import re
 from typing import Any
+
+import numpy as np
 
 from . import _native
 from ._libraries import ancestry, is_arrow
@@ -56,7 +59,7 @@ class Table:
         return joined(self._chunks, "Table").capsules(True)
 
 
-def _table_of(chunks: list[Batch]) -> Table:
+def table_of(chunks: list[Batch]) -> Table:
     table = Table.__new__(Table)
     table._chunks = chunks
     return table
@@ -70,7 +73,7 @@ class _Schema:
         return self.capsule
 
 
-def _pyarrow() -> Any:
+def pyarrow() -> Any:
     return importlib.import_module("pyarrow")
 
 
@@ -80,7 +83,12 @@ def chunks_of(data: Any, function: str) -> list[Batch]:
         return data._chunks
     if not is_arrow(type(data)):
         raise TypeError(f"gpuemit.{function}: data: {type(data)} is no Arrow table")
-    is_column = not _COLUMNS.isdisjoint(ancestry(type(data)))
+    names = ancestry(type(data))
+    is_column = not _COLUMNS.isdisjoint(names)
+    is_polars = names & {"polars.DataFrame", "polars.Series"}
+    dtypes = ([data.dtype] if is_column else data.dtypes) if is_polars else []
+    if any(each.is_object() for each in dtypes):  # Polars would give their addresses.
+        raise TypeError(f"gpuemit.{function}: Arrow cannot hold a column of objects")
     for method in ("__arrow_c_device_array__", "__arrow_c_array__"):
         if hasattr(type(data), method):
             schema, array = getattr(data, method)()
@@ -89,27 +97,73 @@ def chunks_of(data: Any, function: str) -> list[Batch]:
     if isinstance(read, list):
         return read
 
-    pa = _pyarrow()
+    pa = pyarrow()
     field = pa.field(_Schema(read))
     is_table = pa.types.is_struct(field.type) and not is_column
     schema = pa.schema(field.type if is_table else [field], field.metadata)
-    columns = [pa.nulls(0, each.type) for each in schema]
-    return chunks_of(pa.RecordBatch.from_arrays(columns, schema=schema), function)
+    # Some types have no class of arrays in pyarrow, so no column is made by itself.
+    empty = pa.RecordBatch.from_struct_array(pa.nulls(0, pa.struct(schema)))
+    return chunks_of(empty.replace_schema_metadata(schema.metadata), function)
 
 
-def _as_pyarrow(chunks: list[Batch]) -> Any:
-    return _pyarrow().RecordBatchReader.from_stream(_table_of(chunks)).read_all()
+def as_pyarrow(chunks: list[Batch]) -> Any:
+    return pyarrow().RecordBatchReader.from_stream(table_of(chunks)).read_all()
 
 
-def joined(chunks: list[Batch], function: str) -> Batch:
+class DictionariesDiffer(ValueError):
+    """No one dictionary can serve all of a column's chunks."""
+
+
+def _with_one_dictionary(column: Any) -> Any:
+    """Lays the dictionaries end to end, for those that pyarrow cannot unify."""
+    pa = pyarrow()
+    values = pa.concat_arrays([chunk.dictionary for chunk in column.chunks])
+    compute, codes, first = importlib.import_module("pyarrow.compute"), [], 0
+    for chunk in column.chunks:
+        shifted = compute.add(chunk.indices.cast(pa.int64()), first)
+        codes.append(shifted.cast(column.type.index_type))
+        first += len(chunk.dictionary)
+    return pa.DictionaryArray.from_arrays(
+        pa.concat_arrays(codes), values, ordered=column.type.ordered
+    )
+
+
+def _combined(table: Any, may_repeat_values: bool) -> Any:
+    pa = pyarrow()
+    for place, field in enumerate(table.schema if may_repeat_values else ()):
+        if pa.types.is_dictionary(field.type):
+            try:
+                column = table.column(place).combine_chunks()
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+                column = _with_one_dictionary(table.column(place))
+            table = table.set_column(place, field, column)
+    return table.combine_chunks()
+
+
+def joined(
+    chunks: list[Batch], function: str, may_repeat_values: bool = False
+) -> Batch:
     """Joining chunks, which are always on the host, takes pyarrow and a copy."""
     filled = [chunk for chunk in chunks if chunk.rows > 0] or chunks[:1]
     if len(filled) > 1:
-        filled = chunks_of(_as_pyarrow(filled).combine_chunks(), function)
+        pa = pyarrow()
+        try:
+            filled = chunks_of(
+                _combined(as_pyarrow(filled), may_repeat_values), function
+            )
+        except (
+            pa.ArrowInvalid,
+            pa.ArrowNotImplementedError,
+            pa.ArrowCapacityError,
+        ) as error:
+            if "overflow" not in str(error).lower() and "too long" not in str(error):
+                raise DictionariesDiffer(
+                    f"gpuemit.{function}: cannot join the chunks: {error}"
+                ) from None
     if len(filled) > 1:
         raise OverflowError(
-            f"gpuemit.{function}: data: its chunks are too large to join with 32-bit"
-            " offsets; cast its columns to large_string, large_binary or large_list"
+            f"gpuemit.{function}: the chunks are too large to join with 32-bit"
+            " offsets; cast the columns to large_string, large_binary or large_list"
         )
     return filled[0]
 
@@ -118,40 +172,57 @@ def batch_of(data: Any, function: str) -> Batch:
     return joined(chunks_of(data, function), function)
 
 
-def _as_pandas(column: Any, dtype: Any) -> Any:
-    """Arrow's own conversion would round nullable integers to floats."""
-    pd = importlib.import_module("pandas")
-    if hasattr(dtype, "__from_arrow__"):
-        return pd.Series(dtype.__from_arrow__(column))
-    if dtype == "object":
-        return pd.Series(column.to_pylist(), dtype=object)
-    return column.to_pandas()
+def _from_stream(stream: bytes, device: int) -> Batch:
+    return batch_of(pyarrow().ipc.open_stream(stream), "Table").copy_to(device)
 
 
-def _as_pandas_frame(table: Any, data: Any) -> Any:
-    # The index, if it was exported, lies after the columns.
-    columns = dict(enumerate(map(_as_pandas, table.columns, data.dtypes)))
-    frame = importlib.import_module("pandas").DataFrame(
-        columns, range(len(table)), copy=False
-    )
-    return frame.set_axis(data.columns, axis="columns")
+def _pickled(batch: Batch) -> tuple[Any, ...]:
+    """Arrow's stream format leaves out what a slice does not use."""
+    pa, table = pyarrow(), as_pyarrow([batch])
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return _from_stream, (sink.getvalue().to_pybytes(), batch.device)
+
+
+copyreg.pickle(Batch, _pickled)
+
+
+def as_python(scalar: Any) -> Any:
+    return scalar.as_py() if "pyarrow.Scalar" in ancestry(type(scalar)) else scalar
+
+
+def members_of(values: Any) -> Any:
+    """A copy of a set's values: a flat NumPy array, or a list in which None is a null."""
+    names = ancestry(type(values))
+    if "polars.Series" in names:
+        # Python's own objects would lose nanoseconds.
+        is_exact = getattr(values.dtype, "time_unit", None) != "ns"
+        return values.to_list() if is_exact else members_of(values.to_arrow())
+    if hasattr(values, "to_pylist"):
+        return values.to_pylist()
+    dtype = getattr(values, "dtype", None)
+    if hasattr(values, "__array__") and (
+        isinstance(dtype, np.dtype) or not hasattr(values, "isna")
+    ):
+        array = np.array(values).reshape(-1)
+        return array.tolist() if array.dtype.kind == "O" else array
+    if hasattr(values, "isna"):
+        return [
+            None if gap else each
+            for each, gap in zip(values, values.isna(), strict=True)
+        ]
+    return list(values)
 
 
 def like(data: Any, chunks: list[Batch]) -> Any:
     """The chunks as a table or a column of the same kind as `data`."""
     names = ancestry(type(data))
-    if names & {"polars.DataFrame", "polars.Series"}:
-        frame = importlib.import_module("polars").DataFrame(_table_of(chunks))
-        return frame.to_series().alias(data.name) if "polars.Series" in names else frame
     if names & {"pyarrow.RecordBatch", "pyarrow.Array"}:
-        batch = _pyarrow().record_batch(_table_of(chunks))
+        batch = pyarrow().record_batch(table_of(chunks))
         return batch.column(0) if "pyarrow.Array" in names else batch
     if names & {"pyarrow.Table", "pyarrow.RecordBatchReader"}:
-        return _as_pyarrow(chunks)
+        return as_pyarrow(chunks)
     if "pyarrow.ChunkedArray" in names:
-        return _as_pyarrow(chunks).column(0)
-    if "pandas.DataFrame" in names:
-        return _as_pandas_frame(_as_pyarrow(chunks), data)
-    if "pandas.Series" in names:
-        return _as_pandas(_as_pyarrow(chunks).column(0), data.dtype).rename(data.name)
-    return _table_of(chunks)
+        return as_pyarrow(chunks).column(0)
+    return table_of(chunks)

@@ -30,3 +30,8 @@ NAMES = {number: name for name, number in BY_NAME.items()} | {INDEX: "int64"}
 DLPACK = {number: dlpack for dlpack, number in BY_DLPACK.items()}
 
 Number = int | float | np.integer | np.floating | np.bool_
+
+
+def is_number(value: object) -> bool:
+    """NumPy's durations are among its integers."""
+    return isinstance(value, Number) and not isinstance(value, np.timedelta64)
