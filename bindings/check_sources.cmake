@@ -20,9 +20,6 @@ if(NOT calls)
   message(SEND_ERROR "Found no calls in gpuemit.h")
 endif()
 
-# These test the columns of tables, and no binding wraps them yet.
-list(FILTER calls EXCLUDE REGEX "^gpuemit_condition_(compare_decimal|among_decimals|among_strings)$")
-
 read_all(binding ${ROOT}/bindings/${LANGUAGE}/src/* ${ROOT}/bindings/${LANGUAGE}/*.i)
 if(LANGUAGE STREQUAL "csharp")
   # The raw layer's handles make these calls.
@@ -30,6 +27,7 @@ if(LANGUAGE STREQUAL "csharp")
 elseif(LANGUAGE STREQUAL "fortran")
   # Fortran has no Arrow library, so the raw layer serves.
   list(FILTER calls EXCLUDE REGEX "^gpuemit_table_")
+  list(FILTER calls EXCLUDE REGEX "^gpuemit_condition_(compare_decimal|among_decimals|among_strings)$")
 endif()
 foreach(call ${calls})
   if(NOT binding MATCHES "(Native\\.|Native(JNI)?::|c_)${call}[^a-z0-9_]")

@@ -45,13 +45,15 @@ public sealed class Table : IDisposable
     /// <summary>How many columns this has.</summary>
     public int ColumnCount => Describe().Columns;
 
+    /// <summary>Makes a view of a column for conditions, which ends with the table.</summary>
+    public Column Column(string name) => new(Context, Find(name, Part.Values) ?? throw NoValues(name), Handle);
+
     /// <summary>
-    /// Makes a read-only buffer of a column's values, which ends with the table. Those of a string
-    /// column are its bytes. A column of another type is refused, as is one with no values.
+    /// As <see cref="Column"/>, as a read-only buffer of the type that the column is stored in: a
+    /// string column's bytes, or a dictionary's codes. Conditions still test what each row means.
     /// </summary>
     public Buffer<T> Values<T>(string column) where T : unmanaged =>
-        Find<T>(column, Part.Values)
-        ?? throw new ArgumentException($"\"{column}\" has no values of its own.", nameof(column));
+        Find<T>(column, Part.Values) ?? throw NoValues(column);
 
     /// <summary>Makes a read-only buffer with a 0 for each null, if the column has such bits.</summary>
     public Buffer<Bit>? Validity(string column) => Find<Bit>(column, Part.Validity);
@@ -103,13 +105,16 @@ public sealed class Table : IDisposable
     /// <summary>Ends the table and the buffers of its columns.</summary>
     public void Dispose() => Handle.Dispose();
 
+    private static ArgumentException NoValues(string column) =>
+        new($"\"{column}\" has no values of its own.", nameof(column));
+
     private (long Rows, int Columns) Describe()
     {
         Check(Native.gpuemit_table_describe(Handle, out long rows, out int columns));
         return (rows, columns);
     }
 
-    private Buffer<T>? Find<T>(string column, Part part) where T : unmanaged
+    private Native.BufferHandle? Find(string column, Part part)
     {
         Check(Native.gpuemit_table_column(
             Handle, column, out var values, out var validity, out var offsets));
@@ -119,7 +124,12 @@ public sealed class Table : IDisposable
         {
             other.Dispose();
         }
-        if (wanted.IsInvalid)
+        return wanted.IsInvalid ? null : wanted;
+    }
+
+    private Buffer<T>? Find<T>(string column, Part part) where T : unmanaged
+    {
+        if (Find(column, part) is not Native.BufferHandle wanted)
         {
             return null;
         }

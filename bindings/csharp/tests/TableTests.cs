@@ -22,12 +22,60 @@ internal sealed unsafe class TableTests : OnDevice
         Table table = Import(Context);
         Equal(true, schema->Release is null && array->Release is null);
         Equal((4, 2), (table.RowCount, table.ColumnCount));
-        Table calm = table.Filter(table.Values<int>("wind") < 20 & table.Validity("wind")!.NonZero());
+        Table calm = table.Filter(table.Values<int>("wind") < 20);
         calm.Export((nint)schema, (nint)array);
         Equal(before, arraysReleased);
         Context.Dispose();
         Equal("12:Oslo 7:", Consume(schema, array));
         Equal(before + 1, arraysReleased);
+    }
+
+    public void ANullFailsATestAndItsNegation()
+    {
+        Table table = Import(Context);
+        Holds((table.Values<int>("wind") < 10).Indices(), 2);
+        Holds((!(table.Column("wind") < 10)).Indices(), 0, 3);
+        Throws<ArgumentException>(() => table.Split(table.Column("wind"), 31), "null");
+    }
+
+    public void TextIsTestedByRow()
+    {
+        Column city = Import(Context).Column(City);
+        Holds(city.Among("Lima", "", "Osl", City).Indices(), 2, 3);
+        Holds(city.Among("").Indices(), 2);
+        Throws<ArgumentException>(() => city.Among("Lima", null!), "null");
+        Throws<ArgumentException>(() => _ = city > 1, "column");
+    }
+
+    public void DecimalsAreTestedByValue()
+    {
+        Table table = Context.ImportTable(
+            (nint)Schema("+s", "", Schema("d:10,2,64", "narrow"), Schema("d:30,2", "wide")),
+            (nint)Array(
+                0, [0],
+                Array(0, [0, Pinned<long>(150, 1999, 20000, -100)]),
+                Array(0, [0, Pinned<Int128>(150, 1999, 20000, -100)])));
+        foreach (Column price in new[] { table.Column("narrow"), table.Column("wide") })
+        {
+            Holds((price > 100).Indices(), 2);
+            Holds((price >= 19.99m).Indices(), 1, 2);
+            Holds((price <= 1.5m).Indices(), 0, 3);
+            Holds(price.Compare(Comparison.Equal, 19.99).Indices(), 1);
+            Holds(price.Among(1.500m, 200, 150).Indices(), 0, 2);
+        }
+        Holds((table.Values<long>("narrow") > 100).Indices(), 2);
+    }
+
+    public void ADictionaryIsTestedByValue()
+    {
+        ArrowSchema* field = Schema("c", "size");
+        field->Dictionary = (nint)Schema("i", "");
+        ArrowArray* codes = Array(0, [0, Pinned<sbyte>(0, 1, 2, 1)]);
+        codes->Dictionary = (nint)Array(0, [0, Pinned(500, 7, 900, 0)]);
+        Table table = Context.ImportTable((nint)Schema("+s", "", field), (nint)Array(0, [0], codes));
+        Holds((table.Column("size") > 100).Indices(), 0, 2);
+        Holds(table.Column("size").Among(0, 7).Indices(), 1, 3);
+        Holds(table.Values<sbyte>("size").Among((sbyte)7).Indices(), 1, 3);
     }
 
     public void TakesAndSplits()

@@ -1,4 +1,5 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -6,12 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import gpuemit.Buffer;
 import gpuemit.Comparison;
+import gpuemit.Condition;
 import gpuemit.Context;
 import gpuemit.GpuEmitException;
 import gpuemit.ScalarType;
 import gpuemit.Scope;
 import gpuemit.Status;
 import gpuemit.Table;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -21,11 +24,13 @@ import org.junit.jupiter.api.Test;
 
 /** Lays Arrow's structs out by hand, as 64-bit words. */
 class TableTest extends OnDevice {
+  private static final int SCHEMA_DICTIONARY = 6;
   private static final int SCHEMA_RELEASE = 7;
   private static final int LENGTH = 0;
   private static final int OFFSET = 2;
   private static final int BUFFERS = 5;
   private static final int CHILDREN = 6;
+  private static final int ARRAY_DICTIONARY = 7;
   private static final int ARRAY_RELEASE = 8;
   private static final int DEVICE_TYPE = 11;
   private static final int DEVICE_ARRAY_WORDS = 16;
@@ -46,11 +51,63 @@ class TableTest extends OnDevice {
     assertEquals(0, word(array, ARRAY_RELEASE));
     assertEquals(4, table.rowCount());
     assertEquals(2, table.columnCount());
-    Table calm = table.filter(
-        table.values("wind").compare(Comparison.LT, 20).and(table.validity("wind").nonzero()));
+    Table calm = table.filter(table.values("wind").compare(Comparison.LT, 20));
     calm.export(schema, array);
     context.close();
     assertEquals("12:Oslo 7:", consume(schema, array));
+  }
+
+  @Test
+  void aNullFailsATestAndItsNegation() {
+    Table table = context.importTable(schema, array);
+    Buffer wind = table.values("wind");
+    assertKeeps(wind.compare(Comparison.LT, 10), 2);
+    assertKeeps(wind.compare(Comparison.LT, 10).negate(), 0, 3);
+    assertKeeps(wind.slice(1, 2).among(0, 7), 1);
+    assertRefused("null", () -> table.split(wind, 31, null));
+  }
+
+  @Test
+  void textIsTestedByRow() {
+    Buffer city = context.importTable(schema, array).values(CITY);
+    assertKeeps(city.among("Lima", "", "Osl", CITY), 2, 3);
+    assertKeeps(city.among(new String[0]));
+    assertRefused("null", () -> city.among("Lima", null));
+    assertRefused("column", () -> ints(1).among("1"));
+  }
+
+  @Test
+  void decimalsAreTestedByValue() {
+    Table table = context.importTable(
+        schema("+s", "", schema("d:10,2,64", "narrow"), schema("d:30,2", "wide")),
+        array(0, words(0), 1, array(0, words(0, words(150, 1999, 20000, -100)), 2),
+            array(0, words(0, words(150, 0, 1999, 0, 20000, 0, -100, -1)), 2)));
+    for (String name : new String[] {"narrow", "wide"}) {
+      Buffer price = table.values(name);
+      assertKeeps(price.compare(Comparison.GT, 100), 2);
+      assertKeeps(price.compare(Comparison.EQ, (byte) -1), 3);
+      assertKeeps(price.compare(Comparison.GE, new BigDecimal("19.99")), 1, 2);
+      assertKeeps(price.among(new BigDecimal("1.500"), new BigDecimal("2E+2")), 0, 2);
+      assertKeeps(price.among(19.99, Double.NaN, 1e300), 1);
+      assertKeeps(price.among(150, 200, -1), 2, 3);
+    }
+  }
+
+  @Test
+  void aDictionaryIsTestedByValue() {
+    long field = schema("C", "size");
+    at(field + 8 * SCHEMA_DICTIONARY, 8).putLong(schema("i", ""));
+    long codes = array(0, words(0, words(0x01_02_01_00)), 2);
+    at(codes + 8 * ARRAY_DICTIONARY, 8).putLong(array(0, words(0, scalars(500, -7, 900, 0)), 2));
+    Buffer size =
+        context.importTable(schema("+s", "", field), array(0, words(0), 1, codes)).values("size");
+    assertKeeps(size.compare(Comparison.GT, 100), 0, 2);
+    assertKeeps(size.among(900, -7, 0), 1, 2, 3);
+    assertRefused("compareUnsigned", () -> size.compare(Comparison.EQ, (byte) -7));
+  }
+
+  private static void assertKeeps(Condition keep, long... rows) {
+    assertArrayEquals(rows, keep.indices().toLongArray());
   }
 
   @Test

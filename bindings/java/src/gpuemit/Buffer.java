@@ -3,6 +3,7 @@ package gpuemit;
 import static gpuemit.Calls.check;
 import static gpuemit.Calls.query;
 
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
@@ -23,11 +24,19 @@ import java.util.function.IntFunction;
 public final class Buffer extends Resource {
   private final Context context;
   final Shape shape;
+  /** A table's column is tested by value, and its shape may be that of a dictionary's codes. */
+  final boolean isColumn;
 
   Buffer(Context context, Shape shape, Resource source, Function<long[], Status> create) {
+    this(context, shape, false, source, create);
+  }
+
+  Buffer(Context context, Shape shape, boolean isColumn, Resource source,
+      Function<long[], Status> create) {
     super(context, create, NativeJNI::gpuemit_buffer_destroy, source);
     this.context = context;
     this.shape = shape;
+    this.isColumn = isColumn;
   }
 
   /** Returns the context that this belongs to. */
@@ -104,8 +113,8 @@ public final class Buffer extends Resource {
 
   /** Makes a window into the capacity, which starts full and has a length of its own. */
   public Buffer slice(long first, long length) {
-    return new Buffer(
-        context, shape, this, made -> Native.gpuemit_buffer_slice(this, first, length, made));
+    return new Buffer(context, shape, isColumn, this,
+        made -> Native.gpuemit_buffer_slice(this, first, length, made));
   }
 
   /** Waits, and makes a slice of the first {@code most} items, or of all if there are fewer. */
@@ -242,6 +251,13 @@ public final class Buffer extends Resource {
     return condition(made -> Native.gpuemit_condition_compare_real(this, comparison, value, made));
   }
 
+  /** Compares each row of a table's column of numbers with one that is written in decimal. */
+  public Condition compare(Comparison comparison, BigDecimal value) {
+    Calls.require(value != null, "value: is null");
+    return condition(
+        made -> Native.gpuemit_condition_compare_decimal(this, comparison, value.toString(), made));
+  }
+
   /** Compares each item with the same item of another buffer of the same type. */
   public Condition compare(Comparison comparison, Buffer other) {
     Function<long[], Status> create =
@@ -279,39 +295,51 @@ public final class Buffer extends Resource {
    * are taken as unsigned.
    */
   public Condition among(int... values) {
-    Members members = new Members(type(), values.length);
+    Members members = Members.of(this, values.length);
     for (int value : values) members.add(value, Integer.SIZE);
-    return members.conditionOn(this);
+    return members.condition();
   }
 
   /** As {@link #among(int...)}. For {@code UINT16} their bits are taken as unsigned. */
   public Condition among(short... values) {
-    Members members = new Members(type(), values.length);
+    Members members = Members.of(this, values.length);
     for (short value : values) members.add(value, Short.SIZE);
-    return members.conditionOn(this);
+    return members.condition();
   }
 
   /** As {@link #among(int...)}. For {@code UINT64} their bits are taken as unsigned. */
   public Condition among(long... values) {
-    Members members = new Members(type(), values.length);
+    Members members = Members.of(this, values.length);
     for (long value : values) members.add(value, Long.SIZE);
-    return members.conditionOn(this);
+    return members.condition();
   }
 
   /** As {@link #among(int...)}, exactly: {@code 0.1f} is not 0.1, and NaN equals nothing. */
   public Condition among(double... values) {
-    Members members = new Members(type(), values.length);
+    Members members = Members.of(this, values.length);
     for (double value : values) members.add(value);
-    return members.conditionOn(this);
+    return members.condition();
   }
 
   /** As {@link #among(int...)}, for an NIO buffer's remaining scalars, of this buffer's type. */
   public Condition among(java.nio.Buffer values) {
     Calls.require(type() != ScalarType.BIT, "values: give those of a BIT as integers");
     long count = new Shape(type(), 1).itemsIn(values);
-    Members members = new Members(type(), count);
+    Members members = new Members(this, count, false);
     members.addAll(values, (int) count);
-    return members.conditionOn(this);
+    return members.condition();
+  }
+
+  /** Waits, and keeps the rows of a table's column of numbers that equal one of these. */
+  public Condition among(BigDecimal... values) {
+    Members members = new Members(this, values.length, true);
+    for (BigDecimal value : values) members.add(value);
+    return members.condition();
+  }
+
+  /** Waits, and keeps the rows of a table's column of text that equal one of these strings. */
+  public Condition among(String... values) {
+    return Members.amongStrings(this, values);
   }
 
   /** Keeps the items that are neither infinite nor NaN. */
@@ -334,8 +362,12 @@ public final class Buffer extends Resource {
   }
 
   private Condition compare(Comparison comparison, long value, int givenBits) {
-    if (shape.travelsIn(givenBits))
-      return compareUnsigned(comparison, value & -1L >>> (Long.SIZE - givenBits));
+    if (value < 0 && shape.travelsIn(givenBits)) {
+      Calls.require(!isColumn,
+          "value: " + value + " may be negative or unsigned for this column; "
+              + "use compareUnsigned for the bits, or a BigDecimal for the value");
+      return compareUnsigned(comparison, Shape.unsigned(value, givenBits));
+    }
     return condition(made -> Native.gpuemit_condition_compare_int(this, comparison, value, made));
   }
 

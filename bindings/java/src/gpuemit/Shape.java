@@ -88,7 +88,12 @@ final class Shape {
 
   /** Whether the scalars are unsigned and travel, bit for bit, in a Java integer of this size. */
   boolean travelsIn(int javaBits) {
-    return isUnsigned() && bitsOf(type) == javaBits;
+    return isUnsigned() && bits() == javaBits;
+  }
+
+  /** The bits of a Java integer of that size, as an unsigned number. */
+  static long unsigned(long value, int javaBits) {
+    return value & -1L >>> (Long.SIZE - javaBits);
   }
 
   /** Whether an integer type has the value, which came in a Java integer of that size. */

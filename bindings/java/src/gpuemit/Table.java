@@ -44,11 +44,13 @@ public final class Table extends Resource {
   }
 
   /**
-   * Makes a read-only buffer of a column's values, which ends with the table. Those of a string
-   * column are its bytes. A column that has none, such as a struct, is refused.
+   * Makes a read-only buffer of a column's values, which ends with the table. A condition tests
+   * what each row means, and a null fails it. As data, they are a string column's bytes, or a
+   * dictionary's codes. A column that has none, such as a struct, is refused.
    */
   public Buffer values(String column) {
-    Buffer values = adopt(made -> Native.gpuemit_table_column(this, column, made, null, null));
+    Buffer values =
+        adopt(true, made -> Native.gpuemit_table_column(this, column, made, null, null));
     Calls.require(values != null, "column: \"" + column + "\" has no values of its own");
     return values;
   }
@@ -58,14 +60,14 @@ public final class Table extends Resource {
    * bits.
    */
   public Buffer validity(String column) {
-    return adopt(made -> Native.gpuemit_table_column(this, column, null, made, null));
+    return adopt(false, made -> Native.gpuemit_table_column(this, column, null, made, null));
   }
 
   /**
    * Makes a read-only buffer of the offsets of strings or lists. Returns null for other columns.
    */
   public Buffer offsets(String column) {
-    return adopt(made -> Native.gpuemit_table_column(this, column, null, null, made));
+    return adopt(false, made -> Native.gpuemit_table_column(this, column, null, null, made));
   }
 
   /** Returns the rows that a condition keeps. */
@@ -114,17 +116,17 @@ public final class Table extends Resource {
     check(Native.gpuemit_table_export_device(this, schemaAddress, deviceArrayAddress));
   }
 
-  private Buffer adopt(Function<long[], Status> find) {
+  private Buffer adopt(boolean isColumn, Function<long[], Status> find) {
     long handle = query(find);
     if (handle == 0)
       return null;
     long[] type = {0};
     long[] width = {0};
     check(Status.swigToEnum(NativeJNI.gpuemit_buffer_describe(handle, type, width, null)));
-    return new Buffer(
-        context, new Shape(ScalarType.swigToEnum((int) type[0]), width[0]), this, made -> {
-          made[0] = handle;
-          return Status.OK;
-        });
+    Shape shape = new Shape(ScalarType.swigToEnum((int) type[0]), width[0]);
+    return new Buffer(context, shape, isColumn, this, made -> {
+      made[0] = handle;
+      return Status.OK;
+    });
   }
 }
