@@ -43,6 +43,8 @@ if(SKBUILD)
   return()
 endif()
 
+compile_together(gpuemit_python native ${sources})
+
 # gpuemit's warnings are not for nanobind's own sources.
 target_compile_options(nanobind-static PRIVATE -w -O1)
 
@@ -56,8 +58,10 @@ if(NOT GPUEMIT_TESTS)
   return()
 endif()
 
+# Without a cache of bytecode, each process would compile pandas and Dask anew.
 set(python ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
-  XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache ${Python_EXECUTABLE} -B)
+  XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
+  PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/bytecode ${Python_EXECUTABLE})
 foreach(name arrays conditions kernels sizes tables values)
   add_device_test(python ${name} ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_${name}.py -v)
 endforeach()

@@ -28,8 +28,10 @@ void raise_status(gpuemit_status status) {
   switch (status) {
     case GPUEMIT_INVALID_DATA:
       if (message.starts_with("result:")) raise_in_function(PyExc_OverflowError, message);
-      raise_in_function(message.starts_with("indices:") ? PyExc_IndexError : PyExc_ValueError,
-                        message);
+      if (message.starts_with("indices:") || message.starts_with("body: indexes")) {
+        raise_in_function(PyExc_IndexError, message);
+      }
+      [[fallthrough]];
     case GPUEMIT_INVALID_ARGUMENT:
     case GPUEMIT_COMPILE_ERROR:
       raise_in_function(PyExc_ValueError, message);

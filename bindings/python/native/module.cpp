@@ -12,6 +12,7 @@ NB_MODULE(_native, module) {
   module.def("build_info", gpuemit_build_info);
   module.def("set_library_finder", Call::set_library_finder);
   module.def("set_threads", Session::set_threads);
+  module.def("set_cached_bytes", Session::set_cached_bytes);
   module.def("trim", Session::trim);
   define_table_functions(module);
   define_streams(module);

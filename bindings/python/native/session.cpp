@@ -1,6 +1,7 @@
 #include "session.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 namespace gpuemit::python {
@@ -9,7 +10,18 @@ namespace {
 // Past this many on a device, a new stream takes over the session that has been idle longest.
 constexpr int64_t kMaxStreams = 8;
 
-int32_t wanted_threads = 0;
+struct Settings {
+  int32_t threads = 0;
+  int64_t cached_bytes = -1;
+  uint64_t version = 0;
+
+  void apply(gpuemit_context context) const {
+    check(gpuemit_context_set_option(context, GPUEMIT_OPTION_THREADS, threads));
+    check(gpuemit_context_set_option(context, GPUEMIT_OPTION_CACHED_BYTES, cached_bytes));
+  }
+};
+
+Settings settings;
 std::unordered_map<int32_t, gpuemit_context> lasting_contexts;
 
 // The most recently used is last. Never destroyed, as Python has ended by then.
@@ -30,7 +42,7 @@ std::string device_name(int32_t device) {
 
 gpuemit_context lasting_context(int32_t device) {
   if (!lasting_contexts.contains(device)) {
-    lasting_contexts.emplace(device, open_device(device).release());
+    settings.apply(lasting_contexts.emplace(device, open_device(device).release()).first->second);
   }
   return lasting_contexts.at(device);
 }
@@ -42,6 +54,12 @@ Session::Session(int32_t device, Stream stream) : device_(device), context_(open
 void Session::set_stream(Stream stream) {
   check(gpuemit_context_set_stream(context(), stream.handle));
   stream_ = std::move(stream);
+}
+
+void Session::follow_settings() {
+  if (std::exchange(settings_version_, settings.version) != settings.version) {
+    settings.apply(context());
+  }
 }
 
 std::unique_ptr<Session> Session::take(int32_t device, Stream stream) {
@@ -65,10 +83,7 @@ std::unique_ptr<Session> Session::take(int32_t device, Stream stream) {
   } else {
     session = std::make_unique<Session>(device, std::move(stream));
   }
-  if (session->threads_ != wanted_threads) {
-    check(gpuemit_context_set_option(session->context(), GPUEMIT_OPTION_THREADS, wanted_threads));
-    session->threads_ = wanted_threads;
-  }
+  session->follow_settings();
   return session;
 }
 
@@ -82,14 +97,35 @@ void Session::give_back(std::unique_ptr<Session> session) {
 
 void Session::trim() {
   const FunctionName name("trim");
+  std::exception_ptr first_error;
+  const auto note = [&](gpuemit_status status) {
+    try {
+      check(status);
+    } catch (const nb::python_error&) {
+      if (!first_error) first_error = std::current_exception();
+    }
+  };
   for (auto& session : std::exchange(idle_sessions(), {})) {
+    note(gpuemit_context_synchronize(session->context()));
     if (!session->has_graphs_) continue;
-    check(gpuemit_context_trim(idle_sessions().emplace_back(std::move(session))->context()));
+    note(gpuemit_context_trim(idle_sessions().emplace_back(std::move(session))->context()));
   }
-  for (const auto& [device, context] : lasting_contexts) check(gpuemit_context_trim(context));
+  for (const auto& [device, context] : lasting_contexts) note(gpuemit_context_trim(context));
+  if (first_error) std::rethrow_exception(first_error);
 }
 
-void Session::set_threads(int32_t threads) { wanted_threads = threads; }
+void Session::set_threads(int32_t threads) {
+  settings.threads = threads;
+  ++settings.version;
+}
+
+void Session::set_cached_bytes(int64_t bytes) {
+  const FunctionName name("set_cached_bytes");
+  settings.cached_bytes = bytes;
+  ++settings.version;
+  for (const auto& session : idle_sessions()) session->follow_settings();
+  for (const auto& [device, context] : lasting_contexts) settings.apply(context);
+}
 
 gpuemit_buffer Session::buffer(const Registration& wanted) {
   const bool is_read = wanted.access == Access::kRead;

@@ -50,8 +50,10 @@ class Session {
   static std::unique_ptr<Session> take(int32_t device, Stream stream);
   static void give_back(std::unique_ptr<Session> session);
   // Closes those that are idle, and frees the memory that the lasting contexts have cached.
+  // Then raises the first fault that no call has raised.
   static void trim();
   static void set_threads(int32_t threads);
+  static void set_cached_bytes(int64_t bytes);
 
   [[nodiscard]] gpuemit_context context() const { return context_.get(); }
   [[nodiscard]] int32_t device() const { return device_; }
@@ -85,9 +87,10 @@ class Session {
   };
 
   void set_stream(Stream stream);
+  void follow_settings();
 
   int32_t device_;
-  int32_t threads_ = 0;
+  uint64_t settings_version_ = 0;
   uint64_t call_ = 1;
   bool is_caching_ = true;
   bool has_graphs_ = false;

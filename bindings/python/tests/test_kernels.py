@@ -87,6 +87,20 @@ class Writes:
         gpuemit.trim()
         self.same(VISIT(len(x), x=self.put(x), seen=seen)["first"], x[:0])
 
+    def test_a_stray_index_touches_nothing(self):
+        memory = self.put(np.zeros(8, "int32"))
+        for stray in (4, -1, 2**31 - 1):
+            x = self.put(np.array([stray], "int32"))
+            self.assertRaisesRegex(
+                IndexError, "indexes seen", VISIT, 1, x=x, seen=memory[2:6]
+            )
+        self.same(memory[:2], np.zeros(2, "int32"))
+        self.same(memory[6:], np.zeros(2, "int32"))
+        x, seen = self.put(np.array([3], "int32")), self.put(np.zeros(4, "int32"))
+        self.assertRaisesRegex(IndexError, "indexes x", VISIT, 2, x=x, seen=seen)
+        seen[:] = 0
+        self.same(VISIT(1, x=x, seen=seen)["first"], np.array([3], "int32"))
+
     def test_a_copy_is_never_what_is_written(self):
         seen = self.put(np.zeros(4, "int32"))
         self.assertRaisesRegex(ValueError, "seen", VISIT, 1, x=seen[:1], seen=seen[::2])

@@ -87,6 +87,8 @@ class Sizes:
             )
         self.same(gpuemit.repeat(x, x, size=2)[1], np.int64(-1))
         self.same(gpuemit.repeat(x, self.put([0, 1])), [-1])
+        self.assertRaisesRegex(ValueError, "counts: .*negative", gpuemit.trim)
+        gpuemit.trim()
 
 
 @on(*([OnTorch, OnCuPy] if DEVICE == "cuda" else []))

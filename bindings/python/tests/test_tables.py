@@ -4,6 +4,7 @@ import ctypes
 import decimal
 import gc
 import itertools
+import mmap
 import pathlib
 import subprocess
 import sys
@@ -248,6 +249,25 @@ class Tables(TableCase):
 
 @unittest.skipIf(DEVICE != "cpu", "these libraries' tables are on the host")
 class Kinds(TableCase):
+    def test_the_memory_that_is_kept_can_be_limited(self):
+        def kept_bytes(limit):
+            def resident():
+                pages = pathlib.Path("/proc/self/statm").read_text().split()[1]
+                return int(pages) * mmap.PAGESIZE
+
+            gpuemit.trim()
+            gpuemit.set_cached_bytes(limit)
+            before = resident()
+            gpuemit.compact(table, mask)
+            return resident() - before
+
+        table = pa.table({"x": np.arange(5_000_000)})
+        mask = np.ones(len(table), bool)
+        self.addCleanup(gpuemit.set_cached_bytes, None)
+        self.assertGreater(kept_bytes(None), table.nbytes / 2)
+        self.assertLess(kept_bytes(0), table.nbytes / 2)
+        self.assertRaisesRegex(ValueError, "limit", gpuemit.set_cached_bytes, -1)
+
     def test_pyarrow(self):
         mask = pa.array([True, None, True])
         records = pa.array([{"a": 1}, {"a": 2}, None])

@@ -20,6 +20,7 @@ __all__ = [
     "indices",
     "repeat",
     "roll",
+    "set_cached_bytes",
     "set_threads",
     "split",
     "take",
@@ -44,6 +45,18 @@ def set_threads(threads: int) -> None:
     _native.set_threads(threads)
 
 
+def set_cached_bytes(limit: int | None) -> None:
+    """Limits the memory that is kept between calls, for each stream. None is the default."""
+    if limit is not None and not 0 <= operator.index(limit) < 2**63:
+        raise ValueError(
+            f"gpuemit.set_cached_bytes: limit: is {limit}, not 0 to 2**63 - 1 or None"
+        )
+    _native.set_cached_bytes(-1 if limit is None else limit)
+
+
 def trim() -> None:
-    """Waits, and gives back the memory and the streams that are kept between calls."""
+    """Waits, and gives back the memory and the streams that are kept between calls.
+
+    Then it raises the error of a call that did not wait, if nothing has raised it yet.
+    """
     _native.trim()
