@@ -106,6 +106,18 @@ class TableTest extends OnDevice {
     assertRefused("compareUnsigned", () -> size.compare(Comparison.EQ, (byte) -7));
   }
 
+  @Test
+  void aNumberThatMayBeUnsignedIsNotGuessed() {
+    long field = schema("S", "size");
+    at(field + 8 * SCHEMA_DICTIONARY, 8).putLong(schema("i", ""));
+    long codes = array(0, words(0, words(0x0001_0002_0001_0000L)), 2);
+    at(codes + 8 * ARRAY_DICTIONARY, 8).putLong(array(0, words(0, scalars(65529, -7, 9, 0)), 2));
+    Buffer size =
+        context.importTable(schema("+s", "", field), array(0, words(0), 1, codes)).values("size");
+    assertRefused("unsigned", () -> size.among((short) -7));
+    assertKeeps(size.among(-7), 1, 3);
+  }
+
   private static void assertKeeps(Condition keep, long... rows) {
     assertArrayEquals(rows, keep.indices().toLongArray());
   }

@@ -361,11 +361,18 @@ public final class Buffer extends Resource {
     lifetime.weigh(shape.bytesFor(capacity()));
   }
 
+  /** A column that is stored unsigned may be a dictionary's codes, whose values have signs. */
+  void refuseIfAmbiguous(long value, int givenBits) {
+    if (isColumn && value < 0 && shape.travelsIn(givenBits)) {
+      throw new IllegalArgumentException("value: " + value
+          + " may be negative or unsigned for this column; give a BigDecimal, or a Java type of "
+          + "another size, or use compareUnsigned");
+    }
+  }
+
   private Condition compare(Comparison comparison, long value, int givenBits) {
     if (value < 0 && shape.travelsIn(givenBits)) {
-      Calls.require(!isColumn,
-          "value: " + value + " may be negative or unsigned for this column; "
-              + "use compareUnsigned for the bits, or a BigDecimal for the value");
+      refuseIfAmbiguous(value, givenBits);
       return compareUnsigned(comparison, Shape.unsigned(value, givenBits));
     }
     return condition(made -> Native.gpuemit_condition_compare_int(this, comparison, value, made));

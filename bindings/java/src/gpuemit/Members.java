@@ -61,9 +61,8 @@ final class Members {
   /** {@code givenBits} is the size of the Java type. */
   void add(long value, int givenBits) {
     if (decimals != null) {
+      column.refuseIfAmbiguous(value, givenBits);
       decimals.add(Long.toString(value));
-      if (value < 0 && column.shape.travelsIn(givenBits))
-        decimals.add(Long.toUnsignedString(Shape.unsigned(value, givenBits)));
     } else if (Shape.isReal(type)) {
       if (value != Long.MAX_VALUE && (long) (double) value == value)
         add((double) value);
