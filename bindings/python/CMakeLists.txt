@@ -44,6 +44,9 @@ if(SKBUILD)
 endif()
 
 compile_together(gpuemit_python native ${sources})
+if(TARGET gpuemit_python_native_files)
+  target_link_libraries(gpuemit_python_native_files PRIVATE nanobind-static)  # As system headers.
+endif()
 
 # gpuemit's warnings are not for nanobind's own sources.
 target_compile_options(nanobind-static PRIVATE -w -O1)
@@ -59,8 +62,8 @@ if(NOT GPUEMIT_TESTS)
 endif()
 
 # Without a cache of bytecode, each process would compile pandas and Dask anew.
-set(python ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
-  XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
+set(python ${CMAKE_COMMAND} -E env --unset=PYTHONDONTWRITEBYTECODE
+  PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
   PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/bytecode ${Python_EXECUTABLE})
 foreach(name arrays conditions kernels sizes tables values)
   add_device_test(python ${name} ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_${name}.py -v)
