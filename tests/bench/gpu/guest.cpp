@@ -155,6 +155,35 @@ Measurement measure_new_output(const Options& options, int64_t capacity) {
   return result;
 }
 
+// A step that cuts a result to a fixed size and keeps its whole count. The peer waits for the
+// count.
+Measurement measure_cut_short(const Options& options) {
+  constexpr int kSteps = 100;
+  Context context("cuda");
+  gpuemit_buffer items = context.copy_of(std::vector<uint32_t>(1000, kOne));
+  gpuemit_buffer output = context.create(GPUEMIT_UINT32, 100);
+  gpuemit_buffer stored = context.create(GPUEMIT_UINT32, 1);
+  gpuemit_condition all = nonzero(items);
+  const auto micros_of_step = [&](const Work& count) {
+    const Work steps = [&] {
+      for (int step = 0; step < kSteps; ++step) {
+        check(gpuemit_compact(items, all, output, 0, nullptr));
+        count();
+      }
+      check(gpuemit_context_synchronize(context.handle()));
+    };
+    return wall_micros(options.repeats, steps) / kSteps;
+  };
+  Measurement result;
+  result.micros = micros_of_step([&] { check(gpuemit_buffer_store_required(output, stored)); });
+  gpuemit_status status = GPUEMIT_OK;
+  const Work wait = [&] { status = gpuemit_buffer_required(output, &result.produced); };
+  result.peers.push_back({"waiting", micros_of_step(wait)});
+  result.agrees = status == GPUEMIT_OVERFLOW && result.produced == 1000 &&
+                  words_of(stored) == std::vector<uint32_t>{1000};
+  return result;
+}
+
 void as_a_guest(Harness& harness) {
   const Options& options = harness.options();
   harness.run_case("beside-200ms", [&] { return measure_beside_kernel(harness.items(26), 200); });
@@ -163,6 +192,7 @@ void as_a_guest(Harness& harness) {
                    [&] { return measure_among_graphs(options, 5000 >> options.shrink); });
   harness.run_case("new-1GiB-output",
                    [&] { return measure_new_output(options, harness.items(28)); });
+  harness.run_case("store-required", [&] { return measure_cut_short(options); });
 }
 
 const Group kGuestGroup{"guest", "gpu", as_a_guest,
