@@ -1,8 +1,12 @@
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS api/*.cpp arrow/*.cpp core/*.cpp)
-add_library(gpuemit SHARED ${sources})
+add_library(gpuemit SHARED)
 add_library(gpuemit::gpuemit ALIAS gpuemit)
+foreach(folder api arrow core)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(gpuemit PRIVATE ${sources})
+  compile_library_together(gpuemit ${folder} ${sources})
+endforeach()
 
 target_include_directories(gpuemit
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -28,6 +28,7 @@ endif()
 add_library(gpuemit_mpi SHARED
   src/agreement.cpp src/api.cpp src/area.cpp src/columns.cpp src/exchange.cpp src/network.cpp
   src/packer.cpp)
+set_target_properties(gpuemit_mpi PROPERTIES UNITY_BUILD ON)
 add_library(gpuemit::mpi ALIAS gpuemit_mpi)
 target_include_directories(gpuemit_mpi PUBLIC include)
 target_link_libraries(gpuemit_mpi PUBLIC gpuemit::gpuemit MPI::MPI_C)

@@ -13,13 +13,13 @@ constexpr size_t kSubjects = size_t{1} << (kFaultCodeBits - kCauseBits);
 
 size_t subject_of(Fault fault) { return (fault >> kCauseBits) % kSubjects; }
 
-struct Meaning {
+struct Report {
   gpuemit_status status;
   const char* words;
 };
 
 // In the order of Cause.
-constexpr std::array<Meaning, 21> kMeanings{{
+constexpr std::array<Report, 21> kMeanings{{
     {GPUEMIT_OVERFLOW, "is too small"},
     {GPUEMIT_INVALID_ARGUMENT, "its length does not match the inputs that run beside it"},
     {GPUEMIT_INVALID_DATA, "a value to be stored in it does not fit its integer type"},
@@ -74,7 +74,7 @@ std::string needs(const std::string& buffer, int64_t required, int64_t capacity)
 }
 
 Error error_of(Fault fault, const CallIds& call_ids, const std::string& detail) {
-  const Meaning& meaning = kMeanings.at(static_cast<size_t>(cause_of(fault)) - 1);
+  const Report& meaning = kMeanings.at(static_cast<size_t>(cause_of(fault)) - 1);
   const std::string message =
       cause_of(fault) == Cause::kOutOfBounds
           ? text("body: indexes ", call_ids.array_of(fault), " ", meaning.words, detail,

@@ -49,7 +49,8 @@ fetch_content() {
   cp -r "$root"/{CMakeLists.txt,bindings,examples,include,lib,mpi,tests} repository
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@localhost commit --quiet -m Sources
-  build_with_cmake -DGPUEMIT_URL="file://$work/repository" -DGPUEMIT_CUDA=OFF
+  build_with_cmake -DGPUEMIT_URL="file://$work/repository" -DGPUEMIT_CUDA=OFF \
+    -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC=
   [[ $(find built/_deps/gpuemit-build -name '*.o' -not -path '*/gpuemit-build/lib/*') == "" ]]
 }
 

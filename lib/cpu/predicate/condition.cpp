@@ -18,10 +18,10 @@ using core::Test;
 
 // All terms run on one block before the next, so a column that several read stays in the cache.
 constexpr int64_t kBlockRows = 8192;
-using Block = std::array<Word, kBlockRows / kWordRows>;
+using BlockBits = std::array<Word, kBlockRows / kWordRows>;
 
 constexpr int64_t kGatheredRows = 512;
-using Gathered = std::array<uint64_t, kGatheredRows>;
+using GatheredItems = std::array<uint64_t, kGatheredRows>;
 
 // A term's two sides over some rows. The right side may lag a row behind.
 struct Sides {
@@ -41,7 +41,7 @@ void gather_as(const Array& column, Rows rows, std::byte* to) {
 }
 
 // Makes scalars contiguous and aligned, and pads them to whole words of rows.
-const std::byte* gather(const Array& column, Rows rows, Gathered& gathered) {
+const std::byte* gather(const Array& column, Rows rows, GatheredItems& gathered) {
   static constexpr std::array kBySize{gather_as<uint8_t>, gather_as<uint16_t>, gather_as<uint32_t>,
                                       gather_as<uint64_t>};
   auto* to = reinterpret_cast<std::byte*>(gathered.data());
@@ -55,8 +55,8 @@ void test_scalar_rows(const Term& term, const Sides& sides, Rows rows, Word* pas
   test_scalars(term, address_of(sides.left, rows.first),
                address_of(sides.right, rows.first - sides.lag), direct, passed);
 
-  Gathered left;
-  Gathered right;
+  GatheredItems left;
+  GatheredItems right;
   for (int64_t done = direct * kWordRows; done < rows.count; done += kGatheredRows) {
     const int64_t first = rows.first + done;
     const int64_t count = std::min(kGatheredRows, rows.count - done);
@@ -78,7 +78,7 @@ void test_bit_rows(const Term& term, const Sides& sides, Rows rows, Word* passed
   look_past_bits(sides.left, rows);
   load_bit_run(sides.left, rows, passed);
   if (term.test == Test::kBits && term.truth == kAsItIs) return;
-  Block right{};
+  BlockBits right{};
   if (term.test == Test::kBitPair) {
     load_bit_run(sides.right, {rows.first - sides.lag, rows.count}, right.data());
   }
@@ -111,7 +111,7 @@ void join(Word* left, const Word* right, int64_t words, bool is_or) {
 }
 
 void evaluate_block(const Job& job, Rows rows, Word* result) {
-  std::array<Block, core::kMaxDepth - 1> above_result;
+  std::array<BlockBits, core::kMaxDepth - 1> above_result;
   const auto level = [&](size_t depth) {
     return depth == 0 ? result : above_result[depth - 1].data();
   };
@@ -133,7 +133,7 @@ void clear_past(Mask& mask, int64_t rows) {
 }  // namespace
 
 int64_t evaluate(const Job& job, Rows rows, Mask& mask) {
-  // A lone test of scalars needs no Block, and reads faster in long runs.
+  // A lone test of scalars needs no block, and reads faster in long runs.
   const bool in_blocks = job.terms.size() > 1 || array_of(job, job.terms[0].left).is_bits();
   const Tiling blocks{rows, in_blocks ? kBlockRows : kMaxMaskRows};
   for (int64_t i = 0; i < blocks.tiles(); ++i) {
