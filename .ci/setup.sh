@@ -23,7 +23,8 @@ install_missing() {
     echo "gpuemit: there is no apt-get, so this system's equivalents must be there: ${missing[*]}"
     return
   fi
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  # Steps that run side by side take turns.
+  local apt=(flock "$root/.ci/setup.sh" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   if ((EUID != 0)); then
     command -v sudo >/dev/null || stop "there is no sudo. As root, run: apt-get install ${missing[*]}"
     apt=(sudo "${apt[@]}")

@@ -136,6 +136,9 @@ TEST(Nvrtc, TakesTheMostInputsUnlessItIsOfVersion12Point0) {
                                  ? "kernel: has 128 arrays and scalars, and NVRTC 12.0 takes 66. "
                                    "Install NVRTC 12.1 or later"
                                  : "");
+  text.declarations.resize(66);
+  text.body = "a0[i] = a65[i];";
+  EXPECT_EQ(complaint(text), "");
 }
 
 TEST(Nvrtc, MakesPtxForAGpuThatItDoesNotKnow) {
