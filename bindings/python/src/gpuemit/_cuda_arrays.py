@@ -142,7 +142,9 @@ class CudaArrays(Library):
         )
         if "numba.DeviceNDArrayBase" not in ancestry(type(like)):
             return result
-        return importlib.import_module("numba.cuda").as_cuda_array(result)
+        array = importlib.import_module("numba.cuda").as_cuda_array(result)
+        # Numba's interface leaves out the fields of records.
+        return array.view(like.dtype) if dtype.kind == "V" else array
 
     def prepare_to_write(self, array: Any) -> bool:
         array = _wrapped(array)

@@ -69,7 +69,8 @@ class Library:
     def describe(self, array: Any) -> Description:
         owner, address, shape, code, bits, device, strides = _open_for_work(array)
         if strides and device != HOST:
-            strides = tuple(stride * bits // 8 for stride in strides)
+            # CuPy 14 gives a negative stride as one that only wraps round to it.
+            strides = tuple((np.array(strides, np.int64) * (bits // 8)).tolist())
             owner, address = _cuda_arrays().gathered(
                 address, shape, strides, bits // 8, device
             )
