@@ -2,6 +2,8 @@
 # The set-up that examples/run.sh, tests/run.sh and .ci/run share. They source this file.
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+# Steps that run side by side take turns to install.
+in_turn=(flock --close "$root/.ci")
 
 stop() {
   echo "gpuemit: $*" >&2
@@ -23,8 +25,7 @@ install_missing() {
     echo "gpuemit: there is no apt-get, so this system's equivalents must be there: ${missing[*]}"
     return
   fi
-  # Steps that run side by side take turns.
-  local apt=(flock "$root/.ci/setup.sh" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  local apt=("${in_turn[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   if ((EUID != 0)); then
     command -v sudo >/dev/null || stop "there is no sudo. As root, run: apt-get install ${missing[*]}"
     apt=(sudo "${apt[@]}")
@@ -59,8 +60,8 @@ from_conda_forge() {
   [[ ! -d $prefix/conda-meta ]] || return 0
   conda=$(command -v micromamba || command -v conda) &&
     echo "gpuemit: installing ${*:2} in $prefix" &&
-    "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-      "${@:2}" >/dev/null
+    "${in_turn[@]}" "$conda" create --yes --quiet --prefix "$prefix" --override-channels \
+      --channel conda-forge "${@:2}" >/dev/null
 }
 
 has_gpu() {

@@ -140,7 +140,7 @@ gpuemit_status gpuemit_table_take(gpuemit_table table, gpuemit_buffer indices,
       __func__, table, result, [&](Context& context, const Workspace& space, int64_t rows) {
         const NullableIntegers list =
             nullable_integers(context, context.find<Buffer>(indices, "indices"), "indices");
-        Buffer* bits = context.find_optional<Buffer>(validity, "validity");
+        auto* bits = context.find_optional<Buffer>(validity, "validity");
         if (bits != nullptr) bits = &integers(context, *bits, "validity");
         return listed_rows(space, rows, list.values, bits, list.validity);
       });
