@@ -192,6 +192,24 @@ class Tables(TableCase):
                 data, table = gpuemit.compact(data, mask), table.filter(mask)
                 self.same(data, table)
 
+    def test_many_short_list_columns(self):
+        kinds = [pa.list_(pa.int16()), pa.large_list(pa.float64())]
+        kinds += [pa.list_(pa.decimal128(9, 0)), pa.list_(pa.decimal256(9, 0))]
+        for rows in ROWS[:3]:
+            columns = {}
+            for k, kind in enumerate(kinds * 8):
+                skipped, most = self.rng.integers(9), self.rng.choice([1, 3, 20])
+                sizes = self.rng.integers(most, size=rows + skipped)
+                lists = [self.rng.integers(999, size=n).tolist() for n in sizes]
+                nulls = random_mask(self.rng, len(lists))
+                columns[str(k)] = pa.array(lists, kind, mask=nulls)[skipped:]
+            table = pa.table(columns)
+            data = self.put(table)
+            for _ in range(3):
+                mask = random_mask(self.rng, len(table))
+                data, table = gpuemit.compact(data, mask), table.filter(mask)
+                self.same(data, table)
+
     def test_views(self):
         words = ["short", None, "a string that is too long to be inline"]
         table = pa.table({"s": pa.array(words, pa.string_view())})

@@ -1,4 +1,4 @@
-// Filters many short string columns on a GPU as if they were one long one.
+// Filters many short string or list columns on a GPU as if they were one long one.
 //
 // The columns are copied end to end, with the padding after each as one more row, which is always
 // kept. So each column of the result has all its own offsets, and needs only the first taken off.
@@ -19,7 +19,7 @@ using core::Argument;
 using core::Condition;
 
 // An aligned unit lies in one page, so all of it can be read if any of it can.
-constexpr Shape kUnit{GPUEMIT_UINT8, 16};
+constexpr Shape kUnit{GPUEMIT_UINT8, kJoinedUnitBytes};
 
 // Lists with a number for each column. Addresses count in units, or in offsets.
 enum List : uint8_t {
@@ -27,7 +27,7 @@ enum List : uint8_t {
   kEndUnit,
   kFirstOffset,
   kEndOffset,
-  kShift,  // An offset less this is its place in the joined bytes.
+  kShift,  // An offset less this is its place in the joined items.
   kZero,
   kMaskEnd,
   kOffsets,
@@ -44,10 +44,11 @@ class Plan {
     const int64_t offset_bytes = bytes_of(parts[0].field.offsets, 1);
     for (int64_t c = 0; c < columns_; ++c) {
       const Column& from = parts[c].from;
-      const int64_t begin = reinterpret_cast<intptr_t>(from.values.get()) + from.first_item;
+      const Items items(parts[c]);
+      const int64_t begin = items.address();
+      const int64_t end = begin + from.items * items.item_bytes();
       const int64_t first_unit = begin / kUnit.width;
-      const int64_t end_unit =
-          from.items == 0 ? first_unit : core::divide_up(begin + from.items, kUnit.width);
+      const int64_t end_unit = from.items == 0 ? first_unit : core::divide_up(end, kUnit.width);
       const int64_t place = units_ * kUnit.width + (from.items == 0 ? 0 : begin % kUnit.width);
       const int64_t offset = reinterpret_cast<intptr_t>(from.offsets.get()) / offset_bytes;
       const std::array<int64_t, kLists> own{
@@ -55,7 +56,7 @@ class Plan {
           end_unit,
           offset + from.offset,
           offset + from.offset + from.length + 1,
-          from.first_item - place,
+          from.first_item - place / items.item_bytes(),
           0,
           from.length + (c + 1 < columns_ ? 1 : 0),
           from.length + 1,
@@ -125,10 +126,11 @@ bool filter_joined_strings(const std::vector<Part>& parts, const Rows& rows) {
   const int64_t columns = std::ssize(parts);
   const int64_t length = parts[0].from.length;
   const Shape shape = parts[0].field.offsets;
+  const Shape item = Items(parts[0]).shape;
   const Plan plan(parts, rows);
 
   const Vector units = plan.joined(kUnit, kFirstUnit, kEndUnit, plan.units());
-  const int64_t room = bytes_of(kUnit, plan.units());
+  const int64_t room = bytes_of(kUnit, plan.units()) / bytes_of(item, 1);
   const Vector offsets =
       shifted(space, plan.joined(shape, kFirstOffset, kEndOffset, columns * (length + 1)),
               plan(kShift), plan(kOffsets), {GPUEMIT_INT64});
@@ -140,11 +142,11 @@ bool filter_joined_strings(const std::vector<Part>& parts, const Rows& rows) {
   core::gather_ranges(context, *space.input(dropped.bytes(), {GPUEMIT_BIT}, 0, length + 1),
                       *plan(kZero), &*plan(kMaskEnd), 0, *all_dropped, nullptr, 0, 0, nullptr);
 
-  const Vector kept = space.output({}, room);
+  const Vector kept = space.output(item, room);
   const Vector kept_offsets = space.output({GPUEMIT_INT64}, columns * (rows.count() + 1));
   int64_t total = 0;
   try {
-    core::compact_ranges(context, *space.input(units.bytes(), {}, 0, room), *offsets, 0,
+    core::compact_ranges(context, *space.input(units.bytes(), item, 0, room), *offsets, 0,
                          *Condition::compare(*all_dropped, GPUEMIT_EQ, 0), *kept, &*kept_offsets, 0,
                          0, &total);
   } catch (const core::Error& error) {
@@ -152,7 +154,7 @@ bool filter_joined_strings(const std::vector<Part>& parts, const Rows& rows) {
     return false;
   }
 
-  const Vector bytes = space.output({}, total);
+  const Vector bytes = space.output(item, total);
   core::copy(context, *kept, *bytes);
   const Vector ends = space.output({GPUEMIT_INT64}, 2 * columns);
   core::gather(context, core::Columns::one(kept_offsets.handle(), ends.handle()),
@@ -163,12 +165,12 @@ bool filter_joined_strings(const std::vector<Part>& parts, const Rows& rows) {
   std::vector<int64_t> places(2 * columns);
   space.transfer(places.data(), ends.bytes().get(), bytes_of({GPUEMIT_INT64}, 2 * columns));
   for (int64_t c = 0; c < columns; ++c) {
-    Column& to = parts[c].to;
-    to.items = places[columns + c] - places[c];
+    const int64_t items = places[columns + c] - places[c];
     // An empty column keeps an address inside the block.
-    to.values = {bytes.bytes(), bytes.bytes().get() + (to.items == 0 ? 0 : places[c])};
-    to.offsets = {new_offsets.bytes(),
-                  new_offsets.bytes().get() + bytes_of(shape, c * (rows.count() + 1))};
+    const int64_t place = items == 0 ? 0 : bytes_of(item, places[c]);
+    set_items(parts[c], {bytes.bytes(), bytes.bytes().get() + place}, items);
+    parts[c].to.offsets = {new_offsets.bytes(),
+                           new_offsets.bytes().get() + bytes_of(shape, c * (rows.count() + 1))};
   }
   return true;
 }

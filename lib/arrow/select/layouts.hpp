@@ -17,8 +17,28 @@ struct Part {
 // Where the chosen strings or lists lie. Those of null rows are empty.
 Bounds chosen_bounds(const Part& part, Rows& rows);
 
+// What the offsets of a string column, or of a plain list column, lead to.
+struct Items {
+  explicit Items(const Part& part);
+
+  [[nodiscard]] int64_t item_bytes() const { return bytes_of(shape, 1); }
+  [[nodiscard]] intptr_t address() const {
+    return reinterpret_cast<intptr_t>(from.values.get()) + from.first_item * item_bytes();
+  }
+
+  Shape shape;
+  const Column& from;
+};
+
+// Whether a list's items are of a fixed size and never null, so that it moves as a string does.
+bool is_plain_list(const Part& part);
+void set_items(const Part& part, Bytes values, int64_t items);
+
+// These take plain lists too.
 void select_strings(const std::vector<Part>& parts, Rows& rows, Totals& totals);
-// Filters the columns with a fixed number of launches. Returns false if any has bad offsets.
+// Filters columns of one shape with a fixed number of launches. Their items must be aligned, and
+// divide kJoinedUnitBytes. Returns false if any has bad offsets.
+constexpr int64_t kJoinedUnitBytes = 16;
 bool filter_joined_strings(const std::vector<Part>& parts, const Rows& rows);
 
 // The type ids and offsets have been moved.

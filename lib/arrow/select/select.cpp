@@ -157,7 +157,11 @@ void select_level(std::vector<Part> parts, Rows& rows, Totals& totals) {
         strings.push_back(part);
         break;
       case Layout::kList:
-        select_lists(part, rows, totals);
+        if (is_plain_list(part)) {
+          strings.push_back(part);
+        } else {
+          select_lists(part, rows, totals);
+        }
         break;
       case Layout::kDenseUnion:
         select_dense_union(part, rows);
