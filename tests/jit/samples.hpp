@@ -72,7 +72,7 @@ constexpr std::array<KernelSample, 3> kSharedVariables{
 
 // Nothing changes these, though not all are const.
 constexpr KernelSample kTables{
-    "int tens[] = {10, 20}; const double three = 3; const char* const words[] = {\"a\", \"bb\"};",
+    R"(int tens[] = {10, 20}; const double three = 3; const char* const words[] = {"a", "bb"};)",
     "static int hundreds[] = {100, 200};\n"
     "out.emit(hundreds[i] + tens[i] + three + 2 * strlen(words[i]));"};
 

@@ -199,7 +199,7 @@ TEST_P(Guest, AnAppendKeepsTheItemsOfViewedMemoryThatIsNoLongerPinned) {
   std::array items{7, 8, 0, 0};
   must(cudaHostRegister(items.data(), sizeof items, cudaHostRegisterMapped));
   const Buffer buffer = adopt(context(), items.data(), GPUEMIT_INT32, 2, 4);
-  const gpuemit_buffer handle = buffer;
+  gpuemit_buffer handle = buffer;
   const detail::ItemType type{4, 4, detail::ItemKind::kInteger};
   detail::DeviceColumn column{};
   detail::ViewRequest view{&handle, &type, 1, true, 0, &column, 0, 0, 0};

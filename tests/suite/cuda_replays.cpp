@@ -114,7 +114,7 @@ TEST_P(Replays, LeaveNoMemoryBehindThoughNoDirectCallComesBetween) {
   const auto cached_after = [&](int64_t graphs) {
     for (int64_t k = 0; k < graphs; ++k) {
       capture([&] {
-        must(gpuemit_split(1, &both[0], keys, 0, 6, &both[1], offsets, nullptr, 0, nullptr));
+        must(gpuemit_split(1, both.data(), keys, 0, 6, &both[1], offsets, nullptr, 0, nullptr));
       }).replay();
       must(cudaDeviceSynchronize());
     }

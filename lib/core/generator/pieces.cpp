@@ -81,7 +81,7 @@ int64_t Pieces::make_room(Output& output, int64_t items) const {
   const int64_t item_bytes = output.buffer->array().item_bytes;
   const int64_t chosen = context_.chunker.chosen_bytes();
   const int64_t bytes = (chosen != 0 ? chosen : kSegmentBytes) / std::ssize(outputs_);
-  const int64_t usual = greater<int64_t>(bytes / item_bytes / output.most_per_item, 1);
+  const auto usual = greater<int64_t>(bytes / item_bytes / output.most_per_item, 1);
   // So a segment is left only when it is mostly full.
   if (fitting >= lesser(items, divide_up<int64_t>(usual, 4))) return lesser(items, fitting);
 

@@ -66,8 +66,8 @@ void StatePool::add_page() {
 void StatePool::reclaim(std::vector<Retired>& states) {
   constexpr const char* kDoing = "reading the faults of destroyed buffers";
   cudaStream_t stream = device_.side_stream();
-  std::span<Retired> unread = std::ranges::partition(
-      states, [](const Retired& each) { return each.standing == Standing::kKnown; });
+  const auto is_known = [](const Retired& each) { return each.standing == Standing::kKnown; };
+  std::span<Retired> unread(std::partition(states.begin(), states.end(), is_known), states.end());
   std::ranges::sort(unread, {}, &Retired::state);
   while (!unread.empty()) {
     const BufferState* first = unread.front().state;
