@@ -1173,6 +1173,19 @@ gpuemit_status gpuemit_kernel_bind_output(gpuemit_kernel kernel, const char* nam
                                           int32_t flags);
 
 /**
+ * Makes the body run for each `k` from 0 below a count, for each `i`. The runs are shared evenly
+ * between threads, however the counts are spread. Outputs are in the order of (i, k).
+ * `most_per_item` then bounds one run, and offsets are still for each `i`.
+ * @param kernel The kernel. It compiles again if the count has changed.
+ * @param count An integer expression in `i`, the bound arrays and the scalars; or null or empty,
+ * for one run for each `i`. It may be evaluated several times, so it cannot write, and it does not
+ * read what the body changes. A negative count is #GPUEMIT_INVALID_DATA. While it is set, `k` is an
+ *     `int64_t` in the body, and nothing can be bound under that name.
+ * @return The status.
+ */
+gpuemit_status gpuemit_kernel_set_count(gpuemit_kernel kernel, const char* count);
+
+/**
  * Asks for where each item's results begin in an output: n + 1 offsets, as in a CSR matrix. Under
  * #GPUEMIT_APPEND they continue from the output's length. An unordered run refuses them.
  * The first offsets for an output make the kernel compile again.

@@ -9,7 +9,7 @@ unindented() {
 }
 
 manual=$(awk '/^```/ { inside = /^```(c|cpp|csharp|fortran|java)$/; next } inside' README.md docs/*.md)
-sources=$(find examples tests/bench/gpu bindings/*/tests -type f -regex '.*\.\(c\|h\|cu\|cs\|f90\|java\)' -exec cat {} +)
+sources=$(find examples tests/bench/gpu bindings/*/tests -type f -regex '.*\.\(c\|h\|cu\|cuh\|cs\|f90\|java\)' -exec cat {} +)
 [[ -n $manual ]]
 if unindented <<<"$manual" | grep -vxFf <(unindented <<<"$sources"); then
   echo "The manual has those lines, and no example does." >&2

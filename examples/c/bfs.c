@@ -6,6 +6,37 @@
 #include "search.h"
 
 typedef struct {
+  gpuemit_buffer offsets;
+  gpuemit_buffer targets;
+  gpuemit_buffer frontier;
+  gpuemit_buffer starts;
+  gpuemit_buffer ends;
+  gpuemit_buffer neighbours;
+} frontier_edges;
+
+static frontier_edges start_from(gpuemit_context context, const graph* network, int64_t source) {
+  const frontier_edges level = {
+      .offsets = buffer_of(context, GPUEMIT_INT64, network->vertices + 1, network->offsets),
+      .targets = buffer_of(context, GPUEMIT_INT64, network->edges, network->targets),
+      .frontier = empty_buffer(context, GPUEMIT_INT64, network->vertices),
+      .starts = empty_buffer(context, GPUEMIT_INT64, network->vertices),
+      .ends = empty_buffer(context, GPUEMIT_INT64, network->vertices),
+      .neighbours = empty_buffer(context, GPUEMIT_INT64, network->edges),
+  };
+  check(gpuemit_buffer_write(level.frontier, 0, 1, &source));
+  return level;
+}
+
+/* Lists the target of each edge that leaves the frontier, with no wait. */
+static void follow_edges(const frontier_edges* level) {
+  /* A base of -1 reads the offset after each vertex's own. */
+  check(gpuemit_gather(level->offsets, level->frontier, 0, level->starts));
+  check(gpuemit_gather(level->offsets, level->frontier, -1, level->ends));
+  check(gpuemit_gather_ranges(level->targets, level->starts, level->ends, 0, level->neighbours,
+                              NULL, 0, NULL));
+}
+
+typedef struct {
   frontier_edges level;
   gpuemit_buffer claims; /* For each vertex, the ticket that reached it; 0 until then. */
   gpuemit_buffer tickets;
@@ -31,7 +62,7 @@ static search begin_search(gpuemit_context context, const graph* network, int64_
 }
 
 /* Replaces the frontier with the next level, and gives its size. */
-static int64_t advance(const void* state) {
+static int64_t advance(void* state) {
   const search* s = state;
   gpuemit_buffer neighbours = s->level.neighbours;
   follow_edges(&s->level);
@@ -56,7 +87,7 @@ int main(int argc, char** argv) {
 
   gpuemit_context context;
   check(gpuemit_context_create("auto", &context));
-  const search s = begin_search(context, &network, source);
+  search s = begin_search(context, &network, source);
   print_levels(context, &network, advance, &s);
 
   check(gpuemit_context_destroy(context)); /* And everything made from it. */

@@ -1,6 +1,7 @@
 /**
  * @file
- * All of gpuemit for CUDA C++17 and later: block emitters, ordered emit, appenders and tiles.
+ * All of gpuemit for CUDA C++17 and later: expansion, ordered emit, block emitters, appenders and
+ * tiles.
  */
 #pragma once
 
@@ -8,4 +9,5 @@
 #include "gpuemit/append.cuh"
 #include "gpuemit/block_emitter.cuh"
 #include "gpuemit/emit.cuh"
+#include "gpuemit/expand.cuh"
 #include "gpuemit/tile.cuh"

@@ -5,19 +5,18 @@
  */
 #pragma once
 
-#include <cuda_runtime.h>
-
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
+#include "gpuemit/detail/claims/counting_kernel.cuh"
+#include "gpuemit/detail/claims/holding_kernel.cuh"
 #include "gpuemit/detail/generator.cuh"
-#include "gpuemit/detail/item_type.hpp"
+#include "gpuemit/detail/launch.cuh"
 
 namespace gpuemit {
 inline namespace v2 {
 
-/** What gpuemit::emit() and gpuemit::emit_over() can do besides. */
+/** What gpuemit::emit(), gpuemit::expand() and their kin can do besides. */
 struct EmitOptions {
   /** #GPUEMIT_APPEND, #GPUEMIT_GROW; #GPUEMIT_UNORDERED if `offsets` is null. */
   int32_t flags = 0;
@@ -31,6 +30,53 @@ struct EmitOptions {
   /** Unless null, the call waits, and this gets how many were emitted, stored or not. */
   int64_t* count = nullptr;
 };
+
+/** How many items there are: a number, or a buffer, whose length stays on the device. */
+class ItemCount {
+ public:
+  /**
+   * A number that the host knows.
+   * @param items From 0 to 2^48.
+   */
+  template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
+  ItemCount(Integer items) : items_(static_cast<int64_t>(items)) {}
+
+  /**
+   * A buffer's length, with no wait for it.
+   * @param items A fault that it carries is passed on. It may not overlap an output.
+   */
+  ItemCount(gpuemit_buffer items) : buffer_(items), is_length_(true) {}
+
+  /// @cond
+  const gpuemit_buffer* length_of() const { return is_length_ ? &buffer_ : nullptr; }
+  int64_t items() const { return items_; }
+  /// @endcond
+
+ private:
+  int64_t items_ = 0;
+  gpuemit_buffer buffer_ = nullptr;
+  bool is_length_ = false;
+};
+
+/// @cond
+namespace detail {
+
+template <class... Types>
+struct BuffersFor {
+  struct List {
+    template <class... Buffers, class = std::enable_if_t<sizeof...(Buffers) == sizeof...(Types)>>
+    List(const Buffers&... each) : buffers{each...} {}
+
+    gpuemit_buffer buffers[sizeof...(Types)];
+  };
+};
+
+}  // namespace detail
+/// @endcond
+
+/** A call's outputs: one buffer, or in braces a buffer for each of several types. */
+template <class... Types>
+using OutputBuffers = typename detail::BuffersFor<Types...>::List;
 
 /**
  * Describes one of several outputs.
@@ -48,94 +94,50 @@ struct UpTo {
 /// @cond
 namespace detail {
 
-// Only nvcc's front end knows a lambda's type, and it is the first to see the code.
-template <class Function>
-constexpr bool is_host_lambda() {
-  if (__nv_is_extended_device_lambda_closure_type(Function) ||
-      __nv_is_extended_host_device_lambda_closure_type(Function)) {
-    return false;
-  }
-  return std::string_view(__PRETTY_FUNCTION__).find("Function = lambda [") !=
-         std::string_view::npos;
-}
+template <class... Outputs>
+struct TakesEachOut {
+  static_assert(sizeof...(Outputs) >= 1 && sizeof...(Outputs) <= kMaxTotals,
+                "a generator has from 1 to 16 outputs");
 
-template <class Generator>
-struct Unwrapped {
-  using Type = Generator;
+  template <class Kernel, class Generator>
+  __device__ static constexpr bool passes() {
+    constexpr bool kIsCallable =
+        std::is_invocable_v<const typename Unwrapped<Generator>::Type&, int64_t&,
+                            typename Kernel::template Emitter<Outputs>&...>;
+    static_assert(
+        kIsCallable,
+        "a generator is const, and takes (int64_t i, auto& out), with one out for each output");
+    return kIsCallable;
+  }
 };
-template <class Generator, int kArrays>
-struct Unwrapped<Prefetching<Generator, kArrays>> : Unwrapped<Generator> {};
 
-template <class Plan, class Shape>
-using EmitterOf = decltype(std::declval<WarpOutput<Plan, Shape>>().emitter(0, 0));
-
-template <class Plan>
-constexpr int kPlanThreads = Plan::kValue.threads();
-template <class Plan>
-constexpr int kPlanBlocks = Plan::kValue.blocks;
-
-template <class Plan, class Generator, class... Outputs>
-__global__ void __launch_bounds__(kPlanThreads<Plan>, kPlanBlocks<Plan>)
-    generator_kernel(const __grid_constant__ GeneratorParams params,
-                     const __grid_constant__ Generator generator) {
-  constexpr bool kIsCallable = std::is_invocable_v<const typename Unwrapped<Generator>::Type&,
-                                                   int64_t&, EmitterOf<Plan, Outputs>&...>;
-  static_assert(
-      kIsCallable,
-      "a generator is const, and takes (int64_t i, auto& out), with one out for each output");
-  if constexpr (kIsCallable) run_generator<Plan, Outputs...>(params, generator);
+template <class... Outputs, class Generator>
+GeneratorKernel kernel_for_bounds(const Generator& generator) {
+  constexpr int64_t kBytes = ((Outputs::kMax * int64_t{sizeof(typename Outputs::Item)}) + ...);
+  static_assert(((Outputs::kMax >= 1) && ...), "the most per item must be at least 1");
+  static_assert(kBytes <= kMaxBytesPerItem, "one item may emit at most 1 MiB");
+  using Kernel = std::conditional_t<kBytes <= kMaxRegisterBytes,
+                                    TileKernel<kPrefetches<Generator>, Outputs...>,
+                                    HoldingKernel<false, Outputs...>>;
+  return kernel_of<Kernel, TakesEachOut<Outputs...>>(generator);
 }
 
-// The kernel belongs to the caller's copy of the CUDA runtime, so the library cannot launch it.
-template <class Plan, class Generator, class... Outputs>
-int32_t launch_generator(const void* generator, const GeneratorParams* params, int32_t max_blocks,
-                         void* stream) {
-  constexpr GeneratorPlan kPlan = Plan::kValue;
-  const auto kernel = generator_kernel<Plan, Generator, Outputs...>;
-  int device = 0;
-  int multiprocessors = 0;
-  int each = 0;
-  cudaError_t error = cudaSuccess;
-  if ((error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    kPlan.shared_bytes())) ||
-      (error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, kPlan.threads(),
-                                                             kPlan.shared_bytes())) ||
-      (error = cudaGetDevice(&device)) ||
-      (error = cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device))) {
-    return error;
-  }
-  void* arguments[] = {const_cast<GeneratorParams*>(params), const_cast<void*>(generator)};
-  return cudaLaunchKernel(reinterpret_cast<const void*>(kernel),
-                          lesser(max_blocks, each * multiprocessors), kPlan.threads(), arguments,
-                          kPlan.shared_bytes(), static_cast<cudaStream_t>(stream));
-}
-
-template <class Plan, class... Outputs, class Generator>
-GeneratorKernel kernel_of(const Generator& generator) {
-  return {Plan::kValue.tile_items(), Plan::kValue.scratch_bytes(),
-          launch_generator<Plan, Generator, Outputs...>, &generator};
-}
-
-template <class... Limits, size_t... kPositions, class Generator>
-gpuemit_status emit_to(std::index_sequence<kPositions...> /*positions*/,
-                       const gpuemit_buffer* outputs, const gpuemit_buffer* length_of,
-                       int64_t items, const Generator& generator, const EmitOptions& options) {
+template <DeviceCall kCall, class... Limits, size_t... kPositions, class Generator>
+gpuemit_status emit_to(std::index_sequence<kPositions...> /*positions*/, ItemCount items,
+                       const Generator& generator, const gpuemit_buffer* outputs,
+                       const EmitOptions& options) {
   constexpr bool kIsForDevice = !is_host_lambda<typename Unwrapped<Generator>::Type>();
   static_assert(kIsForDevice,
                 "a generator lambda needs __device__, as in [=] __device__(int64_t i, auto& out)");
   GeneratorKernel kernel{};
-  if constexpr (kIsForDevice) {
-    using Plan = PlanWith<kPrefetches<Generator>, typename Limits::template At<kPositions>...>;
-    kernel = kernel_of<Plan, typename Limits::template At<kPositions>...>(generator);
+  if constexpr (kIsForDevice && kCall == DeviceCall::kEmit) {
+    kernel = kernel_for_bounds<typename Limits::template At<kPositions>...>(generator);
+  } else if constexpr (kIsForDevice) {
+    kernel = kernel_of<CountingKernel<false, typename Limits::template At<kPositions>...>,
+                       TakesEachOut<typename Limits::template At<kPositions>...>>(generator);
   }
-  const OutputRequest wanted[] = {{outputs[kPositions], kPositions == 0 ? options.offsets : nullptr,
-                                   options.base, Limits::template At<0>::kMax,
-                                   item_type_of<typename Limits::template At<0>::Item>(),
-                                   options.flags & GPUEMIT_APPEND}...};
-  const GeneratorRequest request{kernel,       length_of,         items,
-                                 wanted,       sizeof...(Limits), options.flags & ~GPUEMIT_APPEND,
-                                 options.count};
-  return gpuemit_launch_generator(kLayoutVersion, &request);
+  return launch_with<typename Limits::template At<kPositions>...>(kCall, kernel, items.length_of(),
+                                                                  items.items(), outputs, options);
 }
 
 }  // namespace detail
@@ -148,8 +150,8 @@ gpuemit_status emit_to(std::index_sequence<kPositions...> /*positions*/,
  * each for a part of the items. Overflow, faults, waiting and graph capture are as for the C calls.
  * @tparam T The outputs' type: trivially copyable, and as large as an item of `output`. If both
  *     are single numbers, they are also of one kind: integers, or the same real type.
- * @tparam kMaxPerItem The most that one item emits; more is #GPUEMIT_INVALID_DATA. A tight bound
- *     is faster. `kMaxPerItem * sizeof(T)` is at most 1 MiB.
+ * @tparam kMaxPerItem The most that one item emits; more is #GPUEMIT_INVALID_DATA.
+ *     `kMaxPerItem * sizeof(T)` is at most 1 MiB.
  * @param items How many items there are.
  * @param generator A `__device__` lambda or a const functor `(int64_t i, auto& out)`, which calls
  *     `out.emit(value)`. It is copied to the device. Items run in any order, so it must not wait
@@ -161,8 +163,8 @@ gpuemit_status emit_to(std::index_sequence<kPositions...> /*positions*/,
 template <class T, int kMaxPerItem, class Generator>
 gpuemit_status emit(int64_t items, const Generator& generator, gpuemit_buffer output,
                     const EmitOptions& options = {}) {
-  return detail::emit_to<UpTo<T, kMaxPerItem>>(std::index_sequence<0>{}, &output, nullptr, items,
-                                               generator, options);
+  return detail::emit_to<detail::DeviceCall::kEmit, UpTo<T, kMaxPerItem>>(
+      std::index_sequence<0>{}, items, generator, &output, options);
 }
 
 /**
@@ -178,8 +180,8 @@ gpuemit_status emit(int64_t items, const Generator& generator, gpuemit_buffer ou
 template <class T, int kMaxPerItem, class Generator>
 gpuemit_status emit_over(gpuemit_buffer items, const Generator& generator, gpuemit_buffer output,
                          const EmitOptions& options = {}) {
-  return detail::emit_to<UpTo<T, kMaxPerItem>>(std::index_sequence<0>{}, &output, &items, 0,
-                                               generator, options);
+  return detail::emit_to<detail::DeviceCall::kEmit, UpTo<T, kMaxPerItem>>(
+      std::index_sequence<0>{}, items, generator, &output, options);
 }
 
 /**
@@ -197,8 +199,8 @@ template <class... Limits, class Generator>
 gpuemit_status emit(int64_t items, const Generator& generator,
                     const gpuemit_buffer (&outputs)[sizeof...(Limits)],
                     const EmitOptions& options = {}) {
-  return detail::emit_to<Limits...>(std::index_sequence_for<Limits...>{}, outputs, nullptr, items,
-                                    generator, options);
+  return detail::emit_to<detail::DeviceCall::kEmit, Limits...>(std::index_sequence_for<Limits...>{},
+                                                               items, generator, outputs, options);
 }
 
 /**
@@ -214,8 +216,28 @@ template <class... Limits, class Generator>
 gpuemit_status emit_over(gpuemit_buffer items, const Generator& generator,
                          const gpuemit_buffer (&outputs)[sizeof...(Limits)],
                          const EmitOptions& options = {}) {
-  return detail::emit_to<Limits...>(std::index_sequence_for<Limits...>{}, outputs, &items, 0,
-                                    generator, options);
+  return detail::emit_to<detail::DeviceCall::kEmit, Limits...>(std::index_sequence_for<Limits...>{},
+                                                               items, generator, outputs, options);
+}
+
+/**
+ * As gpuemit::emit(), with no bound, because it runs the generator more than once: first to count
+ * what an item emits, and again to write that.
+ * @tparam Types One for each of 1 to 16 outputs, as for gpuemit::emit(). Each buffer is aligned for
+ *     its type.
+ * @param items How many items there are.
+ * @param generator It takes an `auto&` for each output, after `int64_t i`. It has no other effect
+ *     than to emit. If two of its runs emit different numbers, that is #GPUEMIT_INVALID_DATA.
+ * @param outputs The buffers.
+ * @param options The offsets and the count are those of the first output.
+ * @return The status.
+ */
+template <class... Types, class Generator>
+gpuemit_status count_and_emit(ItemCount items, const Generator& generator,
+                              const OutputBuffers<Types...>& outputs,
+                              const EmitOptions& options = {}) {
+  return detail::emit_to<detail::DeviceCall::kCountAndEmit, UpTo<Types, 0>...>(
+      std::index_sequence_for<Types...>{}, items, generator, outputs.buffers, options);
 }
 
 /**

@@ -12,7 +12,10 @@ inline namespace v2 {
 
 /** What a sink can do besides. */
 struct SinkOptions {
-  /** #GPUEMIT_APPEND, for which the columns must be equally long. */
+  /**
+   * #GPUEMIT_APPEND, for which the columns must be equally long. For a gpuemit::CountedSink also
+   * #GPUEMIT_GROW, under which opening waits for the sum of the counts and makes room for it.
+   */
   int32_t flags = 0;
   /**
    * Null, or integers of width 1, replaced by the n + 1 offsets of the threads' rows. Under
@@ -26,6 +29,9 @@ struct SinkOptions {
    * reserves from a hang into an error. Raise it if one block can take longer than this.
    */
   int32_t max_wait_ms = 10000;
+  /** For a gpuemit::CountedSink: unless null, opening waits, and this gets the sum of the counts.
+   */
+  int64_t* total = nullptr;
 };
 
 /**
@@ -72,7 +78,7 @@ class BasicSink {
     detail::SinkView view{};
     const detail::SinkRequest request{
         columns,      kColumns,      options.flags,       length_of, threads, options.offsets,
-        options.base, block_threads, options.max_wait_ms, kOrder,    &view};
+        options.base, block_threads, options.max_wait_ms, kOrder,    &view,   options.total};
     if (const gpuemit_status status = gpuemit_sink_open(detail::kLayoutVersion, &request)) {
       return status;
     }

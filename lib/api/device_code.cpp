@@ -1,6 +1,8 @@
 // The entry points for the .cuh headers. Their messages name what the user wrote.
 #include "core/generator/device_code.hpp"
 
+#include <array>
+
 #include "api/guard.hpp"
 
 using namespace gpuemit::api;   // NOLINT(google-build-using-namespace)
@@ -29,15 +31,19 @@ gpuemit_status gpuemit_buffer_device_view(gpuemit_buffer buffer, int32_t layout_
 }
 
 gpuemit_status gpuemit_launch_generator(int32_t layout_version, const void* request) {
-  static constexpr const char* kCall = "gpuemit::emit";
-  return guard(kCall, [&] {
+  // In the order of DeviceCall.
+  static constexpr std::array kCalls{"gpuemit::emit", "gpuemit::count_and_emit", "gpuemit::expand",
+                                     "gpuemit::expand_and_filter"};
+  const auto* asked = static_cast<const GeneratorRequest*>(request);
+  const bool is_known = layout_version == kLayoutVersion && asked != nullptr;
+  const char* call = kCalls[is_known ? static_cast<size_t>(asked->call) % kCalls.size() : 0];
+  return guard(call, [&] {
     require_known_layout(layout_version);
     require_pointer(request, "request");
-    const auto& asked = *static_cast<const GeneratorRequest*>(request);
-    require_between(asked.output_count, 1, kMaxTotals, "output_count");
-    require_pointer(asked.outputs, "outputs");
-    visit<Buffer>(kCall, asked.outputs->buffer, "output",
-                  [&](Context& context, Buffer&) { launch_generator(context, asked); });
+    require_between(asked->output_count, 1, kMaxTotals, "output_count");
+    require_pointer(asked->outputs, "outputs");
+    visit<Buffer>(call, asked->outputs->buffer, "output",
+                  [&](Context& context, Buffer&) { launch_generator(context, *asked); });
   });
 }
 

@@ -28,6 +28,11 @@ gpuemit_status gpuemit_kernel_bind_output(gpuemit_kernel kernel, const char* nam
   });
 }
 
+gpuemit_status gpuemit_kernel_set_count(gpuemit_kernel kernel, const char* count) {
+  return guard<Kernel>(__func__, kernel, "kernel",
+                       [&](Context&, Kernel& found) { found.set_count(count); });
+}
+
 gpuemit_status gpuemit_kernel_bind_offsets(gpuemit_kernel kernel, const char* output_name,
                                            int64_t base, gpuemit_buffer offsets) {
   return guard<Kernel>(__func__, kernel, "kernel", [&](Context& context, Kernel& found) {

@@ -2,7 +2,7 @@
 //
 // They were measured on an H100, and other cards inherit them. Brackets name the groups of
 // gpuemit_bench that show a change. "One in N" is a density: kept items among all of a tile's.
-// Generators are compiled into users' programs, so theirs are in gpuemit/detail/generator_plan.hpp.
+// Generators are compiled into users' programs, so theirs are in gpuemit/detail.
 #pragma once
 
 #include <cstdint>
@@ -108,31 +108,10 @@ struct ByRow {
 
 // [repeat emission ranges]
 struct Expand {
-  static constexpr int kWarps = 8;
-  static constexpr int kBlocks = 2;
-  static constexpr int kWindowBytes = 64 * kKiB;
-  static constexpr int kFewPartsOneIn =
-      8;  // With parts for fewer warps, windows may be shorter. [cliffs]
-  static constexpr int64_t kMinWindowBytes = 2 * kKiB;
-  static constexpr int kMaxWindowOutputs = 32768;  // Halved until it fits the card.
-};
-
-// Repeat in two passes. [repeat random]
-struct Repeat {
-  static constexpr int kTileBits = 10;
   static constexpr int kBlocks = 4;
-  static constexpr int64_t kMaxWords = 3 * kMiB;   // More are quicker in one pass.
-  static constexpr int kTileCostBytes = 8 * kKiB;  // Of output, as slow to write as a tile to read.
-  static constexpr int64_t kMinBlockBytes = 8 * kKiB;
-  // Up to this many over all blocks, each block sums every tile, which saves a launch.
-  static constexpr int kMaxTilesSummedAgain = 2048;
-
-  // Words whose counts are all low are staged by warps, if the output has room for only a few each.
-  static constexpr int64_t kMinItemsToStage = kMiB;
-  static constexpr int kMaxStagedBytesPerItem = 12;
-  static constexpr int kStagingBlocks = 3;
-  static constexpr int kStagingSlots = 16;  // For a lane; half as many of 8-byte words.
-  static constexpr int kWarpStageBytes = 4 * kKiB;
+  static constexpr int kTileCostBytes = kKiB;  // Of output, as slow to write as a tile is to read.
+  static constexpr int kMinSliceBytes = kKiB;
+  static constexpr int kMaxSliceBytes = 32 * kKiB;
 };
 
 // [emission]

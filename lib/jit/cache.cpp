@@ -52,7 +52,7 @@ MemoryCache& memory_cache() {
 std::string key_of(const Compiler& compiler, const Source& source) {
   const std::string gap(1, '\0');
   return core::text(compiler.identity, gap, kEmbeddedDigest, gap, source.main, gap,
-                    source.definitions, gap, source.body);
+                    source.definitions, gap, source.count, gap, source.body);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ bool emits_in_plain_loop(const core::KernelText& kernel) {
 
 uint32_t inputs_to_prefetch(const core::KernelText& kernel) {
   constexpr int64_t kWidestBytes = 64;
-  if (emits_in_plain_loop(kernel)) return 0;
+  if (!kernel.count.empty() || emits_in_plain_loop(kernel)) return 0;
   uint32_t prefetched = 0;
   uint32_t bit = 1;
   for (const core::Declaration& each : kernel.declarations) {

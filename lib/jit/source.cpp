@@ -52,20 +52,27 @@ struct Lists {
       if (declaration.bound_as == BoundAs::kOutput) {
         add_output(declaration);
       } else {
-        add_input(declaration, kernel.checks_bounds && is_indexed_by_item(kernel, declaration));
+        add_input(declaration, kernel.checks_bounds && kernel.count.empty() &&
+                                   is_indexed_by_item(kernel, declaration));
       }
     }
   }
 
   void add_input(const Declaration& input, bool is_proved) {
-    const std::string type = text("gpuemit_input_", inputs);
-    types += text("using ", type, " = ", type_of_input(input), ";\n");
-    parameters += text(", const ", type, " ", input.name);
-    arguments +=
-        input.bound_as == BoundAs::kScalar
-            ? text(", gpuemit::jit::scalar<", c_type_of(input.type), ">(inputs[", inputs, "])")
-            : text(", ", type, "(inputs[", inputs, "], ", inputs, ", checker, {i, ",
-                   is_proved ? "proved" : "0", "})");
+    const auto add = [&](const std::string& type, const Declaration& as, std::string& to_parameters,
+                         std::string& to_arguments) {
+      types += text("using ", type, " = ", type_of_input(as), ";\n");
+      to_parameters += text(", const ", type, " ", input.name);
+      to_arguments +=
+          input.bound_as == BoundAs::kScalar
+              ? text(", gpuemit::jit::scalar<", c_type_of(input.type), ">(inputs[", inputs, "])")
+              : text(", ", type, "(inputs[", inputs, "], ", inputs, ", checker, {place, ",
+                     is_proved ? "proved" : "0", "})");
+    };
+    add(text("gpuemit_input_", inputs), input, parameters, arguments);
+    Declaration read_only = input;
+    if (input.bound_as == BoundAs::kWritableArray) read_only.bound_as = BoundAs::kArray;
+    add(text("gpuemit_counted_", inputs), read_only, count_parameters, count_arguments);
     if (is_proved)
       shortest += text("    size = gpuemit::detail::lesser(size, checker.sizes[", inputs, "]);\n");
     ++inputs;
@@ -87,6 +94,8 @@ struct Lists {
   std::string types;
   std::string parameters;
   std::string arguments;
+  std::string count_parameters;
+  std::string count_arguments;
   std::string emitters;
   std::string emitter_names;
   std::string shapes;
@@ -113,31 +122,54 @@ bool has_restrict(std::string_view source) {
 
 // The user's text comes last, where its macros and its mistakes can disturb nothing else.
 Source assemble(const KernelText& kernel, const Lists& lists, const char* prelude,
-                const std::string& entry_arguments) {
+                const std::string& more_includes, const std::string& entry_arguments) {
+  const bool expands = !kernel.count.empty();
   const std::string signature =
-      text("GPUEMIT_INLINE void gpuemit_body(const gpuemit_index i", lists.parameters, ")");
+      text("GPUEMIT_INLINE void gpuemit_body(const gpuemit_index i",
+           expands ? ", const gpuemit_index k" : "", lists.parameters, ")");
+  const std::string count_signature =
+      text("GPUEMIT_INLINE gpuemit_index gpuemit_count(const gpuemit_index i",
+           lists.count_parameters, ")");
+  // `place` is where the CPU goes on from after a stray index.
   // clang-format off
+  const std::string calls = expands ? text(
+      "  GPUEMIT_INLINE int64_t count_with(int64_t i, gpuemit::jit::Checker checker) const {\n"
+      "    const int64_t place = i;\n"
+      "    return gpuemit_language::user::gpuemit_count(i", lists.count_arguments, ");\n"
+      "  }\n"
+      "  GPUEMIT_INLINE void run(int64_t i, int64_t k, int64_t place", lists.emitters, ") const {\n"
+      "    gpuemit_language::user::gpuemit_body(i, k", lists.arguments, ");\n"
+      "  }\n") : text(
+      "  GPUEMIT_INLINE void run(int64_t i, uint64_t proved", lists.emitters, ") const {\n"
+      "    const int64_t place = i;\n"
+      "    gpuemit_language::user::gpuemit_body(i", lists.arguments, ");\n"
+      "  }\n"
+      "  GPUEMIT_INLINE void operator()(int64_t i", lists.emitters, ") const {\n"
+      "    run(i, 0", lists.emitter_names, ");\n"
+      "  }\n");
+  const std::string count = !expands ? "" : text(
+      count_signature, " {\n"
+      "  return gpuemit::jit::as_count(\n"
+      "#include \"count\"\n"
+      "  );\n"
+      "}\n");
   const std::string main = text(
       "namespace gpuemit::jit { constexpr bool kChecksBounds = ", literal(kernel.checks_bounds), "; }\n"
-      "#include \"jit/prelude/", prelude, "\"\n"
+      "#include \"jit/prelude/", prelude, "\"\n", more_includes,
       "using gpuemit_index = int64_t;\n",
       lists.types,
-      "namespace gpuemit_language::user { namespace { ", signature, "; }}\n"
+      "namespace gpuemit_language::user { namespace { ", signature, "; ", expands ? count_signature + ";" : "", " }}\n"
       "struct gpuemit_caller {\n"
       "  static constexpr int kInputs = ", lists.inputs, ";\n"
+      "  static constexpr bool kExpands = ", literal(expands), ";\n"
       // Proving needs a second copy of the body, and saves a long one little.
       "  static constexpr bool kProves = ", literal(!lists.shortest.empty() && !is_long(kernel)), ";\n"
       "  GPUEMIT_INLINE int64_t shortest() const {\n"
       "    int64_t size = gpuemit::detail::kMaxItems;\n",
       lists.shortest,
       "    return size;\n"
-      "  }\n"
-      "  GPUEMIT_INLINE void run(int64_t i, uint64_t proved", lists.emitters, ") const {\n"
-      "    gpuemit_language::user::gpuemit_body(i", lists.arguments, ");\n"
-      "  }\n"
-      "  GPUEMIT_INLINE void operator()(int64_t i", lists.emitters, ") const {\n"
-      "    run(i, 0", lists.emitter_names, ");\n"
-      "  }\n"
+      "  }\n",
+      calls,
       "  const gpuemit::jit::Input* inputs;\n"
       "  gpuemit::jit::Checker checker;\n"
       "};\n"
@@ -146,13 +178,25 @@ Source assemble(const KernelText& kernel, const Lists& lists, const char* prelud
       "namespace gpuemit_language::user { namespace {\n",
       has_restrict(kernel.definitions) || has_restrict(kernel.body) ? "#define restrict __restrict__\n" : "",
       "#include \"definitions\"\n",
+      count,
       signature, " {\n"
       "#include \"body\"\n"
       "}}}\n");
   // clang-format on
   // A backslash may take the first line end, and a file must have one.
-  return {main, kernel.definitions + "\n\n", kernel.body + "\n\n",
+  return {main, kernel.definitions + "\n\n", kernel.body + "\n\n", kernel.count + "\n\n",
           static_cast<size_t>(lists.inputs)};
+}
+
+// Which of the headers' kernels runs a body on a GPU.
+enum class Runner : uint8_t { kPlain, kTiles, kHolding, kCounting };
+
+Runner runner_of(const KernelText& kernel) {
+  if (!kernel.holds_outputs()) return Runner::kCounting;
+  if (kernel.output_bytes() == 0) return Runner::kPlain;
+  return kernel.count.empty() && kernel.output_bytes() <= detail::kMaxRegisterBytes
+             ? Runner::kTiles
+             : Runner::kHolding;
 }
 
 }  // namespace
@@ -161,29 +205,44 @@ std::vector<File> Source::headers() const {
   std::vector<File> all(kEmbeddedFiles.begin(), kEmbeddedFiles.end());
   all.push_back({"definitions", definitions.c_str()});
   all.push_back({"body", body.c_str()});
+  all.push_back({"count", count.c_str()});
   return all;
 }
 
 Source source_for_cpu(const KernelText& kernel) {
   const Lists lists(kernel);
-  return assemble(kernel, lists, "cpu.hpp", lists.shapes);
+  return assemble(kernel, lists, "cpu.hpp", "", lists.shapes);
 }
 
 Source source_for_gpu(const KernelText& kernel) {
   const Lists lists(kernel);
-  std::string runner = text("KernelWithoutOutputs<", literal(is_long(kernel)), ">");
-  if (!kernel.holds_outputs()) {
-    runner = text("CountingKernel<", lists.shapes.substr(1), ">");
-  } else if (lists.outputs > 0) {
-    runner = text("HoldingKernel<", literal(inputs_to_prefetch(kernel) != 0), ", ",
-                  literal(is_long(kernel)), lists.shapes, ">");
+  const char* expands = literal(!kernel.count.empty());
+  const char* prefetches = literal(inputs_to_prefetch(kernel) != 0);
+  // Each takes the compiler some time to read, so only the one that is needed is included.
+  const auto with = [&](const char* header, const std::string& runner) {
+    return assemble(kernel, lists, "gpu.cuh", text("#include \"", header, "\"\n"),
+                    text(", ", prefetches, ", ", literal(is_long(kernel)), ", ", runner));
+  };
+  switch (runner_of(kernel)) {
+    case Runner::kTiles:
+      return with("gpuemit/detail/generator.cuh",
+                  text("gpuemit::detail::TileKernel<", prefetches, lists.shapes, ">"));
+    case Runner::kHolding:
+      return with("gpuemit/detail/claims/holding_kernel.cuh",
+                  text("gpuemit::detail::HoldingKernel<", expands, lists.shapes, ">"));
+    case Runner::kCounting:
+      return with("gpuemit/detail/claims/counting_kernel.cuh",
+                  text("gpuemit::detail::CountingKernel<", expands, lists.shapes, ">"));
+    default:
+      return with("jit/prelude/plain_kernel.cuh",
+                  text("gpuemit::jit::PlainKernel<", literal(is_long(kernel)), ">"));
   }
-  return assemble(kernel, lists, "gpu.cuh", ", gpuemit::jit::" + runner);
 }
 
 std::string without_wrapping(std::string_view log) {
   static constexpr std::array kTraces{"instantiation of", "required from", "detected during",
                                       "In file included from"};
+  static constexpr std::array kUsersFiles{"body", "definitions", "count"};
   // The commonest mistake needs only its place.
   constexpr std::string_view kWrongWidth =
       "emit() takes as many scalars as the output's width, or an array of its type";
@@ -196,8 +255,9 @@ std::string without_wrapping(std::string_view log) {
     const auto is_in_line = [&](const char* words) {
       return line.find(words) != std::string_view::npos;
     };
-    const bool is_users = line.starts_with("body") || line.starts_with("definitions") ||
-                          line.ends_with(" of body") || line.ends_with(" of definitions");
+    const bool is_users = std::ranges::any_of(kUsersFiles, [&](const char* file) {
+      return line.starts_with(file) || line.ends_with(text(" of ", file));
+    });
     const bool is_trace = std::ranges::any_of(kTraces, is_in_line);
     if (has_wrong_width && is_users && is_trace && !is_in_line("In instantiation")) {
       const size_t at = line.rfind(" at line ");
@@ -211,15 +271,30 @@ std::string without_wrapping(std::string_view log) {
 }
 
 Blocks blocks_for_gpu(const KernelText& kernel) {
-  constexpr Blocks kPlain{kPlainThreads, kPlainThreads};
-  if (!kernel.holds_outputs()) return kPlain;
-  const auto bytes = static_cast<int>(kernel.output_bytes());
-  if (bytes <= 0) return kPlain;
+  using detail::Schedule;
+  const auto outputs = static_cast<int>(
+      std::ranges::count(kernel.declarations, BoundAs::kOutput, &Declaration::bound_as));
   const bool single = std::ranges::all_of(
       kernel.declarations, [](const Declaration& each) { return each.most_per_item <= 1; });
+  const auto bytes = static_cast<int>(std::min(kernel.output_bytes(), detail::kMaxBytesPerItem));
   const uint32_t prefetched = inputs_to_prefetch(kernel);
-  const detail::GeneratorPlan plan = detail::plan_for(bytes, single, prefetched != 0);
-  return {plan.threads(), plan.tile_items(), plan.shared_bytes(), plan.scratch_bytes(), prefetched};
+  const Schedule claims = kernel.count.empty() ? Schedule::kItemClaims : Schedule::kResultClaims;
+  switch (runner_of(kernel)) {
+    case Runner::kTiles: {
+      const detail::GeneratorPlan plan = detail::plan_for(bytes, single, prefetched != 0);
+      return {Schedule::kTiles, plan.threads(), plan.needs(), prefetched};
+    }
+    case Runner::kHolding:
+      return {claims, detail::kClaimThreads, detail::HoldingPlan(bytes, single, outputs).needs,
+              prefetched};
+    case Runner::kCounting:
+      return {claims, detail::kClaimThreads, detail::CountingPlan(outputs).needs, prefetched};
+    default:
+      return {kernel.count.empty() ? Schedule::kTiles : Schedule::kResultSlices,
+              kPlainThreads,
+              {0, kPlainThreads},
+              0};
+  }
 }
 
 }  // namespace gpuemit::jit

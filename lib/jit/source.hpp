@@ -13,7 +13,7 @@ namespace gpuemit::jit {
 constexpr const char* kMainFile = "kernel";
 constexpr const char* kEntry = "gpuemit_entry";
 
-// The user's two texts are files of their own, so that messages have their own line numbers.
+// The user's texts are files of their own, so that messages have their own line numbers.
 struct Source {
   // All that `main` may include.
   [[nodiscard]] std::vector<File> headers() const;
@@ -21,6 +21,7 @@ struct Source {
   std::string main;
   std::string definitions;
   std::string body;
+  std::string count{};
   size_t inputs = 0;  // Arrays and scalars.
 };
 
@@ -32,11 +33,10 @@ std::string without_wrapping(std::string_view log);
 
 // How the GPU's kernel is launched.
 struct Blocks {
+  detail::Schedule schedule;
   int threads;
-  int tile_items;
-  int shared_bytes = 0;
-  int scratch_bytes = 0;
-  uint32_t prefetched = 0;  // A bit for each of the first inputs.
+  detail::BlockNeeds needs;
+  uint32_t prefetched;  // A bit for each of the first inputs.
 };
 
 Blocks blocks_for_gpu(const core::KernelText& kernel);

@@ -112,9 +112,13 @@ PIN_FIELD(BufferArg, generation, 38, 2);
 
 PIN_SIZE(ScanControl, 384);
 PIN_FIELD(ScanControl, tickets, 0, 4);
+PIN_FIELD(ScanControl, claims, 8, 8);
 PIN_FIELD(ScanControl, finished, 128, 4);
 PIN_FIELD(ScanControl, epoch, 132, 4);
 PIN_FIELD(ScanControl, inverted_code, 136, 4);
+PIN_FIELD(ScanControl, placed, 140, 4);
+PIN_FIELD(ScanControl, summed_groups, 144, 4);
+PIN_FIELD(ScanControl, sums_seen, 152, 8);
 PIN_FIELD(ScanControl, totals, 256, 128);
 
 PIN_SIZE(ScanMemory, 24);
@@ -143,9 +147,21 @@ PIN_FIELD(ViewRequest, capacity, 40, 8);
 PIN_FIELD(ViewRequest, smallest, 48, 4);
 PIN_FIELD(ViewRequest, call_id, 56, 8);
 
+PIN_VALUE(Schedule::kTiles, 0);
+PIN_VALUE(Schedule::kItemClaims, 1);
+PIN_VALUE(Schedule::kResultClaims, 2);
+PIN_VALUE(Schedule::kResultSlices, 3);
+
+PIN_VALUE(DeviceCall::kEmit, 0);
+PIN_VALUE(DeviceCall::kCountAndEmit, 1);
+PIN_VALUE(DeviceCall::kExpand, 2);
+PIN_VALUE(DeviceCall::kExpandAndFilter, 3);
+
 PIN_SIZE(GeneratorKernel, 32);
-PIN_FIELD(GeneratorKernel, tile_items, 0, 8);
-PIN_FIELD(GeneratorKernel, block_scratch_bytes, 8, 8);
+PIN_FIELD(GeneratorKernel, schedule, 0, 1);
+PIN_FIELD(GeneratorKernel, threads, 4, 4);
+PIN_FIELD(GeneratorKernel, tile_items, 8, 4);
+PIN_FIELD(GeneratorKernel, region_bytes, 12, 4);
 PIN_FIELD(GeneratorKernel, launch, 16, 8);
 PIN_FIELD(GeneratorKernel, closure, 24, 8);
 
@@ -157,7 +173,7 @@ PIN_FIELD(OutputRequest, most_per_item, 24, 8);
 PIN_FIELD(OutputRequest, type, 32, 12);
 PIN_FIELD(OutputRequest, flags, 44, 4);
 
-PIN_SIZE(GeneratorRequest, 72);
+PIN_SIZE(GeneratorRequest, 80);
 PIN_FIELD(GeneratorRequest, kernel, 0, 32);
 PIN_FIELD(GeneratorRequest, length_of, 32, 8);
 PIN_FIELD(GeneratorRequest, items, 40, 8);
@@ -165,6 +181,7 @@ PIN_FIELD(GeneratorRequest, outputs, 48, 8);
 PIN_FIELD(GeneratorRequest, output_count, 56, 4);
 PIN_FIELD(GeneratorRequest, flags, 60, 4);
 PIN_FIELD(GeneratorRequest, count, 64, 8);
+PIN_FIELD(GeneratorRequest, call, 72, 1);
 
 PIN_SIZE(BufferArgList, 736);
 PIN_FIELD(BufferArgList, spilled, 0, 8);
@@ -185,16 +202,38 @@ PIN_FIELD(OutputTarget, capacity, 8, 8);
 PIN_FIELD(OutputTarget, arg, 16, 4);
 PIN_FIELD(OutputTarget, offsets, 24, 48);
 
-PIN_SIZE(GeneratorParams, 1968);
+PIN_SIZE(SpillMemory, 24);
+PIN_FIELD(SpillMemory, regions, 0, 8);
+PIN_FIELD(SpillMemory, locks, 8, 8);
+PIN_FIELD(SpillMemory, count, 16, 4);
+
+PIN_SIZE(WorkPiece, 24);
+PIN_FIELD(WorkPiece, first, 0, 8);
+PIN_FIELD(WorkPiece, count, 8, 8);
+PIN_FIELD(WorkPiece, whole, 16, 8);
+PIN_VALUE(WorkPiece::kAll, -1);
+PIN_VALUE(WorkPiece::kUnknown, -2);
+
+PIN_VALUE(kMaxTileGroups, 1024);
+PIN_VALUE(kClaimThreads, 128);
+PIN_VALUE(kLapClaims, 0x10000);
+PIN_VALUE(kFirstClaimWord, 16);
+
+PIN_SIZE(GeneratorParams, 2016);
 PIN_FIELD(GeneratorParams, args, 0, 736);
 PIN_FIELD(GeneratorParams, call_id, 736, 8);
 PIN_FIELD(GeneratorParams, report, 744, 8);
 PIN_FIELD(GeneratorParams, scan, 752, 24);
-PIN_FIELD(GeneratorParams, scratch, 776, 8);
-PIN_FIELD(GeneratorParams, first, 784, 8);
-PIN_FIELD(GeneratorParams, items, 792, 8);
-PIN_FIELD(GeneratorParams, order, 800, 1);
-PIN_FIELD(GeneratorParams, outputs, 808, 1152);
+PIN_FIELD(GeneratorParams, spill, 776, 24);
+PIN_FIELD(GeneratorParams, sums, 800, 8);
+PIN_FIELD(GeneratorParams, piece, 808, 24);
+PIN_FIELD(GeneratorParams, first, 832, 8);
+PIN_FIELD(GeneratorParams, items, 840, 8);
+PIN_FIELD(GeneratorParams, lap_words, 848, 4);
+PIN_FIELD(GeneratorParams, order, 852, 1);
+PIN_FIELD(GeneratorParams, are_columns, 853, 1);
+PIN_FIELD(GeneratorParams, will_grow, 854, 1);
+PIN_FIELD(GeneratorParams, outputs, 856, 1152);
 
 PIN_VALUE(SinkOrder::kAny, 0);
 PIN_VALUE(SinkOrder::kBlocks, 1);
@@ -228,7 +267,7 @@ PIN_FIELD(SinkColumn, buffer, 0, 8);
 PIN_FIELD(SinkColumn, type, 8, 12);
 PIN_FIELD(SinkColumn, data, 24, 8);
 
-PIN_SIZE(SinkRequest, 72);
+PIN_SIZE(SinkRequest, 80);
 PIN_FIELD(SinkRequest, columns, 0, 8);
 PIN_FIELD(SinkRequest, column_count, 8, 4);
 PIN_FIELD(SinkRequest, flags, 12, 4);
@@ -240,5 +279,6 @@ PIN_FIELD(SinkRequest, block_threads, 48, 4);
 PIN_FIELD(SinkRequest, max_wait_ms, 52, 4);
 PIN_FIELD(SinkRequest, order, 56, 1);
 PIN_FIELD(SinkRequest, view, 64, 8);
+PIN_FIELD(SinkRequest, total, 72, 8);
 
 }  // namespace gpuemit::detail

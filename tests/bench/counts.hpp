@@ -16,7 +16,9 @@ enum class Spread {
 
 struct Counts {
   // Whether a peer that divides its work by items would leave most of it to a few threads.
-  [[nodiscard]] bool is_skewed() const { return spread >= Spread::kPowerLaw && most > 16; }
+  [[nodiscard]] bool is_skewed() const {
+    return most > (spread >= Spread::kPowerLaw ? 16 : 1 << 16);
+  }
 
   [[nodiscard]] std::string name() const {
     constexpr std::array kNames{"",         "one-in-20-",  "empty-runs-",

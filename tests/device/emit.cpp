@@ -165,6 +165,15 @@ TEST_P(Emit, GivesEachBlockManyTiles) {
   }
 }
 
+// There is then room for few threads to spill at once, so they take turns.
+TEST_P(Emit, ALooseBoundServesThreadsThatAllSpill) {
+  const Generator loose{4, 1 << 18, 128, emit_with_loose_bound};
+  check(loose, counts_up_to(150, scaled(20000, 1500)), {});
+  Counts skewed = counts_up_to(5, scaled(200000, 3000));
+  for (int giant = 0; giant < 9; ++giant) skewed[random().below(std::ssize(skewed))] = 20000;
+  check(loose, skewed, {});
+}
+
 TEST_P(Emit, WritesToEveryKindOfMemory) {
   for (const Memory memory : kMemories) {
     check(generators().front(), counts_up_to(16, 2000),
@@ -296,12 +305,12 @@ TEST_P(Emit, AGraphFollowsTheLengthOnTheDevice) {
 }
 
 TEST_P(Emit, SeveralOutputsShareOneOrder) {
-  const auto items = static_cast<int32_t>(scaled(100000, 3000));
-  for (const int outputs : {3, 16}) {
+  const auto items = static_cast<int32_t>(scaled(30000, 3000));
+  for (const int outputs : {2, 3, 16}) {
     std::vector<GuardedBuffer> placed;
     std::vector<EmitCall> calls;
     for (int k = 0; k < outputs; ++k) {
-      placed.push_back(holding(ints({-1}), int64_t{4} * items));
+      placed.push_back(holding(ints({-1}), int64_t{outputs == 2 ? 80 : 4} * items));
       placed.push_back(output(GPUEMIT_INT32, items + 1));
       calls.push_back({.items = items,
                        .output = placed[placed.size() - 2],
@@ -314,7 +323,7 @@ TEST_P(Emit, SeveralOutputsShareOneOrder) {
       Counts counts;
       Counts expected(k % 2, -1);
       for (int32_t i = 0; i < items; ++i) {
-        counts.push_back((i + k) % (outputs == 3 ? 3 + k : 2));
+        counts.push_back((i + k) % (outputs == 3 ? 3 + k : outputs == 2 ? 2 + 150 * k : 2));
         expected.insert(expected.end(), counts.back(), i);
       }
       placed[size_t{2} * k].expect(items_of(expected));

@@ -28,12 +28,13 @@ struct FollowScript {
   Script script;
 };
 
-template <class T, int kMax, detail::Slots kSlots>
+template <class T, int kMax>
 Generator generator() {
-  constexpr detail::GeneratorPlan kPlan =
-      detail::PlanWith<true, detail::Output<0, T, kMax>>::kValue;
-  static_assert(kPlan.slots == kSlots);
-  return {sizeof(T), kMax, kPlan.tile_items(), [](const Script& script, const EmitCall& call) {
+  constexpr int kBytes = kMax * sizeof(T);
+  constexpr int kTileItems = kBytes <= detail::kMaxRegisterBytes
+                                 ? detail::plan_for(kBytes, kMax == 1, true).tile_items()
+                                 : detail::kClaimThreads;
+  return {sizeof(T), kMax, kTileItems, [](const Script& script, const EmitCall& call) {
             return emit_as<T, kMax>(call, with_prefetch(FollowScript<T>{script}, script.counts));
           }};
 }
@@ -59,13 +60,14 @@ gpuemit_status emit_to(const std::vector<EmitCall>& calls) {
   };
   const OutputRequest outputs[] = {wanted(calls.at(Outputs::kIndex), Outputs::kMax)...};
   const CountRound<Outputs...> function;
-  const GeneratorRequest request{kernel_of<PlanOf<Outputs...>, Outputs...>(function),
+  const GeneratorRequest request{kernel_for_bounds<Outputs...>(function),
                                  nullptr,
                                  calls[0].items,
                                  outputs,
                                  sizeof...(Outputs),
                                  0,
-                                 calls[0].count};
+                                 calls[0].count,
+                                 DeviceCall::kEmit};
   return gpuemit_launch_generator(kLayoutVersion, &request);
 }
 
@@ -78,18 +80,17 @@ gpuemit_status emit_to_each(const std::vector<EmitCall>& calls,
 }  // namespace
 
 const std::vector<Generator>& generators() {
-  using detail::Slots;
   static const std::vector<Generator> all{
-      generator<Record<int32_t>, 16, Slots::kRelayed>(),
-      generator<Record<int16_t>, 3, Slots::kRelayed>(),
-      generator<Record<uint8_t, 3>, 7, Slots::kRelayed>(),
-      generator<Record<double, 3>, 9, Slots::kShared>(),
-      generator<Record<uint8_t>, 1, Slots::kRegisters>(),
-      generator<Record<float, 3>, 1, Slots::kRegisters>(),
-      generator<Record<uint8_t, 129>, 3, Slots::kScratch>(),
-      generator<Record<uint8_t>, 2500, Slots::kScratch>(),
+      generator<Record<int32_t>, 16>(),     generator<Record<int16_t>, 3>(),
+      generator<Record<uint8_t, 3>, 7>(),   generator<Record<double, 3>, 9>(),
+      generator<Record<uint8_t>, 1>(),      generator<Record<float, 3>, 1>(),
+      generator<Record<uint8_t, 129>, 3>(), generator<Record<uint8_t>, 2500>(),
   };
   return all;
+}
+
+gpuemit_status emit_with_loose_bound(const Script& script, const EmitCall& call) {
+  return emit_as<Record<int32_t>, 1 << 18>(call, FollowScript<Record<int32_t>>{script});
 }
 
 gpuemit_status emit_multiples(int64_t step, const EmitCall& call) {
@@ -99,6 +100,7 @@ gpuemit_status emit_multiples(int64_t step, const EmitCall& call) {
 }
 
 gpuemit_status emit_to_several(const std::vector<EmitCall>& calls) {
+  if (calls.size() == 2) return emit_to_each<1, 150>(calls, std::make_integer_sequence<int, 2>());
   return calls.size() == 3 ? emit_to_each<2, 1>(calls, std::make_integer_sequence<int, 3>())
                            : emit_to_each<1, 0>(calls, std::make_integer_sequence<int, 16>());
 }

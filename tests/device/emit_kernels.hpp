@@ -33,14 +33,17 @@ struct Generator {
   gpuemit_status (*emit)(const Script& script, const EmitCall& call);
 };
 
-// Some for each place where slots can lie. The first has 4-byte items, 16 at most.
+// Some for each place where outputs can wait. The first has 4-byte items, 16 at most.
 const std::vector<Generator>& generators();
+
+// With 4-byte items, and the largest bound that there is.
+gpuemit_status emit_with_loose_bound(const Script& script, const EmitCall& call);
 
 // With a lambda: item i emits itself, as an INT64, if it is a multiple of `step`.
 gpuemit_status emit_multiples(int64_t step, const EmitCall& call);
 
-// For 3 outputs of INT32 with a most of 2, 3 and 4, or 16 with a most of 1. Each item gives output
-// k its own number, `(i + k) % (most + 1)` times.
+// For 2 outputs of INT32 with a most of 1 and 151, 3 with 2, 3 and 4, or 16 with 1. Each item gives
+// output k its own number, `(i + k) % (most + 1)` times.
 gpuemit_status emit_to_several(const std::vector<EmitCall>& calls);
 
 }  // namespace gpuemit::test

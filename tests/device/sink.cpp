@@ -175,6 +175,33 @@ TEST_P(Sinks, MatchTheSerialOrder) {
   }
 }
 
+TEST_P(Sinks, ACountedSinkTellsItsTotalAndGrows) {
+  for (const int32_t flags : {int32_t{GPUEMIT_GROW}, GPUEMIT_GROW | GPUEMIT_APPEND}) {
+    SinkCase sink(context(), SinkKind::kCounted, draw_counts(5000, 9), {128});
+    const int64_t held = flags == GPUEMIT_GROW ? 0 : 2;
+    std::vector<Buffer> columns;
+    for (size_t c = 0; c < 3; ++c) {
+      sink.work.outputs.at(c) = columns.emplace_back(create(context(), kShapes.at(c), 2));
+      write_items(columns.back(), 0, Items(kShapes.at(c), 2));
+    }
+    const Buffer offsets = create(context(), GPUEMIT_INT32, 0);
+    int64_t total = -1;
+    sink.work.flags = flags;
+    sink.work.offsets = offsets;
+    sink.work.total = &total;
+    must(fill_sink(sink.work));
+    EXPECT_EQ(total, sink.total);
+    std::vector<int64_t> order(5000);
+    std::iota(order.begin(), order.end(), 0);
+    const Table expected = rows_of(sink.counts, order);
+    for (size_t c = 0; c < 3; ++c) {
+      expect_same(read_items(columns[c]), Items(kShapes.at(c), held) + expected[c]);
+      EXPECT_EQ(capacity_of(columns[c]), held + total);
+    }
+    EXPECT_EQ(read_items(offsets).value(5000), held + total);
+  }
+}
+
 TEST_P(Sinks, TakeCountsOfMillions) {
   for (const SinkKind kind : kKinds) {
     RowCounts counts = draw_counts(3000, 2);

@@ -67,7 +67,7 @@ gpuemit_status fill(const Filling& work, void (*between)(const Filling&), Open o
   using SinkType = Kind<int32_t, Triple, int64_t>;
   SinkType sink;
   const gpuemit_buffer outputs[] = {work.outputs[0], work.outputs[1], work.outputs[2]};
-  const SinkOptions options{work.flags, work.offsets, work.base, work.max_wait_ms};
+  const SinkOptions options{work.flags, work.offsets, work.base, work.max_wait_ms, work.total};
   if (const gpuemit_status status = open(sink, outputs, options)) return status;
   const auto kernel =
       work.is_bounded ? filling_kernel<true, SinkType> : filling_kernel<false, SinkType>;

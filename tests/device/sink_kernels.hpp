@@ -39,6 +39,7 @@ struct Filling {
   int64_t base = 0;
   int32_t max_wait_ms = 60000;
   int64_t* count = nullptr;
+  int64_t* total = nullptr;
 };
 
 // Opens, launches and closes. `between` may be null.

@@ -1,4 +1,5 @@
-set(sources caches.cpp checks.cpp growth.cpp kernel.cpp language.cpp refusals.cpp runs.cpp)
+set(sources caches.cpp checks.cpp counts.cpp growth.cpp kernel.cpp language.cpp refusals.cpp
+  runs.cpp)
 if(GPUEMIT_HAS_CUDA)
   list(APPEND sources cuda.cpp)
 endif()

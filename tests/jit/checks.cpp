@@ -73,7 +73,8 @@ TEST_P(KernelChecks, AnArrayEndsAtItsLengthAndALaterReportSaysSo) {
 TEST_P(KernelChecks, AStencilIsCheckedAtBothEnds) {
   constexpr int64_t kLongest = 20000;
   const Buffer x = create(context(), GPUEMIT_INT32, kLongest);
-  const Buffer y = create(context(), GPUEMIT_INT32, kLongest);
+  // Only `x` is too short, as a run with two stray indices may name either array.
+  const Buffer y = create(context(), GPUEMIT_INT32, 2 * kLongest);
   write_items(x, 0, sequence(GPUEMIT_INT32, 0, kLongest));
   const std::string reads = "if (i < from) return; const int v = x[i - 16] + x[i] + x[i + 17];";
   Kernel stores(context(), reads + "y[i] = v;");
@@ -83,7 +84,7 @@ TEST_P(KernelChecks, AStencilIsCheckedAtBothEnds) {
   for (const int64_t length : {int64_t{34}, int64_t{4096 + 17}, kLongest}) {
     for (Kernel* kernel : {&stores, &emits}) {
       hide_length(context(), x, length);
-      must(gpuemit_buffer_set_length(y, kLongest));
+      must(gpuemit_buffer_set_length(y, 2 * kLongest));
       expect_stray(kernel->scalar("from", GPUEMIT_INT64, 15), length - 17, "x out of bounds");
       expect_stray(kernel->scalar("from", GPUEMIT_INT64, 16), length - 16, "x out of bounds");
       expect_stray(kernel->scalar("from", GPUEMIT_INT64, length), length + 9000, "x out of bounds");

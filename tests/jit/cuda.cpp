@@ -99,6 +99,11 @@ constexpr const char* kElf = "\177ELF";
 TEST(Nvrtc, CompilesEachKindOfKernel) {
   EXPECT_TRUE(compiled(90, tour(5, false)).starts_with(kElf));
   EXPECT_TRUE(compiled(75, tour(0, true)).starts_with(kElf));
+  const core::Declaration counts{"counts", BoundAs::kWritableArray, GPUEMIT_UINT32};
+  const core::Declaration out{"out", BoundAs::kOutput, GPUEMIT_INT32, 1, 1, true};
+  EXPECT_TRUE(
+      compiled(75, {"", "out.emit(k);", {counts, out}, true, "counts[i]"}).starts_with(kElf));
+  EXPECT_TRUE(compiled(90, {"", "counts[i] = k;", {counts}, true, "i"}).starts_with(kElf));
 }
 
 std::string complaint(const core::KernelText& text) {

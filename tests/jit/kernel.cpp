@@ -23,6 +23,11 @@ Kernel::Kernel(gpuemit_context context, const std::string& body, const char* def
   must(gpuemit_kernel_create(context, definitions, body.c_str(), out()));
 }
 
+Kernel& Kernel::counts(const char* count) {
+  must(gpuemit_kernel_set_count(*this, count));
+  return *this;
+}
+
 Kernel& Kernel::reads(const char* name, gpuemit_buffer buffer) {
   must(gpuemit_kernel_bind_array(*this, name, buffer, GPUEMIT_READ_ONLY));
   return *this;

@@ -13,6 +13,7 @@ class Kernel : public Owned<gpuemit_kernel, gpuemit_kernel_destroy> {
  public:
   Kernel(gpuemit_context context, const std::string& body, const char* definitions = nullptr);
 
+  Kernel& counts(const char* count);
   Kernel& reads(const char* name, gpuemit_buffer buffer);
   Kernel& writes(const char* name, gpuemit_buffer buffer);
   Kernel& emits(const char* name, gpuemit_buffer buffer, int64_t most, int32_t flags = 0);

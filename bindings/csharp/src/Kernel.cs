@@ -46,6 +46,16 @@ public sealed class Kernel : IDisposable
                 Handle, name, buffer.Handle, mostPerItem, append ? Native.Append : 0),
             name, old => old with { Array = null, Output = buffer });
 
+    /// <summary>
+    /// Runs the body for each k below <paramref name="count"/>, which is an expression in i and the
+    /// bound names. The runs are shared evenly between threads. Null gives one run for each i again.
+    /// </summary>
+    public Kernel SetCount(string? count)
+    {
+        Check(Native.gpuemit_kernel_set_count(Handle, count));
+        return this;
+    }
+
     /// <summary>Asks for the n + 1 offsets of each item's results; null asks for no more.</summary>
     public Kernel BindOffsets(string outputName, UntypedBuffer? offsets, long indexBase = 0) => Keep(
         Native.gpuemit_kernel_bind_offsets(

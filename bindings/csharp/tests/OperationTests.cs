@@ -171,6 +171,16 @@ internal sealed class OperationTests : OnDevice
         Equal(Status.InvalidData, Throws<GpuEmitException>(() => Emission.Offsets(Ints(-1), output)).Status);
     }
 
+    public void AKernelRunsForEachResult()
+    {
+        Buffer<int> made = Room(5);
+        using Kernel kernel = Context.CreateKernel("made.emit(10 * i + k);");
+        kernel.SetCount("counts[i]").BindInput("counts", Ints(2, 0, 3)).BindOutput("made", made, 1);
+        Equal(5, kernel.Run(3));
+        Holds(made, 0, 1, 20, 21, 22);
+        Equal(Status.CompileError, Throws<GpuEmitException>(() => kernel.SetCount(null).Compile(), "k").Status);
+    }
+
     public void AKernelEmitsWithOffsetsAndWritesArrays()
     {
         Buffer<int> values = Ints(1, 5, 7), seen = Ints(0, 0, 0), hits = Room(1);

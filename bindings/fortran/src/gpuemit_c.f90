@@ -976,6 +976,16 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_kernel_bind_output
     end function c_gpuemit_kernel_bind_output
 
+    !> Makes the body run for each `k` from 0 below a count, for each `i`. The runs are shared
+    !! evenly between threads, however the counts are spread. Outputs are in the order of (i, k).
+    !! `most_per_item` then bounds one run, and offsets are still for each `i`.
+    function c_gpuemit_kernel_set_count(kernel, count) bind(c, name="gpuemit_kernel_set_count")
+      import
+      type(c_ptr), value :: kernel
+      character(kind=c_char), intent(in) :: count(*)
+      integer(c_int) :: c_gpuemit_kernel_set_count
+    end function c_gpuemit_kernel_set_count
+
     !> Asks for where each item's results begin in an output: n + 1 offsets, as in a CSR matrix.
     !! Under GPUEMIT_APPEND they continue from the output's length. An unordered run refuses them.
     !! The first offsets for an output make the kernel compile again.

@@ -16,7 +16,7 @@ module gpuemit_kernels
     type(c_ptr) :: handle = c_null_ptr  !< For the calls of gpuemit_c.
   contains
     procedure :: create, bind_input, bind_writable, bind_output, bind_offsets, bind_scalar
-    procedure :: compile, run, destroy
+    procedure :: set_count, compile, run, destroy
   end type gpuemit_kernel
 
 contains
@@ -75,6 +75,17 @@ contains
     call report(c_gpuemit_kernel_bind_output(self%handle, c_text(name), buffer%handle, &
         whole(most_per_item), output_flags(append, grow=grow)), stat, errmsg)
   end subroutine bind_output
+
+  !> Runs the body for each `k` from 0 below `count`, which is an expression in `i` and the bound
+  !! names. The runs are shared evenly between threads. An empty one gives each `i` one run again.
+  subroutine set_count(self, count, stat, errmsg)
+    class(gpuemit_kernel), intent(in) :: self
+    character(*), intent(in) :: count
+    class(*), intent(inout), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call report(c_gpuemit_kernel_set_count(self%handle, c_text(count)), stat, errmsg)
+  end subroutine set_count
 
   !> Asks for the n + 1 offsets, from `base` (1), of each item's results in an output. Without
   !! `offsets` it asks for no more.

@@ -213,6 +213,17 @@ contains
     call check_holds(other, [1, 1, 2, 3], "offsets of hits")
     call check_holds(seen, [2, 2, 2], "a written array")
     call kernel%destroy()
+
+    call kernel%create(context, "made.emit(10 * i + k);")
+    call kernel%set_count("counts[i]")
+    call kernel%bind_input("counts", ints([2, 0, 3]))
+    call kernel%bind_output("made", out, 1)
+    call kernel%run(3)
+    call check_holds(out, [0, 1, 20, 21, 22], "a run for each result")
+    call kernel%set_count("")
+    call kernel%compile(stat=stat, errmsg=message)
+    call check_failed(GPUEMIT_COMPILE_ERROR, "body")
+    call kernel%destroy()
   end subroutine kernels
 
   subroutine a_kernel_writes_bits()

@@ -40,6 +40,17 @@ class KernelTest extends OnDevice {
   }
 
   @Test
+  void runsForEachResult() {
+    Buffer made = room(5);
+    Kernel kernel = context.kernel("made.emit(10 * i + k);");
+    kernel.setCount("counts[i]").bindInput("counts", ints(2, 0, 3)).bindOutput("made", made, 1);
+    assertEquals(5, kernel.run(3));
+    assertHolds(made, 0, 1, 20, 21, 22);
+    assertEquals(3, kernel.setCount(null).bindScalar("k", 1).run(3));
+    assertHolds(made, 1, 11, 21);
+  }
+
+  @Test
   void readsAFieldWritesBitsAndChecksBounds() {
     Buffer pairs =
         context.copyOf(IntBuffer.wrap(new int[] {9, 0, 9, 5, 0, 6}), ScalarType.INT32, 2);

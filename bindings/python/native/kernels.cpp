@@ -62,11 +62,12 @@ class KernelOutputs {
     }
   }
 
-  nb::list run(CachedKernel& cached, bool runs_once, int32_t flags) {
+  nb::list run(CachedKernel& cached, bool runs_once, bool has_count, int32_t flags) {
     cached.forecasts.resize(outputs_.size());
     for (size_t i = 0; i < outputs_.size(); ++i) {
       const int64_t most = std::get<3>(outputs_[i]);
-      const int64_t bound = most == 0 || items_ > INT64_MAX / most ? INT64_MAX : items_ * most;
+      const int64_t bound =
+          has_count || most == 0 || items_ > INT64_MAX / most ? INT64_MAX : items_ * most;
       if (runs_once) {
         results_.allocate(i, {bound});
       } else {
@@ -74,23 +75,45 @@ class KernelOutputs {
             i, std::min(cached.forecasts[i].rows(items_, results_.row_bytes(i)), bound));
       }
     }
-    gpuemit_status status = bind_and_run(cached.handle.get(), flags);
+    gpuemit_status status = bind_and_run(cached.handle.get(), results_.buffers(), flags);
     if (status == GPUEMIT_OVERFLOW) {
-      for (size_t i = 0; i < outputs_.size(); ++i) results_.allocate(i, {needed(i)});
-      status = bind_and_run(cached.handle.get(), flags);
+      for (size_t i = 0; i < outputs_.size(); ++i)
+        results_.allocate(i, {needed(results_.buffers()[i])});
+      status = bind_and_run(cached.handle.get(), results_.buffers(), flags);
     }
     check(status);
     for (size_t i = 0; i < outputs_.size(); ++i) {
-      const int64_t rows = needed(i);
+      const int64_t rows = needed(results_.buffers()[i]);
       cached.forecasts[i].note(items_, results_.row_bytes(i), rows);
       results_.cut(i, rows);
     }
     return results_.finish();
   }
 
+  // For a body that must run once, and whose outputs have no bound for the whole run. Only the
+  // library's own buffers can grow meanwhile, so the results are copied from those.
+  nb::list run_growing(gpuemit_context context, gpuemit_kernel kernel, int32_t flags) {
+    std::vector<Owned<gpuemit_buffer>> owned;
+    std::vector<gpuemit_buffer> grown;
+    for (size_t i = 0; i < results_.size(); ++i) {
+      if (i < outputs_.size()) results_.allocate(i, {0});
+      gpuemit_type type{};
+      int64_t width = 0;
+      int64_t capacity = 0;
+      check(gpuemit_buffer_describe(results_.buffers()[i], &type, &width, &capacity));
+      owned.push_back(make<gpuemit_buffer>(gpuemit_buffer_create, context, type, width, capacity));
+      grown.push_back(owned.back().get());
+    }
+    check(bind_and_run(kernel, grown.data(), flags | GPUEMIT_GROW));
+    for (size_t i = 0; i < grown.size(); ++i) {
+      if (i < outputs_.size()) results_.allocate(i, {needed(grown[i])});
+      check(without_gil([&] { return gpuemit_copy(grown[i], results_.buffers()[i]); }));
+    }
+    return results_.finish();
+  }
+
  private:
-  gpuemit_status bind_and_run(gpuemit_kernel kernel, int32_t flags) {
-    const gpuemit_buffer* output = results_.buffers();
+  gpuemit_status bind_and_run(gpuemit_kernel kernel, const gpuemit_buffer* output, int32_t flags) {
     const gpuemit_buffer* offsets = output + outputs_.size();
     for (const auto& [name, type, width, most, has_offsets] : outputs_) {
       check(gpuemit_kernel_bind_output(kernel, name.c_str(), *output++, most, 0));
@@ -101,9 +124,9 @@ class KernelOutputs {
     return without_gil([&] { return gpuemit_kernel_run(kernel, items_, flags, &count); });
   }
 
-  [[nodiscard]] int64_t needed(size_t output) const {
+  static int64_t needed(gpuemit_buffer output) {
     int64_t rows = 0;
-    check(without_gil([&] { return gpuemit_buffer_required(results_.buffers()[output], &rows); }));
+    check(without_gil([&] { return gpuemit_buffer_required(output, &rows); }));
     return rows;
   }
 
@@ -114,20 +137,25 @@ class KernelOutputs {
 
 // The results take after `like`.
 nb::list run_kernel(const std::string& key, const char* definitions, const char* body,
-                    nb::handle like, int64_t items, const std::vector<ArrayArgument>& arrays,
+                    const std::string& count, nb::handle like, int64_t items,
+                    const std::vector<ArrayArgument>& arrays,
                     const std::vector<ScalarArgument>& scalars,
                     const std::vector<OutputArgument>& outputs, bool is_ordered) {
   Call call("Kernel");
   const Array first = call.read(like, "items");
   CachedKernel& cached = find_kernel(call.session(), key, definitions, body);
+  check(gpuemit_kernel_set_count(cached.handle.get(), count.c_str()));
   const bool writes = bind_arrays(call, cached.handle.get(), arrays);
   for (const auto& [name, type, value] : scalars) {
     check(gpuemit_kernel_bind_scalar(cached.handle.get(), name.c_str(),
                                      static_cast<gpuemit_type>(type), value.data(),
                                      static_cast<int64_t>(value.size())));
   }
-  return KernelOutputs(call, first, outputs, items)
-      .run(cached, writes, is_ordered ? 0 : GPUEMIT_UNORDERED);
+  KernelOutputs results(call, first, outputs, items);
+  const int32_t flags = is_ordered ? 0 : GPUEMIT_UNORDERED;
+  if (writes && !count.empty())
+    return results.run_growing(call.session().context(), cached.handle.get(), flags);
+  return results.run(cached, writes, !count.empty(), flags);
 }
 
 }  // namespace

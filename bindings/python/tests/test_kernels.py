@@ -23,8 +23,24 @@ VISIT = Kernel(
 )
 
 
+RANKS = Kernel(
+    "ranks.emit(k);", {"ranks": Output("int32", most_per_item=1)}, count="n[i]"
+)
+
+ODD_RANKS = Kernel(
+    "atomic_add(&runs[i], 1); if (k % 2 == 1) ranks.emit(k);",
+    {"ranks": Output("int32", most_per_item=1, offsets="starts")},
+    count="n[i]",
+    writes=["runs"],
+)
+
+
 @on(*LIBRARIES)
 class Kernels:
+    def test_a_count_gives_a_run_for_each_result(self):
+        made = RANKS(3, n=self.put(np.int32([2, 0, 5000])))
+        self.same(made["ranks"], np.int32([0, 1, *range(5000)]))
+
     def test_outputs_of_any_size(self):
         for items, most in [(1000, 2), (1000, 40), (0, 2), (30_000, 1), (5000, 4)]:
             points = self.rng.random((items, 2), "float32")
@@ -76,6 +92,13 @@ class Kernels:
 
 @on(*MUTABLE)
 class Writes:
+    def test_a_body_that_writes_runs_once_for_each_result(self):
+        runs = self.put(np.int32([0, 0, 0]))
+        made = ODD_RANKS(3, n=self.put(np.int32([2, 0, 5000])), runs=runs)
+        self.same(made["ranks"], np.int32([1, *range(1, 5000, 2)]))
+        self.same(made["starts"], np.int64([0, 1, 1, 2501]))
+        self.same(runs, np.int32([2, 0, 5000]))
+
     def test_a_body_that_writes_runs_once(self):
         # The second run makes far more than the first would lead one to expect.
         for distinct in (3, 20_000):

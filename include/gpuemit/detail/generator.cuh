@@ -1,80 +1,13 @@
-// The kernel of ordered emit and of run-time kernels: it runs a generator once for each item, and
-// writes what that emits in item order. It includes no system or CUDA header, for NVRTC's sake.
+// The kernel for a generator whose outputs fit in registers. It runs it once for each item, and
+// writes what that emits in item order.
 #pragma once
 
+#include "gpuemit/detail/generator_call.cuh"
 #include "gpuemit/detail/generator_output.cuh"
 
 namespace gpuemit {
 inline namespace v2 {
 namespace detail {
-
-template <bool kPrefetched, class... Outputs>
-struct PlanWith {
-  static_assert(sizeof...(Outputs) >= 1 && sizeof...(Outputs) <= kMaxTotals);
-  static_assert(((Outputs::kMax >= 1) && ...), "the most per item must be at least 1");
-  static_assert(((Outputs::kMax * int64_t{sizeof(typename Outputs::Item)}) + ...) <=
-                    kMaxBytesPerItem,
-                "one item may emit at most 1 MiB");
-  static constexpr GeneratorPlan kValue =
-      plan_for((Outputs::kBytesPerItem + ...), ((Outputs::kMax == 1) && ...), kPrefetched);
-};
-
-template <class... Outputs>
-using PlanOf = PlanWith<false, Outputs...>;
-
-struct ItemArray {
-  const void* data;
-  int item_bytes;
-};
-
-// A generator, with arrays of which it reads element i.
-template <class Generator, int kArrays>
-struct Prefetching {
-  static_assert(kArrays >= 1 && kArrays <= kWarpSize);
-
-  template <class... Emitters>
-  __device__ void operator()(int64_t item, Emitters&... emitters) const {
-    generator(item, emitters...);
-  }
-
-  ItemArray arrays[kArrays];
-  Generator generator;
-};
-
-template <class Generator>
-constexpr bool kPrefetches = false;
-template <class Generator, int kArrays>
-constexpr bool kPrefetches<Prefetching<Generator, kArrays>> = true;
-
-template <class Generator>
-__device__ void prefetch_items(const Generator& /*generator*/, int64_t /*first*/, int /*items*/) {}
-
-template <class Generator, int kArrays>
-__device__ void prefetch_items(const Prefetching<Generator, kArrays>& with, int64_t first,
-                               int items) {
-  const int lane = lane_index();
-  if (lane >= kArrays) return;
-  const ItemArray array = with.arrays[lane];
-  const uint8_t* begin = static_cast<const uint8_t*>(array.data) + first * array.item_bytes;
-  const int bytes = items * array.item_bytes;
-  prefetch(begin, bytes, {begin, begin + bytes});
-}
-
-// What run-time kernels do differently.
-template <class Generator>
-struct Running {
-  // Whether the items before `end` may go through run_unrolled().
-  __device__ static bool can_unroll(const Generator& /*generator*/, int64_t /*end*/) {
-    return true;
-  }
-  template <class... Emitters>
-  __device__ static void run_unrolled(const Generator& generator, int64_t item,
-                                      Emitters&... emitters) {
-    generator(item, emitters...);
-  }
-  // For each thread, after its last item.
-  __device__ static void finish(const Generator& /*generator*/, const GridScan& /*scan*/) {}
-};
 
 // One warp's part of each tile, for run_pipelined().
 template <class Plan, class Generator, class... Outputs>
@@ -156,13 +89,13 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
         Running<Generator>::can_unroll(generator_, number + kItemsPerThread * kWarpSize)) {
 #pragma unroll
       for (int step = 0; step < kItemsPerThread; ++step) {
-        run<true>(number + item_at(step), step, Part<Outputs>::emitter(step, lane)...);
+        run<true>(number + item_at(step), step, Part<Outputs>::emitter(lane)...);
       }
     } else {
       const int items = items_from(first);
 #pragma unroll 1
       for (int step = 0; step < kItemsPerThread && item_at(step) < items; ++step) {
-        run<false>(number + item_at(step), step, Part<Outputs>::emitter(step, lane)...);
+        run<false>(number + item_at(step), step, Part<Outputs>::emitter(lane)...);
       }
     }
   }
@@ -186,78 +119,44 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
   int overfull_ = -1;
 };
 
-// For one warp, once all work is done: writes the last offsets and commits the lengths.
-template <int kTotals>
-__device__ void commit_generator(const GeneratorParams& params, int64_t items,
-                                 const int64_t* starts,
-                                 const GridScan::ScanResult<kTotals>& scan_result) {
-  Fault fault = read_lengths<OneWarp>(params.args, params.call_id).fault;
-  FaultCode code = scan_result.code;
-  int64_t totals[kMaxTotals + kTotals] = {};
-#pragma unroll
-  for (int k = 0; k < kTotals; ++k) {
-    const OutputTarget& target = params.outputs[k];
-    totals[k] = scan_result.totals[k];
-    totals[kMaxTotals + k] = items + 1;
-    if (fault != 0 || code != 0) continue;
-    const int64_t end = starts[k] + totals[k];
-    if (totals[k] > kMaxItems) {
-      code = code_of(params.args[target.arg].argument, Cause::kSumTooLarge);
-    } else if (target.offsets.bytes == 0) {
-      continue;
-    } else if (starts[k] < target.offsets.least || end > target.offsets.most) {
-      code = code_of(Argument::kOffsets, Cause::kDoesNotFitType);
-    } else if (lane_index() == 0) {
-      store_offset(target.offsets, items, end);
+// It calls generator(i, out...), with an Emitter for each of Output<0, ...>, Output<1, ...>.
+template <bool kPrefetched, class... Outputs>
+struct TileKernel {
+  struct Plan {
+    static constexpr GeneratorPlan kValue =
+        plan_for((Outputs::kBytesPerItem + ...), ((Outputs::kMax == 1) && ...), kPrefetched);
+  };
+  template <class Shape>
+  using Emitter = decltype(any_of_type<WarpOutput<Plan, Shape>>().emitter(0));
+
+  static constexpr Schedule kSchedule = Schedule::kTiles;
+  static constexpr int kThreads = Plan::kValue.threads();
+  static constexpr int kBlocks = Plan::kValue.blocks;
+  static constexpr BlockNeeds kNeeds = Plan::kValue.needs();
+
+  template <class Generator>
+  __device__ static void run(const GeneratorParams& params, const Generator& generator) {
+    constexpr int kTotals = sizeof...(Outputs);
+    constexpr int kWarpBytes = Plan::kValue.warp_bytes();
+    constexpr int kTileItems = Plan::kValue.tile_items();
+    extern __shared__ uint4 gpuemit_generator_memory[];
+    __shared__ Beginning<kTotals> beginning;
+    const GridScan scan(params.scan);
+    beginning.read(params, scan);
+
+    GeneratorWorker<Plan, Generator, Outputs...> worker(
+        params, generator, beginning.items, beginning.starts,
+        reinterpret_cast<uint8_t*>(gpuemit_generator_memory) + warp_index() * kWarpBytes);
+    const auto tiles = static_cast<uint32_t>(divide_up<int64_t>(beginning.items, kTileItems));
+    run_pipelined<kThreads / kWarpSize>(
+        scan, tiles, params.order == Order::kAny ? Order::kAny : Order::kInput, worker);
+    if (worker.overfull() >= 0) record_overfull(params, scan, worker.overfull());
+    Running<Generator>::finish(generator, scan);
+    if (const auto scan_result = scan.finish<kTotals>(); scan_result.is_last) {
+      commit_generator(params, beginning.items, beginning.starts, scan_result);
     }
   }
-  if (fault == 0 && code != 0) fault = params.call_id | code;
-  __syncwarp();
-  commit_lengths<OneWarp>(params.args, params.call_id, fault, totals, params.report);
-}
-
-// The whole of a kernel with the plan's threads and dynamic shared memory, and any number of
-// blocks. It calls generator(i, out...), with an Emitter for each of Output<0, ...>, Output<1,
-// ...>.
-template <class Plan, class... Outputs, class Generator>
-__device__ void run_generator(const GeneratorParams& params, const Generator& generator) {
-  constexpr int kTotals = sizeof...(Outputs);
-  constexpr int kWarps = Plan::kValue.warps;
-  constexpr int kWarpBytes = Plan::kValue.warp_bytes();
-  constexpr int kTileItems = Plan::kValue.tile_items();
-  constexpr bool kInScratch = Plan::kValue.slots == Slots::kScratch;
-  extern __shared__ uint4 gpuemit_generator_memory[];
-  __shared__ int64_t items;
-  __shared__ int64_t starts[kTotals];
-
-  const GridScan scan(params.scan);
-  if (warp_index() == 0) {
-    const InputStatus input_status = read_lengths<OneWarp>(params.args, params.call_id);
-    const int lane = lane_index();
-    if (lane == 0) {
-      items = params.items == kLengthOnDevice || input_status.fault != 0 ? input_status.items
-                                                                         : params.items;
-    }
-    if (lane < kTotals) starts[lane] = start_of(params.args[params.outputs[lane].arg]);
-  }
-  __syncthreads();
-
-  uint8_t* memory = kInScratch ? params.scratch + int64_t{blockIdx.x} * kWarps * kWarpBytes
-                               : reinterpret_cast<uint8_t*>(gpuemit_generator_memory);
-  GeneratorWorker<Plan, Generator, Outputs...> worker(params, generator, items, starts,
-                                                      memory + warp_index() * kWarpBytes);
-  const auto tiles = static_cast<uint32_t>(divide_up<int64_t>(items, kTileItems));
-  run_pipelined<kWarps>(scan, tiles, params.order == Order::kAny ? Order::kAny : Order::kInput,
-                        worker);
-  if (worker.overfull() >= 0) {
-    const BufferArg arg = params.args[params.outputs[worker.overfull()].arg];
-    scan.record(code_of(arg.argument, Cause::kPastMaxPerItem));
-  }
-  Running<Generator>::finish(generator, scan);
-  if (const auto scan_result = scan.finish<kTotals>(); scan_result.is_last) {
-    commit_generator(params, items, starts, scan_result);
-  }
-}
+};
 
 }  // namespace detail
 }  // namespace v2

@@ -13,18 +13,6 @@ namespace gpuemit {
 inline namespace v2 {
 namespace detail {
 
-// Describes a generator's kPosition-th output.
-template <int kPosition, class T, int kMaxPerItem>
-struct Output {
-  using Item = T;
-  static constexpr int kIndex = kPosition;
-  static constexpr int kMax = kMaxPerItem;
-  static constexpr int kBytesPerItem = kMax * sizeof(T);
-  // A run-time kernel knows better, which spares its compiler some code.
-  static constexpr bool kMayHaveOffsets = true;
-  static constexpr bool kIsWordAligned = false;
-};
-
 // One item's slots, for an output of at most one.
 template <class T>
 struct RegisterSlots {
@@ -177,13 +165,12 @@ class WarpOutput {
   using Raw = RawItem<T>;
   using Unit = typename Raw::Unit;
   static constexpr int kItemsPerThread = Plan::kValue.items_per_thread;
-  static constexpr int kSlotItems = Plan::kValue.slot_items();
-  static constexpr bool kHeld = Plan::kValue.holds_in_registers();
+  static constexpr int kSlotItems = Plan::kValue.slot_items;
   static constexpr int kUnits = Shape::kMax * Raw::kUnits;  // Of one item's slots.
   static constexpr int kPerWord = 4 / sizeof(Unit);
   static constexpr bool kBlocked = Plan::kValue.blocked;
   using Counts = ItemCounts<kItemsPerThread, Shape::kMax, kBlocked>;
-  static constexpr int kHeldWords = kHeld ? divide_up(kUnits, kPerWord) : 1;
+  static constexpr int kHeldWords = divide_up(kUnits, kPerWord);
 
  public:
   // Takes its part of the warp's memory.
@@ -197,12 +184,12 @@ class WarpOutput {
     for (auto& step : held_) step = {};
   }
 
-  __device__ auto emitter(int step, int lane) const {
-    if constexpr (kHeld && Shape::kMax == 1) {
+  __device__ auto emitter(int lane) const {
+    if constexpr (Shape::kMax == 1) {
       return Emitter<T, Shape::kMax, RegisterSlots<T>>({});
     } else {
       return Emitter < T, Shape::kMax, MemorySlots<T, Shape::kMax>,
-             kBlocked || Shape::kMax <= 4 > (memory_slots(kHeld ? 0 : step, lane));
+             kBlocked || Shape::kMax <= 4 > (memory_slots(lane));
     }
   }
 
@@ -211,7 +198,7 @@ class WarpOutput {
   __device__ bool keep(int step, Used& emitter) {
     const bool past_max = emitter.count_ > Shape::kMax;
     loaded_.set(step, past_max ? 0 : emitter.count_);
-    if constexpr (kHeld) hold(step, emitter.slots_);
+    hold(step, emitter.slots_);
     return past_max;
   }
 
@@ -221,14 +208,8 @@ class WarpOutput {
     staged_ = loaded_;
     staged_count_ = loaded_count_;
     if (staged_count_ == 0) return;
-    const int lane = lane_index();
     staged_.scan([&](int step, uint32_t before, uint32_t count) {
-      Unit* to = stage_ + before * Raw::kUnits;
-      if constexpr (kHeld) {
-        pack_held(held_[step], to, count * Raw::kUnits);
-      } else {
-        pack_slots(memory_slots(step, lane), to, count * Raw::kUnits);
-      }
+      pack_held(held_[step], stage_ + before * Raw::kUnits, count * Raw::kUnits);
     });
   }
 
@@ -270,8 +251,8 @@ class WarpOutput {
 
   __device__ static int shift_of(int unit) { return unit % kPerWord * 8 * sizeof(Unit); }
 
-  __device__ MemorySlots<T, Shape::kMax> memory_slots(int step, int lane) const {
-    return {stage_ + (kItemsPerThread + step) * kWarpSize * kUnits + lane};
+  __device__ MemorySlots<T, Shape::kMax> memory_slots(int lane) const {
+    return {stage_ + kItemsPerThread * kWarpSize * kUnits + lane};
   }
 
   template <class ItemSlots>
@@ -301,27 +282,12 @@ class WarpOutput {
     }
   }
 
-  // A batch is read before any of it is written, so that the reads overlap.
-  __device__ static void pack_slots(MemorySlots<T, Shape::kMax> slots, Unit* to, int units) {
-    constexpr int kBatch = 4;
-#pragma unroll 1
-    for (int first = 0; first < units; first += kBatch) {
-      Unit batch[kBatch];
-#pragma unroll
-      for (int i = 0; i < kBatch; ++i) batch[i] = first + i < units ? slots.unit(first + i) : 0;
-#pragma unroll
-      for (int i = 0; i < kBatch; ++i) {
-        if (first + i < units) to[first + i] = batch[i];
-      }
-    }
-  }
-
   Unit* stage_;  // The packed outputs, and after them any slots.
   Counts loaded_;
   Counts staged_;
   uint32_t loaded_count_ = 0;
   uint32_t staged_count_ = 0;
-  Held held_[kHeld ? kItemsPerThread : 1];
+  Held held_[kItemsPerThread];
 };
 
 }  // namespace detail

@@ -1,41 +1,37 @@
-// How a generator's kernel is cut into tiles, from the size of what one item can emit.
+// How a generator's kernel divides its work and its memory, from what one run can emit.
 #pragma once
 
-#include "gpuemit/detail/config.hpp"
+#include "gpuemit/detail/abi/generator_params.hpp"
+#include "gpuemit/detail/abi/schedule.hpp"
 
 namespace gpuemit {
 inline namespace v2 {
 namespace detail {
 
 constexpr int64_t kMaxBytesPerItem = 1 << 20;  // Over all outputs.
+constexpr int kMaxRegisterBytes = 128;         // Up to this, an item's outputs wait in registers.
 
-// Where an item's outputs wait until the warp has counted them. They are then packed in shared
-// memory, or in scratch if the slots are.
-enum class Slots : uint8_t {
-  kRegisters,  // For at most one of each output.
-  kRelayed,    // Registers cannot be indexed, so each item passes through shared memory to them.
-  kShared,
-  kScratch,
+// Of shared memory, every plan takes less than the 64 KiB of compute capability 7.5.
+struct BlockNeeds {
+  int shared_bytes;
+  int tile_items = 0;    // For Schedule::kTiles.
+  int region_bytes = 0;  // Of SpillMemory, for each thread.
 };
 
+// For a TileKernel.
 struct GeneratorPlan {
   GPUEMIT_HOST_DEVICE constexpr int threads() const { return 32 * warps; }
   GPUEMIT_HOST_DEVICE constexpr int tile_items() const { return threads() * items_per_thread; }
-  GPUEMIT_HOST_DEVICE constexpr bool holds_in_registers() const { return slots <= Slots::kRelayed; }
-  GPUEMIT_HOST_DEVICE constexpr int slot_items() const {
-    return slots == Slots::kRegisters ? 0 : slots == Slots::kRelayed ? 1 : items_per_thread;
-  }
   GPUEMIT_HOST_DEVICE constexpr int warp_bytes() const {
-    return 32 * (items_per_thread + slot_items()) * bytes_per_item;
+    return 32 * (items_per_thread + slot_items) * bytes_per_item;
   }
-  GPUEMIT_HOST_DEVICE constexpr int shared_bytes() const {
-    return slots == Slots::kScratch ? 0 : warps * warp_bytes();
-  }
-  GPUEMIT_HOST_DEVICE constexpr int scratch_bytes() const {
-    return slots == Slots::kScratch ? warps * warp_bytes() : 0;
+  GPUEMIT_HOST_DEVICE constexpr BlockNeeds needs() const {
+    return {warps * warp_bytes(), tile_items()};
   }
 
-  Slots slots;
+  // Registers cannot be indexed, so several outputs of an item pass through a slot in shared
+  // memory.
+  int slot_items;
   int bytes_per_item;
   int warps;
   int items_per_thread;  // Items that each thread runs in a tile.
@@ -47,21 +43,50 @@ struct GeneratorPlan {
 
 // `bytes_per_item` sums most * size over the outputs, and `single` is whether every most is 1.
 GPUEMIT_HOST_DEVICE constexpr GeneratorPlan plan_for(int bytes_per_item, bool single,
-                                                     bool prefetched = false) {
+                                                     bool prefetched) {
   // Each tile costs a warp some hundreds of instructions, so it takes as many items as its
   // registers can hold. But loads that were not prefetched need many warps to hide behind, and so
-  // fewer registers each. Every plan fits the 64 KiB of shared memory of compute capability 7.5.
+  // fewer registers each.
   const int words = divide_up(bytes_per_item, 4);
-  const Slots held = single ? Slots::kRegisters : Slots::kRelayed;
+  const int slots = single ? 0 : 1;
   const bool blocked = !single && !prefetched;
-  if (words <= 6) return {held, bytes_per_item, 8, lesser(24 / words, 16), 4, blocked};
-  if (words <= 16 && prefetched) return {held, bytes_per_item, 4, lesser(96 / words, 8), 3};
-  if (words <= 16) return {held, bytes_per_item, 8, greater(24 / words, 2), 4, blocked};
-  if (words <= 32) return {held, bytes_per_item, 4, 2, 4, blocked};
-  const int warps = 60 * 1024 / (2 * 32 * bytes_per_item);
-  if (warps >= 4) return {Slots::kShared, bytes_per_item, warps, 1, 2};
-  return {Slots::kScratch, bytes_per_item, 4, 1, 2};
+  if (words <= 6) return {slots, bytes_per_item, 8, lesser(24 / words, 16), 4, blocked};
+  if (words <= 16 && prefetched) return {slots, bytes_per_item, 4, lesser(96 / words, 8), 3};
+  if (words <= 16) return {slots, bytes_per_item, 8, greater(24 / words, 2), 4, blocked};
+  return {slots, bytes_per_item, 4, 2, 4, blocked};
 }
+
+constexpr int kMaxClaimSteps = 64;
+
+// For a HoldingKernel. In each step of a claim, a thread runs the generator once.
+struct HoldingPlan {
+  GPUEMIT_HOST_DEVICE constexpr HoldingPlan(int bytes, bool single, int outputs)
+      : bytes_per_run(bytes),
+        near_bytes(lesser(16 * bytes, 224)),
+        steps(bytes > 64 * 1024 ? 1
+              : single          ? lesser(greater(512 / bytes, 4), int{kMaxClaimSteps})
+                                : lesser(lesser(greater(2048 / bytes, 4), 8), 16 / outputs)),
+        // Each output is padded, and has a count for each step.
+        needs{kClaimThreads * (round_up(near_bytes, 4) + outputs * (8 + (single ? 0 : 4 * steps))),
+              0, steps * bytes <= near_bytes ? 0 : round_up(steps * bytes, 16) + 16 * outputs} {}
+
+  int bytes_per_run;
+  int near_bytes;  // What a thread keeps in shared memory. Any more spills.
+  int steps;       // The most in a claim.
+  BlockNeeds needs;
+};
+
+// For a CountingKernel.
+struct CountingPlan {
+  GPUEMIT_HOST_DEVICE constexpr explicit CountingPlan(int outputs)
+      : steps(greater(8 / outputs, 1)),
+        stage_bytes(4096 / outputs / 16 * 16),
+        needs{outputs * (kClaimThreads * 8 * steps + kClaimThreads / 32 * stage_bytes)} {}
+
+  int steps;
+  int stage_bytes;  // For each warp and output.
+  BlockNeeds needs;
+};
 
 }  // namespace detail
 }  // namespace v2

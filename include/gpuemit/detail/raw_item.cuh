@@ -7,8 +7,12 @@ namespace gpuemit {
 inline namespace v2 {
 namespace detail {
 
+// For decltype() alone.
+template <class T>
+__device__ const T& any_of_type();
+
 template <int kBytes>
-__device__ auto widest_unit() {
+GPUEMIT_HOST_DEVICE auto widest_unit() {
   if constexpr (kBytes % 4 == 0) {
     return uint32_t{};
   } else if constexpr (kBytes % 2 == 0) {
@@ -18,9 +22,9 @@ __device__ auto widest_unit() {
   }
 }
 
-template <class T>
+template <class T, int kGrain = sizeof(T)>
 struct RawItem {
-  using Unit = decltype(widest_unit<sizeof(T)>());
+  using Unit = decltype(widest_unit<kGrain>());
   static constexpr int kUnits = sizeof(T) / sizeof(Unit);
   static constexpr int kUnroll = kUnits <= 32 ? kUnits : 4;
 
@@ -37,6 +41,17 @@ struct RawItem {
   }
 
   Unit units[kUnits];
+};
+
+// The same, with the item's own alignment, so that it can lie wherever an item does.
+template <class T>
+struct alignas(T) Bitwise {
+  using Raw = RawItem<T, alignof(T)>;
+
+  __device__ static Bitwise of(const T& value) { return {Raw::of(value)}; }
+  __device__ const T& get() const { return *reinterpret_cast<const T*>(this); }
+
+  Raw raw;
 };
 
 }  // namespace detail

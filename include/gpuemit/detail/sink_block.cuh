@@ -87,13 +87,12 @@ class SinkBlock {
   __device__ Share<Count> reserve(const Params& sink, Count count) {
     Share<Count> share{};
     [[maybe_unused]] HeldTile held{};
-    [[maybe_unused]] uint32_t ticket = 0;
     if constexpr (kInLoop) {
-      // These go first, so that they are in flight beside the loads that `count` waits for.
+      // This goes first, so that it is in flight beside the loads that `count` waits for.
       share.tile = loop_.tile;
       share.side = loop_.side & 1;
       held = loop_.held[share.side];
-      if (warp_in_block() == 0) ticket = look_ahead(sink, held);
+      if (warp_in_block() == 0) look_ahead(sink, held);
     } else if constexpr (kOrder != SinkOrder::kAny) {
       share.tile = static_cast<uint32_t>(lesser<uint64_t>(block_in_grid(), sink.max_tiles()));
     }
@@ -112,15 +111,20 @@ class SinkBlock {
 
     const bool needs_position = kOrder != SinkOrder::kAny && !kInLoop && sink.has_offsets();
     if (!is_regular || share.block_rows > kCapacity || needs_position) {
-      reserve_in_general(sink, count, is_regular, held, ticket, share);
+      reserve_in_general(sink, count, is_regular, held, share);
       return share;
     }
     share.rows = stages_[share.side].rows_from(slot);
     share.room = count;
     if (rank_in_block() == 0) announce(sink, share.tile, share.block_rows);
     if constexpr (kInLoop) {
-      if (rank_in_block() == 0) advance(share, ticket, {share.tile, share.block_rows});
+      const uint32_t next = rank_in_block() == 0 ? sink.scan().claim_tile() : 0;
       store_held(sink, share.side, held, loop_.held_position, Team::whole_block());
+      if (rank_in_block() == 0) {
+        advance(share, {share.tile, share.block_rows});
+        loop_.tile = next;
+      }
+      __syncthreads();
       if (sink.has_offsets())
         loop_.slots[share.side][rank_in_block()] = static_cast<uint16_t>(slot);
     }
@@ -130,8 +134,7 @@ class SinkBlock {
   template <class Count>
   __device__ void commit(const Params& sink, const Share<Count>& share) {
     if (share.is_placed()) {
-      const Team team = live_threads();
-      store(sink, share.side, position_, staged_rows_, team);
+      commit_placed(sink, share, live_threads());
     } else if constexpr (!kInLoop) {
       __syncthreads();
       // One warp waits and stores. If the others then end, the next block can take their place.
@@ -148,8 +151,9 @@ class SinkBlock {
   __device__ uint64_t commit_with_position(const Params& sink, const Share<Count>& share) {
     const Team team = live_threads();
     if (share.is_placed()) {
-      store(sink, share.side, position_, staged_rows_, team);
-      return position_ + share.before;
+      const uint64_t position = position_ + share.before;
+      commit_placed(sink, share, team);
+      return position;
     }
     if constexpr (kInLoop) {
       if (team.rank == 0) loop_.held[share.side].tile = HeldTile::kNone;
@@ -186,31 +190,40 @@ class SinkBlock {
     for (uint32_t turn = 0; turn < 2; ++turn) {
       const uint32_t side = (loop_.side + turn) & 1;
       store_held(sink, side, loop_.held[side], kNotYetKnown, team);
+      __syncthreads();
     }
     if (team.rank == 0) sink.scan().add_to_total(tiles_done, 1);
   }
 
  private:
-  // For warp 0. Its first thread gets the next ticket.
-  __device__ uint32_t look_ahead(const Params& sink, HeldTile held) {
-    const uint32_t ticket = rank_in_block() == 0 ? sink.scan().claim_tile() : 0;
+  // For warp 0.
+  __device__ void look_ahead(const Params& sink, HeldTile held) {
     if (held.tile < sink.max_tiles() && __ballot_sync(kFullMask, 1) == kFullMask) {
       // It must not wait, as this block has yet to publish the count of its next tile.
       const uint64_t position = LookBack(sink.view).position_of<WholeWarp, false>(held.tile);
       if (rank_in_block() == 0) loop_.held_position = position;
     }
-    return ticket;
   }
 
   template <class Count>
-  __device__ void advance(const Share<Count>& share, uint32_t next, HeldTile held) {
+  __device__ void advance(const Share<Count>& share, HeldTile held) {
     loop_.reserved = share.tile;
-    loop_.tile = next;
     loop_.held[share.side] = held;
     loop_.side = share.side ^ 1;
   }
 
-  // It ends with a barrier.
+  // Later tiles wait for a tile from when it is claimed, so a block that has had to wait for its
+  // position and write rows one by one claims its next only now.
+  template <class Count>
+  __device__ void commit_placed(const Params& sink, const Share<Count>& share, Team team) {
+    const uint32_t next = kInLoop && team.rank == 0 ? sink.scan().claim_tile() : 0;
+    store(sink, share.side, position_, staged_rows_, team);
+    if constexpr (kInLoop) {
+      if (team.rank == 0) loop_.tile = next;
+      __syncthreads();
+    }
+  }
+
   __device__ void store_held(const Params& sink, uint32_t side, HeldTile held, uint64_t position,
                              Team team) {
     if (held.tile < sink.max_tiles()) {
@@ -224,13 +237,11 @@ class SinkBlock {
                       [&](int rank) { return position + loop_.slots[side][rank]; });
       }
     }
-    __syncthreads();
   }
 
   template <class Count>
   __device__ void reserve_in_general(const Params& sink, Count count, bool is_regular,
-                                     [[maybe_unused]] HeldTile held,
-                                     [[maybe_unused]] uint32_t ticket, Share<Count>& share) {
+                                     [[maybe_unused]] HeldTile held, Share<Count>& share) {
     const Team team = is_regular ? Team::whole_block() : live_threads();
     const PrefixAndTotal<uint64_t> sums =
         is_regular ? PrefixAndTotal<uint64_t>{share.before, share.block_rows}
@@ -239,10 +250,11 @@ class SinkBlock {
     if (team.rank == 0) announce(sink, share.tile, total);
     if constexpr (kInLoop) {
       if (team.rank == 0) {
-        advance(share, rank_in_block() == 0 ? ticket : sink.scan().claim_tile(),
-                {HeldTile::kNone, 0});
+        advance(share, {HeldTile::kNone, 0});
+        loop_.tile = HeldTile::kNone;  // Without a commit, the loop ends.
       }
       store_held(sink, share.side, held, kNotYetKnown, team);
+      __syncthreads();
     }
 
     // The stage takes the rows of the first threads, as far as they fit.

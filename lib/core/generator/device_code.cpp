@@ -4,6 +4,8 @@
 #include <array>
 #include <span>
 
+#include "gpuemit/detail/generator_plan.hpp"
+
 namespace gpuemit::core {
 namespace {
 
@@ -28,19 +30,23 @@ void require_item_type(const Buffer& buffer, const Label& label, const ItemType&
   }
 }
 
+void require_aligned(const std::byte* data, const Label& label, const ItemType& type) {
+  require_between(type.alignment, 1, kMaxItemBytes, "item_alignment");
+  if (reinterpret_cast<uintptr_t>(data) % type.alignment != 0) {
+    refuse(label.str(), "is not aligned to ", type.alignment,
+           " bytes, as the device code's items are");
+  }
+}
+
 }  // namespace
 
 std::byte* items_for_kernels(Context& context, const Buffer& buffer, const Label& label,
                              const ItemType& type) {
   require_item_type(buffer, label, type);
-  require_between(type.alignment, 1, kMaxItemBytes, "item_alignment");
   buffer.require_not_in_sink(label);
   std::byte* data =
       context.backend().address_for_kernels({buffer.array(), buffer.capacity(), buffer.on_host()});
-  if (reinterpret_cast<uintptr_t>(data) % type.alignment != 0) {
-    refuse(label.str(), "is not aligned to ", type.alignment,
-           " bytes, as the device code's items are");
-  }
+  require_aligned(data, label, type);
   return data;
 }
 
@@ -80,10 +86,12 @@ void write_generated(Call& call, Generation& generation, Buffer& output, const L
                      int64_t most_per_item, int32_t flags, Buffer* offsets, int64_t base) {
   require_known_flags(flags, kOutputFlags);
   call.set_growth(flags);
-  const auto total = static_cast<uint8_t>(generation.output_count++);
+  const int32_t position = generation.output_count++;
+  const auto total = static_cast<uint8_t>(generation.are_columns ? 0 : position);
   const int64_t items = generation.items == kLengthOnDevice ? call.bound() : generation.items;
-  const bool bounded = most_per_item > 0 && items <= kMaxItems / most_per_item;
-  GeneratedOutput& added = generation.outputs.at(total);
+  const bool bounded =
+      !generation.expands && most_per_item > 0 && items <= kMaxItems / most_per_item;
+  GeneratedOutput& added = generation.outputs.at(position);
   added.most_per_item = most_per_item;
   added.operand =
       call.write(output, label, role_of(flags), bounded ? items * most_per_item : kMaxItems, total);
@@ -97,13 +105,17 @@ void write_generated(Call& call, Generation& generation, Buffer& output, const L
 
 void launch_generator(Context& context, const GeneratorRequest& request) {
   require_known_flags(request.flags, GPUEMIT_UNORDERED | GPUEMIT_GROW);
-  if (request.kernel.launch == nullptr || request.kernel.tile_items < 1) {
-    refuse("request", "has no kernel");
-  }
+  if (request.kernel.launch == nullptr) refuse("request", "has no kernel");
+  // These write each row straight to its place, and run again if an output was too small.
+  const bool counts_first =
+      request.call == DeviceCall::kCountAndEmit || request.call == DeviceCall::kExpand;
   Call call(context);
   Generation generation;
   generation.kernel = request.kernel;
   generation.unordered = (request.flags & GPUEMIT_UNORDERED) != 0;
+  generation.expands = generation.are_columns =
+      request.call == DeviceCall::kExpand || request.call == DeviceCall::kExpandAndFilter;
+  generation.will_grow = (request.flags & GPUEMIT_GROW) != 0;
   if (request.length_of != nullptr) {
     call.watch(context.find<Buffer>(*request.length_of, "items"), "items", Role::kRead, true);
   } else {
@@ -116,12 +128,14 @@ void launch_generator(Context& context, const GeneratorRequest& request) {
                             : Label(Argument::kOutputs, generation.output_count);
     auto& output = context.find<Buffer>(wanted.buffer, label);
     require_item_type(output, label, wanted.type);
-    require_between(wanted.most_per_item, 1, kMaxBytesPerItem, "most_per_item");
+    if (counts_first) require_aligned(output.array().data, label, wanted.type);
+    require_between(wanted.most_per_item, counts_first ? 0 : 1, kMaxBytesPerItem, "most_per_item");
     write_generated(call, generation, output, label, wanted.most_per_item,
                     wanted.flags | (request.flags & GPUEMIT_GROW),
                     context.find_optional<Buffer>(wanted.offsets, Argument::kOffsets), wanted.base);
   }
   call.refuse_overlaps();
+  if (counts_first) return call.run(request.count, generation);
   call.run_once(request.count, generation, [](const Generation& piece) { return piece; });
 }
 

@@ -21,6 +21,10 @@ struct Generation {
   int64_t first = 0;                // The generator's number for item 0.
   int64_t items = kLengthOnDevice;  // Or the length of the same-length operands.
   bool unordered = false;
+  bool expands = false;      // The generator runs for each (item, k).
+  bool are_columns = false;  // The outputs hold the same rows.
+  bool will_grow = false;    // After an overflow, the call runs again with more room.
+  WorkPiece piece{0, 0, WorkPiece::kAll};
   int32_t output_count = 0;
   std::array<GeneratedOutput, kMaxTotals> outputs{};
 };

@@ -11,6 +11,10 @@ namespace {
 
 constexpr size_t kMaxSourceBytes = size_t{1} << 20;
 
+std::string bounded(const char* source) {
+  return source == nullptr ? "" : std::string(source, strnlen(source, kMaxSourceBytes + 1));
+}
+
 bool is_output(const Declaration& declaration) { return declaration.bound_as == BoundAs::kOutput; }
 
 Buffer& find_bound(Context& context, Id id, const Label& label) {
@@ -25,14 +29,21 @@ Buffer& find_bound(Context& context, Id id, const Label& label) {
 
 Kernel::Kernel(const char* definitions, const char* body) {
   require_pointer(body, "body");
-  const auto bounded = [](const char* source) {
-    return source == nullptr ? "" : std::string(source, strnlen(source, kMaxSourceBytes + 1));
-  };
   text_.definitions = bounded(definitions);
   text_.body = bounded(body);
   if (text_.definitions.size() + text_.body.size() > kMaxSourceBytes) {
     refuse("body", "and the definitions together are past the limit of 1 MiB");
   }
+}
+
+void Kernel::set_count(const char* count) {
+  std::string source = bounded(count);
+  if (source.size() > kMaxSourceBytes) refuse("count", "is past the limit of 1 MiB");
+  if (!source.empty() && std::ranges::count(text_.declarations, "k", &Declaration::name) > 0) {
+    refuse("count", "gives the body a k, and something is bound under that name");
+  }
+  if (source != text_.count) programs_ = {};
+  text_.count = std::move(source);
 }
 
 void Kernel::bind_array(const char* name, const Buffer& buffer, int32_t flags) {
@@ -87,6 +98,9 @@ void Kernel::bind_scalar(const char* name, gpuemit_type type, const void* value,
 
 // A name that is bound again keeps its place, and an output keeps its offsets.
 Kernel::Value& Kernel::declare(Declaration declaration) {
+  if (declaration.name == "k" && !text_.count.empty()) {
+    refuse("name", "k is the index of the body's run, while a count is set");
+  }
   std::vector<Declaration>& all = text_.declarations;
   const size_t position =
       std::ranges::find(all, declaration.name, &Declaration::name) - all.begin();
@@ -184,6 +198,7 @@ void Kernel::run(Context& context, Buffer* over, int64_t items, int32_t flags, i
   Call call(context);
   Generation generation;
   generation.unordered = (flags & GPUEMIT_UNORDERED) != 0;
+  generation.expands = !text_.count.empty();
   if (over != nullptr) {
     // Like a condition, it may be an array that the body writes.
     Label label(Argument::kCondition);

@@ -16,6 +16,7 @@ class Kernel : public Object {
 
   Kernel(const char* definitions, const char* body);
 
+  void set_count(const char* count);
   void bind_array(const char* name, const Buffer& buffer, int32_t flags);
   void bind_output(const char* name, const Buffer& buffer, int64_t most_per_item, int32_t flags);
   void bind_offsets(const char* output_name, int64_t base, const Buffer* offsets);

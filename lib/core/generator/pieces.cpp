@@ -1,5 +1,7 @@
 #include "core/generator/pieces.hpp"
 
+#include <algorithm>
+
 namespace gpuemit::core {
 namespace {
 
@@ -43,27 +45,46 @@ Pieces::Outcome Pieces::run(const PieceOperation& operation_of) {
     if (offsets.grows && offsets.buffer->capacity() <= items) offsets.buffer->grow(items + 1);
   }
 
+  const auto differs = [&](const Output& output) { return output.start != outputs_[0].start; };
+  if (generation_.are_columns && std::ranges::any_of(outputs_, differs)) {
+    outcome.code = code_of(Argument::kOutputs, Cause::kUnequalLengths);
+    return outcome;
+  }
+
   Generation piece = generation_;
-  do {
-    piece.items = items - piece.first;
-    for (Output& output : outputs_) piece.items = make_room(output, piece.items);
+  piece.items = items;
+  // Later items still run after a fault, as they would in one launch.
+  const auto perform = [&] {
     part_ = whole_;
     for (size_t k = 0; k < outputs_.size(); ++k) aim(k, piece);
     context_.backend().perform(part_, operation_of(piece));
-
-    // Later items still run after a fault, as they would in one launch.
     const Fault fault = part_.report[0].fault;
     if (cause_of(fault) != Cause::kOverflow && outcome.code == 0) {
       outcome.code = static_cast<FaultCode>(fault % (Fault{1} << kFaultCodeBits));
     }
+  };
+  int64_t work = items;
+  if (generation_.expands) {
+    piece.piece.whole = WorkPiece::kUnknown;
+    perform();
+    if (outcome.code != 0) return outcome;
+    work = piece.piece.whole = part_.report[0].length;
+  }
+
+  int64_t& first = generation_.expands ? piece.piece.first : piece.first;
+  int64_t& runs = generation_.expands ? piece.piece.count : piece.items;
+  do {
+    runs = work - first;
+    for (Output& output : outputs_) runs = make_room(output, runs);
+    perform();
     for (size_t k = 0; k < outputs_.size(); ++k) {
       Output& output = outputs_[k];
       const int64_t made = part_.report[generation_.outputs.at(k).operand + 1].required;
       (output.segments.empty() ? output.in_place : output.segments.back().length) += made;
       outcome.totals.at(k) = output.made += made;
     }
-    piece.first += piece.items;
-  } while (piece.first < items);
+    first += runs;
+  } while (first < work);
 
   for (Output& output : outputs_) {
     if (outcome.code == 0) deliver(output);
@@ -104,9 +125,10 @@ void Pieces::aim(size_t k, Generation& piece) {
   const GeneratedOutput& whole = generation_.outputs.at(k);
   const int64_t position = output.start + output.made;
   if (output.segments.empty()) {
-    const bool is_bounded = piece.items <= kMaxItems / output.most_per_item;
+    const int64_t runs = piece.expands ? piece.piece.count : piece.items;
+    const bool is_bounded = runs <= kMaxItems / output.most_per_item;
     aim_in(*output.buffer, whole.operand, position,
-           is_bounded ? piece.items * output.most_per_item : kMaxItems);
+           is_bounded ? runs * output.most_per_item : kMaxItems);
   } else {
     const Segment& segment = output.segments.back();
     Array array = output.buffer->array();
@@ -122,6 +144,8 @@ void Pieces::aim(size_t k, Generation& piece) {
   buffer.after_writing(piece.first + piece.items + 1);
   piece.outputs.at(k).offsets = {offsets.operand, plus(offsets.base, position),
                                  offsets.range.from(position)};
+  // What is measured is no position.
+  if (piece.piece.whole == WorkPiece::kUnknown) piece.outputs.at(k).offsets.range = {0, kMaxItems};
 }
 
 void Pieces::aim_at(int32_t operand, const Array& array, int64_t room) {

@@ -1,7 +1,8 @@
 // Runs a generator exactly once for each item, into outputs that may have to grow.
 //
-// A piece is as many items as are sure to fit, by their bounds. Its outputs go to their place while
-// that has the most room, and then to segments of scratch. At the end each output grows once.
+// A piece is as many items, or units of an expansion's work, as are sure to fit by their bounds.
+// Its outputs go to their place while that has the most room, and then to segments of scratch. At
+// the end each output grows once.
 #pragma once
 
 #include <array>

@@ -49,6 +49,7 @@ struct KernelText {
   std::string body;
   std::vector<Declaration> declarations;
   bool checks_bounds = true;
+  std::string count{};  // Unless it is empty, the body runs for each (i, k).
 };
 
 // What Backend::compile() makes, for that back end alone.

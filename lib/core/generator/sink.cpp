@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/buffer_contents.hpp"
 #include "core/generator/device_code.hpp"
 
 namespace gpuemit::core {
@@ -51,6 +52,42 @@ void add_offsets(OpenedSink& sink, Buffer& offsets, int64_t base) {
                        offsets.array().item_bytes};
 }
 
+// Tells a CountedSink's total, and under GPUEMIT_GROW makes room for it.
+void measure(Context& context, const SinkRequest& request) {
+  auto& counts = context.find<Buffer>(*request.length_of, Argument::kCounts);
+  counts.require_integers(Argument::kCounts);
+  require_on_device(counts, Argument::kCounts);
+  const bool grows = (request.flags & GPUEMIT_GROW) != 0;
+  std::vector<Buffer*> outputs;
+  const auto add_output = [&](gpuemit_buffer handle, const Label& label) {
+    outputs.push_back(&context.find<Buffer>(handle, label));
+    outputs.back()->require_not_in_sink(label);
+    if (outputs.back()->can_grow()) return;
+    refuse(label.str(), "is registered memory or a slice, and GPUEMIT_GROW needs a created buffer");
+  };
+  for (int32_t k = 0; grows && k < request.column_count; ++k)
+    add_output(request.columns[k].buffer, column_label(k));
+  if (grows && request.offsets != nullptr) add_output(request.offsets, Argument::kOffsets);
+
+  Call call(context);
+  Expansion sum;
+  sum.counts = call.read_same_length(counts, Argument::kCounts);
+  int64_t total = 0;
+  call.run(&total, sum);
+  const int64_t threads = call.status(sum.counts).length;
+  if (request.total != nullptr) *request.total = total;
+  for (int32_t k = 0; k < std::ssize(outputs); ++k) {
+    Buffer& output = *outputs[k];
+    const bool is_column = k < request.column_count;
+    int64_t start = 0;
+    if (is_column && (request.flags & GPUEMIT_APPEND) != 0)
+      inspect(context, output, &BufferStatus::length, &start);
+    const int64_t required = is_column ? start + total : threads + 1;
+    if (required <= output.capacity()) continue;
+    start > 0 ? output.grow_to_append(required) : output.grow(required);
+  }
+}
+
 template <class Visit>
 void for_each_buffer(const OpenedSink& sink, Visit visit) {
   for (Buffer* column : sink.columns) visit(*column);
@@ -66,14 +103,20 @@ void OpenedSink::release() noexcept {
 }
 
 void open_sink(Context& context, const SinkRequest& request) {
-  if ((request.flags & GPUEMIT_GROW) != 0) {
-    refuse("flags", "has GPUEMIT_GROW, and the library cannot run a sink's kernel a second time");
+  const bool is_counted = request.order == SinkOrder::kCounted;
+  const bool grows = (request.flags & GPUEMIT_GROW) != 0;
+  if (grows && !is_counted) {
+    refuse("flags",
+           "has GPUEMIT_GROW, and only a CountedSink knows its need before its kernel runs");
   }
-  require_known_flags(request.flags, GPUEMIT_APPEND);
+  if (request.total != nullptr && !is_counted) refuse("total", "is known to a CountedSink alone");
+  require_known_flags(request.flags, kOutputFlags);
   require_between(static_cast<int64_t>(request.order), 0, 3, "order");
   require_between(request.block_threads, 1, kMaxBlockThreads, "block_threads");
   require_between(request.max_wait_ms, 1, INT32_MAX, "max_wait_ms");
   require_pointer(request.view, "view");
+  if (is_counted && request.length_of == nullptr) refuse("counts", "is null");
+  if (grows || request.total != nullptr) measure(context, request);
   const auto sink = std::make_shared<OpenedSink>();
   sink->flags = request.flags;
   sink->order = request.order;
@@ -88,10 +131,8 @@ void open_sink(Context& context, const SinkRequest& request) {
   }
 
   Call call(context);
-  const bool is_counted = request.order == SinkOrder::kCounted;
   const Label source_label = is_counted ? Label(Argument::kCounts) : Label("items");
   if (request.length_of == nullptr) {
-    if (is_counted) refuse("counts", "is null");
     require_between(request.threads, 0, kMaxItems, "threads");
     sink->max_threads = request.threads;
   } else {

@@ -2,12 +2,15 @@
 // place when all earlier tiles have been counted.
 #include "cpu/generator/kernel.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <cfenv>
 #include <condition_variable>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "core/integers.hpp"
 #include "cpu/common/columns.hpp"
@@ -24,6 +27,7 @@ using Totals = std::array<int64_t, kMaxTotals>;
 
 // What a body costs is not known, so threads come early and tiles are short enough to share out.
 constexpr int64_t kAssumedRowBits = 4096;
+constexpr int64_t kAssumedCountBits = 256;
 constexpr int64_t kTilesForEachThread = 16;
 constexpr int64_t kMaxTileRows = 8192;
 constexpr int64_t kSlotsForEachThread = 4;
@@ -81,17 +85,79 @@ struct Slot {
   Totals counts{};
 };
 
+int64_t tile_rows_for(int64_t rows, int32_t threads) {
+  return std::clamp<int64_t>(rows / (threads * kTilesForEachThread), kWordRows, kMaxTileRows);
+}
+
+// What the threads share out. See jit::CpuTile.
+struct Work {
+  // How many items open before this unit.
+  [[nodiscard]] int64_t items_before(int64_t unit) const {
+    return units.empty() ? unit : std::ranges::lower_bound(units, unit) - units.begin();
+  }
+  [[nodiscard]] Rows items_in(Rows tile) const {
+    const int64_t first = items_before(tile.first);
+    return {first, items_before(tile.first + tile.count) - first};
+  }
+
+  int64_t items;
+  Rows rows{0, items};
+  std::vector<int64_t> units{};
+  core::FaultCode code = 0;
+};
+
+// Evaluates each item's count, and leaves no work if they are bad.
+void measure(const Team& team, const core::Job& job, const core::KernelRun& run, Work& work) {
+  work.units.resize(work.items + 1);
+  const jit::Inputs inputs = jit::inputs_of(job, run);
+  const int32_t threads = team.threads_for(work.items, kAssumedCountBits);
+  const Tiling tiling{work.rows, tile_rows_for(work.items, threads)};
+  std::atomic<int64_t> next = 0;
+  std::mutex mutex;
+  run_together(threads, [&] {
+    const DefaultArithmetic arithmetic;
+    std::array<jit::Collector, kMaxTotals> unused{};
+    for (int64_t index = next++; index < tiling.tiles(); index = next++) {
+      const Rows items = tiling.tile(index);
+      const jit::CpuTile tile{items.first, items.count, work.units.data(), 0, true};
+      const core::FaultCode code =
+          static_cast<CpuProgram*>(run.program)->code->entry()(inputs.data(), unused.data(), &tile);
+      const std::lock_guard lock(mutex);
+      work.code = static_cast<core::FaultCode>(core::earlier(work.code, code));
+    }
+  });
+
+  int64_t runs = 0;
+  bool has_negative = false;
+  for (int64_t item = 0; item <= work.items; ++item) {
+    const int64_t count = std::exchange(work.units[item], item + runs);
+    has_negative |= count < 0;
+    runs = add_totals(runs, std::clamp<int64_t>(count, 0, core::kMaxItems + 1));
+  }
+  const core::WorkPiece& piece = run.generation.piece;
+  core::Cause cause = core::Cause::kRunsDiffer;
+  if (has_negative || runs > core::kMaxItems) {
+    cause = has_negative ? core::Cause::kNegative : core::Cause::kSumTooLarge;
+  } else if (piece.whole < 0 || piece.whole == work.units.back()) {
+    work.rows = piece.whole == core::WorkPiece::kAll ? Rows{0, work.units.back()}
+                                                     : Rows{piece.first, piece.count};
+    return;
+  }
+  work.code = static_cast<core::FaultCode>(
+      core::earlier(work.code, code_of(core::Argument::kCounts, cause)));
+  work.rows = {0, 0};
+}
+
 class Runner {
  public:
-  Runner(const core::Job& job, const core::KernelRun& run, int32_t threads, int64_t items)
+  Runner(const core::Job& job, const core::KernelRun& run, int32_t threads, Work& work)
       : job_(job),
         outputs_(run.generation.outputs.data(), run.generation.output_count),
         entry_(static_cast<CpuProgram*>(run.program)->code->entry()),
         inputs_(jit::inputs_of(job, run)),
         first_(run.generation.first),
-        tiling_{
-            {0, items},
-            std::clamp<int64_t>(items / (threads * kTilesForEachThread), kWordRows, kMaxTileRows)},
+        work_(work),
+        tiling_{work.rows, tile_rows_for(work.rows.count, threads)},
         slots_(threads == 1 ? 1 : threads * kSlotsForEachThread) {
     for (Slot& slot : slots_) {
       slot.outputs.resize(outputs_.size());
@@ -123,10 +189,10 @@ class Runner {
     for (const Slot& slot : slots_) {
       if (std::ranges::any_of(slot.outputs, &Gathered::lost_items)) throw std::bad_alloc();
     }
-    Outcome outcome{{}, code_};
+    Outcome outcome{{}, work_.code};
     for (size_t k = 0; k < outputs_.size() && outcome.code == 0; ++k) {
       outcome.totals[k] = totals_[k];
-      outcome.totals[kMaxTotals + k] = tiling_.rows.count + 1;
+      outcome.totals[kMaxTotals + k] = work_.items + 1;
       const core::BufferArg& arg = arg_of(job_, outputs_[k].operand);
       const int64_t start = core::start_of(arg);
       if (totals_[k] > core::kMaxItems) {
@@ -134,7 +200,7 @@ class Runner {
       } else if (!outputs_[k].offsets.takes(start, start + totals_[k])) {
         outcome.code = code_of(core::Argument::kOffsets, core::Cause::kDoesNotFitType);
       } else if (has_offsets(k)) {
-        store_offsets(k, {tiling_.rows.count, 1}, start, &totals_[k]);
+        store_offsets(k, {work_.items, 1}, start, &totals_[k]);
       }
     }
     return outcome;
@@ -163,13 +229,14 @@ class Runner {
                        &gathered};
     }
     lock.unlock();
-    const core::FaultCode code =
-        entry_(inputs_.data(), collectors.data(), first_ + tile.first, tile.count);
+    const jit::CpuTile part{first_ + tile.first, tile.count, work_.units.data(),
+                            work_.items_before(tile.first)};
+    const core::FaultCode code = entry_(inputs_.data(), collectors.data(), &part);
     lock.lock();
     for (size_t k = 0; k < outputs_.size(); ++k) {
       slot.counts[k] = std::min(collectors[k].count, core::kMaxItems + 1);
     }
-    code_ = static_cast<core::FaultCode>(core::earlier(code_, code));
+    work_.code = static_cast<core::FaultCode>(core::earlier(work_.code, code));
     slot.state = Slot::State::kCounted;
   }
 
@@ -187,7 +254,8 @@ class Runner {
         std::memcpy(address_of(array_of(job_, outputs_[k].operand), room.first),
                     gathered.items.get(), room.count * gathered.item_bytes);
       }
-      if (has_offsets(k)) store_offsets(k, tile, room.first, gathered.starts.data());
+      if (has_offsets(k))
+        store_offsets(k, work_.items_in(tile), room.first, gathered.starts.data());
     }
     lock.lock();
     slot.state = Slot::State::kFree;
@@ -208,6 +276,7 @@ class Runner {
   jit::CpuEntry* entry_;
   jit::Inputs inputs_;
   int64_t first_;
+  Work& work_;
   Tiling tiling_;
 
   std::mutex mutex_;
@@ -216,7 +285,6 @@ class Runner {
   int64_t claimed_ = 0;
   int64_t placed_ = 0;
   Totals totals_{};  // Of the tiles before `placed_`.
-  core::FaultCode code_ = 0;
 };
 
 }  // namespace
@@ -229,11 +297,15 @@ std::shared_ptr<core::Program> compile(const core::KernelText& text) {
 }
 
 Outcome run(const Team& team, const core::Job& job, const core::KernelRun& run, int64_t rows) {
-  const int64_t items = run.generation.items == core::kLengthOnDevice ? rows : run.generation.items;
-  const int32_t threads = team.threads_for(items, kAssumedRowBits);
-  Runner runner(job, run, threads, items);
+  Work work{run.generation.items == core::kLengthOnDevice ? rows : run.generation.items};
+  if (run.generation.expands) measure(team, job, run, work);
+  const int32_t threads = team.threads_for(work.rows.count, kAssumedRowBits);
+  Runner runner(job, run, threads, work);
   run_together(threads, [&] { runner.work(); });
-  return runner.finish();
+  Outcome outcome = runner.finish();
+  if (run.generation.piece.whole == core::WorkPiece::kUnknown)
+    outcome.totals[0] = work.units.back();
+  return outcome;
 }
 
 }  // namespace gpuemit::cpu

@@ -46,8 +46,8 @@ __device__ void load_runs(Value (&values)[kSlots], const T* from, int valid, T f
 
 // The same from item `first` of any integers, with zeros for the rest.
 // They are not yet widened by their sign, as that would wait for each load.
-template <int kSlots>
-__device__ void load_scalars(uint64_t (&raw)[kSlots], const core::Array& array, int64_t first,
+template <class Value, int kSlots>
+__device__ void load_scalars(Value (&raw)[kSlots], const core::Array& array, int64_t first,
                              int valid) {
   with_scalar_bits(array.item_bytes, [&](auto zero) {
     load_runs(raw, reinterpret_cast<const decltype(zero)*>(array.data) + first, valid);

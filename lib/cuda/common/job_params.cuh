@@ -15,8 +15,7 @@ constexpr int kByteLocks = 1024;
 struct LaunchHandoff {
   int64_t total;
   FaultCode code;
-  bool is_done;                 // By the first of two launches, either of which could do the job.
-  unsigned long long deferred;  // Zero between operations.
+  bool is_done;  // By the first of two launches, either of which could do the job.
   // The states of a Step's buffers.
   BufferState step_input;
   BufferState step_appended;

@@ -147,6 +147,7 @@ void launch_for_counts(const Launch& launch, const Expansion& expansion) {
 bool has_wide_offsets(const Launch& launch, const Expansion& expansion) {
   const Job& job = launch.job;
   return expansion.kind == ExpandKind::kNothing && is_small_job(launch) &&
+         expansion.offsets.operand != kNoOperand &&
          job.operands[expansion.counts].array.item_bytes >= 4 &&
          job.operands[expansion.offsets.operand].array.item_bytes >= 4;
 }

@@ -24,7 +24,7 @@ class GpuProgram final : public core::Program {
 
   void load(const std::string& binary) {
     unload();
-    kernel_.load(binary, jit::kEntry, shape_.threads, shape_.shared_bytes);
+    kernel_.load(binary, jit::kEntry, shape_.threads, shape_.needs.shared_bytes);
     resident_blocks_ =
         kernel_.blocks_per_multiprocessor() * memory_.device().card().multiprocessors;
   }
@@ -42,7 +42,8 @@ class GpuProgram final : public core::Program {
   // Good for one launch, with these inputs.
   core::GeneratorKernel with(const jit::Inputs& inputs) {
     inputs_ = inputs.data();
-    return {shape_.tile_items, shape_.scratch_bytes, launch, this};
+    return {shape_.schedule,           shape_.threads, shape_.needs.tile_items,
+            shape_.needs.region_bytes, launch,         this};
   }
 
  private:

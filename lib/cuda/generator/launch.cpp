@@ -12,7 +12,15 @@ namespace {
 using namespace core;  // NOLINT(google-build-using-namespace)
 
 constexpr int64_t kMaxWords = int64_t{1} << 31;
-constexpr int64_t kMaxScratchBytes = int64_t{256} << 20;
+constexpr int64_t kMaxResidentThreads = 2048;  // On a multiprocessor.
+constexpr int64_t kMaxSpillBytes = int64_t{256} << 20;
+
+// If threads must share regions, there are enough for two blocks.
+int64_t regions_for(const GeneratorKernel& kernel, int64_t blocks) {
+  if (kernel.region_bytes == 0) return 0;
+  return std::min(blocks * kClaimThreads, std::max<int64_t>(kMaxSpillBytes / kernel.region_bytes,
+                                                            2 * int64_t{kClaimThreads}));
+}
 
 OutputTarget target_of(const Job& job, const GeneratedOutput& output) {
   const auto data_of = [&job](int32_t operand) {
@@ -36,30 +44,55 @@ OutputTarget target_of(const Job& job, const GeneratedOutput& output) {
 void run(const Launch& launch, const Generation& generation) {
   const GeneratorKernel& kernel = generation.kernel;
   const int64_t items = generation.items == kLengthOnDevice ? launch.job.bound : generation.items;
-  const int64_t tiles = divide_up(items, kernel.tile_items);
-  if (tiles * generation.output_count > kMaxWords) {
-    refuse("items", "is ", items, ", and one launch of this generator takes at most ",
-           kMaxWords / generation.output_count * kernel.tile_items);
+  const bool has_tiles = kernel.schedule == Schedule::kTiles;
+  const int64_t most_items =
+      generation.expands ? kMaxWords * kWarpSize
+      : has_tiles        ? kMaxWords / std::max(generation.output_count, 1) * kernel.tile_items
+                         : kMaxItems;
+  if (items > most_items) {
+    refuse("items", "is ", items, ", and one launch of this generator takes at most ", most_items);
   }
+  const int64_t tiles = divide_up<int64_t>(items, has_tiles ? kernel.tile_items : kernel.threads);
+  const int64_t resident =
+      int64_t{launch.device.card().multiprocessors} * kMaxResidentThreads / kernel.threads;
+  // Even one item may have results for every block.
+  const int64_t blocks =
+      std::clamp<int64_t>(generation.expands && items > 0 ? resident : tiles, 1, resident);
 
   GeneratorParams params{};
-  params.scan = scan_of(launch, tiles * generation.output_count);
+  int64_t words = has_tiles ? tiles * generation.output_count : 0;
+  if (kernel.schedule == Schedule::kItemClaims || kernel.schedule == Schedule::kResultClaims) {
+    // Each block makes one claim past the end.
+    params.lap_words =
+        generation.expands ? kLapClaims : std::min<int64_t>(tiles + blocks, kLapClaims);
+    words = kFirstClaimWord + int64_t{params.lap_words} * generation.output_count;
+  }
+  params.scan = scan_of(launch, words);
   write_args(launch, params.args);
   params.call_id = launch.job.call_id;
   params.report = launch.job.report;
+  params.piece = generation.piece;
   params.first = generation.first;
   params.items = generation.items;
   // Several outputs share one item order, which only the input's order gives them.
   params.order = generation.unordered && generation.output_count == 1 ? Order::kAny : Order::kInput;
+  params.are_columns = generation.are_columns;
+  params.will_grow = generation.will_grow;
   for (int32_t k = 0; k < generation.output_count; ++k) {
     params.outputs[k] = target_of(launch.job, generation.outputs.at(k));
   }
 
-  int64_t blocks = std::clamp<int64_t>(tiles, 1, kMaxWords - 1);
-  if (kernel.block_scratch_bytes > 0) {
-    blocks = std::clamp<int64_t>(kMaxScratchBytes / kernel.block_scratch_bytes, 1, blocks);
-    params.scratch = reinterpret_cast<uint8_t*>(
-        launch.scratch.work.reserve(blocks * kernel.block_scratch_bytes));
+  // A tile has at least 32 items. It takes a sum, and a bit for each item.
+  const int64_t sum_bytes =
+      generation.expands ? round_up<int64_t>(8 * kMaxTileGroups + 12 * (items / kWarpSize + 8), 256)
+                         : 0;
+  const int64_t regions = regions_for(kernel, blocks);
+  if (sum_bytes + regions > 0) {
+    std::byte* work = launch.scratch.work.reserve(sum_bytes + regions * kernel.region_bytes);
+    params.sums = reinterpret_cast<uint64_t*>(work);
+    params.spill = {reinterpret_cast<uint8_t*>(work + sum_bytes),
+                    reinterpret_cast<uint32_t*>(launch.scratch.zeros.reserve(regions * 4)),
+                    static_cast<uint32_t>(regions)};
   }
   // To a caller compiled for per-thread streams, null would mean another stream.
   cudaStream_t stream =

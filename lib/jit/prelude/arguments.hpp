@@ -35,13 +35,19 @@ struct Collector {
   void* owner;
 };
 
-// A kernel for the CPU. It runs `count` items from `first`, and returns the least fault code among
-// them.
-using CpuEntry = detail::FaultCode(const Input* inputs, Collector* outputs, int64_t first,
-                                   int64_t count);
+// Some of a CPU's work: items, or if the body has a count, units. An item then has one unit that
+// opens it, and one for each of its runs.
+struct CpuTile {
+  int64_t first;
+  int64_t count;
+  int64_t* units = nullptr;  // The first unit of each item, and the end of the last.
+  int64_t first_item = 0;    // The first that opens in the tile, or after it.
+  bool only_counts = false;  // It is of items, whose counts go to `units`.
+};
 
-// The block of a GPU's kernel that has no outputs, or that counts them before it writes them.
-constexpr int kPlainWarps = 8;
-constexpr int kPlainThreads = 32 * kPlainWarps;
+// A kernel for the CPU. It returns the least fault code of its tile.
+using CpuEntry = detail::FaultCode(const Input* inputs, Collector* outputs, const CpuTile* tile);
+
+constexpr int kPlainThreads = 256;  // The block of a GPU's kernel that has no outputs.
 
 }  // namespace gpuemit::jit

@@ -205,6 +205,9 @@ struct Shape {
   static constexpr int kScalars = kWidth;
   static constexpr int64_t kMax = kMaxPerItem;
   static constexpr bool kMayHaveOffsets = kWithOffsets;
+  static constexpr bool kIsWordAligned = sizeof(T) >= 4;
+  // For the kernels that hold outputs, which take no more than 1 MiB.
+  static constexpr int kBytesPerItem = static_cast<int>(kMaxPerItem * sizeof(Item));
 
   GPUEMIT_INLINE static bool is_past_max(int64_t count) { return kMax != 0 && count > kMax; }
 };
@@ -260,6 +263,15 @@ class Output {
 template <class Shape, class Emitter>
 GPUEMIT_INLINE Output<Shape, Emitter> output(Emitter& emitter) {
   return Output<Shape, Emitter>(emitter);
+}
+
+template <class T>
+GPUEMIT_INLINE int64_t as_count(const T& count) {
+  using Number = decltype(+count);
+  static_assert(static_cast<Number>(0.5) == 0, "a count is an integer");
+  const auto wide = static_cast<int64_t>(+count);
+  // No count is negative for being large.
+  return static_cast<Number>(-1) > 0 && wide < 0 ? detail::kMaxItems + 1 : wide;
 }
 
 // The items for which the arrays that a body indexes by `i` surely have the indices near it.

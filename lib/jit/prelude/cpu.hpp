@@ -106,9 +106,9 @@ class CpuEmitter {
   }
 
   GPUEMIT_INLINE void begin_item(int64_t rank) {
-    before_ = own_.count;
-    if (Shape::kMayHaveOffsets && own_.starts != nullptr) own_.starts[rank] = before_;
+    if (Shape::kMayHaveOffsets && own_.starts != nullptr) own_.starts[rank] = own_.count;
   }
+  GPUEMIT_INLINE void begin_run() { before_ = own_.count; }
   GPUEMIT_INLINE bool is_past_max() const { return Shape::is_past_max(own_.count - before_); }
   GPUEMIT_INLINE void end_tile() const { shared_.count = own_.count; }
 
@@ -126,10 +126,10 @@ class CpuEmitter {
   int64_t before_ = 0;
 };
 
-// Runs the tile's items from the next one on.
+// Goes through the tile from its next item or unit on.
 template <class Body, class... Shapes>
-[[gnu::noinline]] void run_items(const Input* inputs, Collector* outputs, int64_t first,
-                                 int64_t end, Progress& progress) {
+[[gnu::noinline]] void run_items(const Input* inputs, Collector* outputs, const CpuTile tile,
+                                 Progress& progress) {
   Input own_inputs[Body::kInputs + 1];
   int64_t sizes[Body::kInputs + 1];
   memcpy(own_inputs, inputs, Body::kInputs * sizeof(Input));
@@ -137,18 +137,39 @@ template <class Body, class... Shapes>
   for (int k = 0; k < Body::kInputs; ++k) sizes[k] = size_of(inputs[k]);
   const Body body{own_inputs, {&progress, sizes}};
   EachOutput<CpuEmitter, Shapes...> emitters{CpuEmitter<Shapes>(outputs)...};
-  const auto run = [&](int64_t item, uint64_t proved) __attribute__((always_inline)) {
-    (emitters.template of<Shapes>().begin_item(item - first), ...);
-    body.run(item, proved, emitters.template of<Shapes>()...);
+  const auto run = [&](auto... where) __attribute__((always_inline)) {
+    (emitters.template of<Shapes>().begin_run(), ...);
+    body.run(where..., emitters.template of<Shapes>()...);
     if ((emitters.template of<Shapes>().is_past_max() || ...)) progress.record(kPastMax);
   };
-  const ProvedItems<Body, kStencilReach> proved(body);
-  for (int64_t item = progress.next_item; item < end;) {
-    if (!Body::kProves || !proved.has(item)) {
-      run(item++, 0);
-    } else if constexpr (Body::kProves) {
-      for (const int64_t last = detail::lesser(end, proved.end); item < last; ++item) {
-        run(item, proved.kIndices);
+  const int64_t end = tile.first + tile.count;
+  int64_t next = progress.next_item;
+  if constexpr (Body::kExpands) {
+    for (; tile.only_counts && next < end; ++next)
+      tile.units[next] = body.count_with(next, body.checker);
+    for (int64_t item = detail::greater<int64_t>(tile.first_item - 1, 0); next < end; ++item) {
+      const int64_t opening = tile.units[item];
+      if (next == opening) {
+        (emitters.template of<Shapes>().begin_item(item - tile.first_item), ...);
+        ++next;
+      }
+      for (const int64_t last = detail::lesser(end, tile.units[item + 1]); next < last; ++next) {
+        run(item, next - opening - 1, next);
+      }
+    }
+  } else {
+    const auto run_item = [&](int64_t item, uint64_t proved) __attribute__((always_inline)) {
+      (emitters.template of<Shapes>().begin_item(item - tile.first), ...);
+      run(item, proved);
+    };
+    const ProvedItems<Body, kStencilReach> proved(body);
+    while (next < end) {
+      if (!Body::kProves || !proved.has(next)) {
+        run_item(next++, 0);
+      } else if constexpr (Body::kProves) {
+        for (const int64_t last = detail::lesser(end, proved.end); next < last; ++next) {
+          run_item(next, proved.kIndices);
+        }
       }
     }
   }
@@ -156,13 +177,13 @@ template <class Body, class... Shapes>
 }
 
 template <class Body, class... Shapes>
-detail::FaultCode run_tile(const Input* inputs, Collector* outputs, int64_t first, int64_t count) {
+detail::FaultCode run_tile(const Input* inputs, Collector* outputs, const CpuTile* tile) {
   Progress own;
   own.code = 0;
-  own.next_item = first;
+  own.next_item = tile->first;
   Progress* volatile progress = &own;
   _setjmp(own.after_fault);
-  run_items<Body, Shapes...>(inputs, outputs, first, first + count, *progress);
+  run_items<Body, Shapes...>(inputs, outputs, *tile, *progress);
   return progress->code;
 }
 
@@ -170,7 +191,7 @@ detail::FaultCode run_tile(const Input* inputs, Collector* outputs, int64_t firs
 
 #define GPUEMIT_ENTRY(...)                                                                    \
   extern "C" __attribute__((visibility("default"))) gpuemit::detail::FaultCode gpuemit_entry( \
-      const gpuemit::jit::Input* inputs, gpuemit::jit::Collector* outputs, int64_t first,     \
-      int64_t count) {                                                                        \
-    return gpuemit::jit::run_tile<__VA_ARGS__>(inputs, outputs, first, count);                \
+      const gpuemit::jit::Input* inputs, gpuemit::jit::Collector* outputs,                    \
+      const gpuemit::jit::CpuTile* tile) {                                                    \
+    return gpuemit::jit::run_tile<__VA_ARGS__>(inputs, outputs, tile);                        \
   }

@@ -1,7 +1,7 @@
 // The start of every kernel for a GPU.
 #pragma once
 
-#include "gpuemit/detail/generator.cuh"
+#include "gpuemit/detail/generator_call.cuh"
 #include "jit/prelude/arguments.hpp"
 #include "jit/prelude/limits.cuh"
 
@@ -106,12 +106,28 @@ __device__ inline void store_bit(uint8_t* bytes, int first_bit, int64_t index, i
 
 #include "jit/prelude/bindings.hpp"
 #include "jit/prelude/functions.hpp"
-#include "jit/prelude/plain_kernels.cuh"
 
 namespace gpuemit::jit {
 
 template <class Body, bool kPrefetches, bool kIsLong>
 struct Generator : Body {};
+
+// A body that has a count, as an expansion takes it.
+template <class Body>
+struct Expander : Body {
+  // An item whose count indexes out of bounds has no runs.
+  GPUEMIT_INLINE detail::Counted<int64_t, detail::NoState> count(int64_t item) const {
+    detail::FaultCode code = 0;
+    const int64_t runs = this->count_with(item, {&code, this->checker.sizes});
+    return {this->checker.require(code == 0, code) ? runs : 0, {}};
+  }
+
+  template <class... Emitters>
+  GPUEMIT_INLINE void operator()(int64_t item, int64_t k, detail::NoState /*state*/,
+                                 Emitters&... emitters) const {
+    this->run(item, k, item, emitters...);
+  }
+};
 
 // Ordered emit finds this by its argument's type. An array may be shorter than the run.
 template <class Body, bool kIsLong>
@@ -125,32 +141,12 @@ __device__ void prefetch_items(const Generator<Body, true, kIsLong>& body, int64
   detail::prefetch(begin, bytes, {begin, begin + bytes});
 }
 
-template <class Shape>
-struct Held : detail::Output<Shape::kIndex, typename Shape::Item, Shape::kMax> {
-  static constexpr bool kMayHaveOffsets = Shape::kMayHaveOffsets;
-  static constexpr bool kIsWordAligned = sizeof(typename Shape::Scalar) >= 4;
-};
-
-// The kernel of ordered emit, which holds an item's outputs while it finds their place.
-template <bool kPrefetches, bool kIsLong, class... Shapes>
-struct HoldingKernel {
-  using Plan = detail::PlanWith<kPrefetches, Held<Shapes>...>;
-  static constexpr int kThreads = Plan::kValue.threads();
-  static constexpr int kBlocks = Plan::kValue.blocks;
-
-  template <class Body>
-  __device__ static void run(const detail::GeneratorParams& params, const Body& body) {
-    detail::run_generator<Plan, Held<Shapes>...>(params,
-                                                 Generator<Body, kPrefetches, kIsLong>{body});
-  }
-};
-
 template <class Body>
 struct Inputs {
   Input all[detail::greater(Body::kInputs, 1)];
 };
 
-template <class Kernel, class Body>
+template <bool kPrefetches, bool kIsLong, class Kernel, class Body>
 GPUEMIT_INLINE void run_kernel(const detail::GeneratorParams& params, const Inputs<Body>& inputs) {
   __shared__ int64_t sizes[detail::greater(Body::kInputs, 1)];
   for (int k = threadIdx.x; k < Body::kInputs; k += Kernel::kThreads) {
@@ -158,7 +154,12 @@ GPUEMIT_INLINE void run_kernel(const detail::GeneratorParams& params, const Inpu
   }
   __syncthreads();
   detail::FaultCode latest = 0;
-  Kernel::run(params, Body{inputs.all, {&latest, sizes}});
+  const Body body{inputs.all, {&latest, sizes}};
+  if constexpr (Body::kExpands) {
+    Kernel::run(params, Expander<Body>{body});
+  } else {
+    Kernel::run(params, Generator<Body, kPrefetches, kIsLong>{body});
+  }
 }
 
 }  // namespace gpuemit::jit
@@ -180,9 +181,16 @@ struct gpuemit::detail::Running<gpuemit::jit::Generator<Body, kPrefetches, kIsLo
   }
 };
 
-#define GPUEMIT_ENTRY(Body, ...)                                                            \
+template <class Body>
+struct gpuemit::detail::Running<gpuemit::jit::Expander<Body>> {
+  GPUEMIT_INLINE static void finish(const Body& body, const GridScan& scan) {
+    body.checker.report(scan);
+  }
+};
+
+#define GPUEMIT_ENTRY(Body, kPrefetches, kIsLong, ...)                                      \
   extern "C" __global__ void __launch_bounds__(__VA_ARGS__::kThreads, __VA_ARGS__::kBlocks) \
       gpuemit_entry(const __grid_constant__ gpuemit::detail::GeneratorParams params,        \
                     const __grid_constant__ gpuemit::jit::Inputs<Body> inputs) {            \
-    gpuemit::jit::run_kernel<__VA_ARGS__>(params, inputs);                                  \
+    gpuemit::jit::run_kernel<kPrefetches, kIsLong, __VA_ARGS__>(params, inputs);            \
   }

@@ -11,6 +11,7 @@ class Kernel {
     check(gpuemit_kernel_create(gpu.context().handle(), definitions, body.c_str(), &handle_));
   }
 
+  void counts(const char* count) const { check(gpuemit_kernel_set_count(handle_, count)); }
   void reads(const char* name, gpuemit_buffer buffer) const {
     check(gpuemit_kernel_bind_array(handle_, name, buffer, GPUEMIT_READ_ONLY));
   }

@@ -109,6 +109,9 @@ void number_by_emit(Way way, const NumberedRows& rows) {
   };
   if (way == Way::kLooseEmit)
     return check(emit<uint32_t, kLooseBound>(rows.items, one, rows.values));
+  if (way == Way::kHold) return check(emit<uint32_t, 33>(rows.items, one, rows.values));
+  if (way == Way::kCountAndEmit && rows.owners == nullptr)
+    return check(count_and_emit<uint32_t>(rows.items, one, rows.values));
   if (rows.owners == nullptr) return check(emit<uint32_t, 16>(rows.items, one, rows.values));
 
   const auto two = [=] __device__(int64_t i, auto& values, auto& owners) {
@@ -117,14 +120,31 @@ void number_by_emit(Way way, const NumberedRows& rows) {
       owners.emit(i);
     }
   };
+  if (way == Way::kCountAndEmit)
+    return check(count_and_emit<uint32_t, uint32_t>(rows.items, two, {rows.values, rows.owners}));
   using Column = UpTo<uint32_t, 16>;
   check(emit<Column, Column>(rows.items, two, {rows.values, rows.owners}));
+}
+
+void number_by_expand(const NumberedRows& rows) {
+  const auto count = [input = rows.input, counts = rows.counts] __device__(int64_t i) {
+    return Rows{counts[i], input[i]};
+  };
+  const auto one = [] __device__(int64_t /*i*/, int64_t k, uint32_t first) { return first + k; };
+  const auto two = [] __device__(int64_t i, int64_t k, uint32_t first) {
+    return Row{first + k, i};
+  };
+  check(rows.owners == nullptr
+            ? expand<uint32_t>(rows.items, count, one, rows.values)
+            : expand<uint32_t, uint32_t>(rows.items, count, two, {rows.values, rows.owners}));
 }
 
 }  // namespace
 
 void number_rows(Way way, const NumberedRows& rows) {
-  if (way == Way::kEmit || way == Way::kLooseEmit) return number_by_emit(way, rows);
+  if (way == Way::kExpand) return number_by_expand(rows);
+  if (way == Way::kEmit || way == Way::kLooseEmit || way == Way::kCountAndEmit || way == Way::kHold)
+    return number_by_emit(way, rows);
   if (way == Way::kBoundedSink) {
     Sink<uint32_t> sink;
     check(sink.open({rows.values}));

@@ -14,7 +14,10 @@ enum class Way {
   kBoundedSink,
   kEmit,
   kLooseEmit,  // With a bound of kLooseBound.
+  kCountAndEmit,
+  kExpand,
   kCollector,
+  kHold,
   kAppender,
 };
 

@@ -51,6 +51,14 @@ void device_sinks(Harness& harness) {
   run("tiled", Way::kTiledSink, true);
   run("counted", Way::kCountedSink, true);
   run("emit", Way::kEmit, true);
+  run("hold", Way::kHold, false);
+  run("count-and-emit", Way::kCountAndEmit, true);
+  run("expand", Way::kExpand, true);
+  for (const Counts& shape : {Counts{Spread::kPowerLaw, items, 0, items / 512},
+                              Counts{Spread::kStrided, items, 0, items / 8, items / 16}}) {
+    harness.run_case("expand/" + shape.name(),
+                     [&] { return measure_way(harness.options(), Way::kExpand, shape); });
+  }
   run("bounded", Way::kBoundedSink, false);
   run("collector", Way::kCollector, false);
   run("appender", Way::kAppender, false);
@@ -75,7 +83,9 @@ void draw_generator(Draw& draw) {
                                               : draw.pick({std::pair{"any-order", Way::kSink},
                                                            {"ordered", Way::kOrderedSink},
                                                            {"tiled", Way::kTiledSink},
-                                                           {"counted", Way::kCountedSink}});
+                                                           {"counted", Way::kCountedSink},
+                                                           {"count-and-emit", Way::kCountAndEmit},
+                                                           {"expand", Way::kExpand}});
   draw.run("generators/" + way.first + rest,
            [&] { return measure_way(draw.options(), way.second, shape, has_owners); });
 }

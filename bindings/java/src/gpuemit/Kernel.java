@@ -48,6 +48,16 @@ public final class Kernel extends Resource {
     return bindOutput(name, buffer, mostPerItem, NativeConstants.APPEND);
   }
 
+  /**
+   * Runs the body for each {@code k} below {@code count}, which is an expression in {@code i} and
+   * the bound names. The runs are shared evenly between threads. Null gives one run for each i
+   * again.
+   */
+  public Kernel setCount(String count) {
+    check(Native.gpuemit_kernel_set_count(this, count));
+    return this;
+  }
+
   /** Asks for the n + 1 offsets of each item's results in an output; null asks for no more. */
   public Kernel bindOffsets(String outputName, Buffer buffer) {
     return bindOffsets(outputName, 0, buffer);

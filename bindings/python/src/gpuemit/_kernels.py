@@ -56,7 +56,9 @@ class Kernel:
 
     `outputs` maps each output's name to an Output, or just to its type. `definitions`
     holds functions and types for the body, and `writes` names the arrays that it
-    changes. The text is trusted code: never build it from a user's input.
+    changes. With `count`, an expression in `i` and the arguments, the body runs for each
+    `k` below it, and those runs are shared evenly between threads. The text is trusted
+    code: never build it from a user's input.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Kernel:
         outputs: Mapping[str, Any] | None = None,
         *,
         definitions: str = "",
+        count: str = "",
         writes: Collection[str] = (),
         ordered: bool = True,
     ) -> None:
@@ -73,6 +76,7 @@ class Kernel:
             for name, output in (outputs or {}).items()
         }
         self._body, self._definitions, self._ordered = body, definitions, bool(ordered)
+        self._count = count
         self._writes = frozenset([writes] if isinstance(writes, str) else writes)
         self._outputs = [_declared(name, output) for name, output in wanted.items()]
         self._results = [*wanted]
@@ -84,8 +88,8 @@ class Kernel:
                 "gpuemit.Kernel: a body that writes an array must run exactly once,"
                 " so every output needs a most_per_item"
             )
-        self._key = "\0".join([definitions, body, repr(self._outputs)])
-        if self._key.count("\0") > 2:
+        self._key = "\0".join([definitions, body, count, repr(self._outputs)])
+        if self._key.count("\0") > 3:
             raise ValueError("gpuemit.Kernel: the text has a null character")
 
     def __call__(self, items: Any, /, **arguments: Any) -> dict[str, Any]:
@@ -123,6 +127,7 @@ class Kernel:
             self._key + repr(list(arguments)),
             self._definitions,
             self._body,
+            self._count,
             like,
             items,
             arrays,

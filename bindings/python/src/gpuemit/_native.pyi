@@ -80,6 +80,7 @@ def run_kernel(
     key: str,
     definitions: str,
     body: str,
+    count: str,
     like: object,
     items: int,
     arrays: Sequence[tuple[str, object, bool]],

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "gpuemit.h"
-#include "gpuemit/detail/abi/buffer_state.hpp"
+#include "gpuemit/detail/abi/generator_params.hpp"
+#include "gpuemit/detail/abi/schedule.hpp"
 
 namespace gpuemit {
 inline namespace v2 {
@@ -45,12 +46,13 @@ struct ViewRequest {
   Fault call_id;
 };
 
-struct GeneratorParams;
+enum class DeviceCall : uint8_t { kEmit, kCountAndEmit, kExpand, kExpandAndFilter };
 
-// A kernel that calls run_generator().
 struct GeneratorKernel {
-  int64_t tile_items;
-  int64_t block_scratch_bytes;
+  Schedule schedule;
+  int32_t threads;
+  int32_t tile_items;    // For kTiles.
+  int32_t region_bytes;  // Of SpillMemory, for each thread.
   // Starts from 1 to `max_blocks` blocks, and returns a cudaError_t. The context's lock is held
   // and its device is current.
   int32_t (*launch)(const void* closure, const GeneratorParams* params, int32_t max_blocks,
@@ -62,7 +64,7 @@ struct OutputRequest {
   gpuemit_buffer buffer;
   gpuemit_buffer offsets;  // May be null.
   int64_t base;
-  int64_t most_per_item;
+  int64_t most_per_item;  // 0 is no bound.
   ItemType type;
   int32_t flags;  // GPUEMIT_APPEND
 };
@@ -76,6 +78,7 @@ struct GeneratorRequest {
   int32_t output_count;
   int32_t flags;  // GPUEMIT_UNORDERED
   int64_t* count;
+  DeviceCall call;
 };
 
 }  // namespace detail

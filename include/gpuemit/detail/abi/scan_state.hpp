@@ -2,8 +2,7 @@
 // take turns with it, so a change to its layout or these rules needs a new kLayoutVersion:
 //
 // - A launch's tag is the epoch plus 1. A word counts only if its high bits hold that tag.
-// - A launch leaves `tickets`, `finished`, `inverted_code` and `totals` at 0, and the epoch at its
-// tag.
+// - A launch leaves the epoch at its tag, and the rest of the control at 0.
 // - The launch whose tag is kLastTag instead clears every word, and leaves the epoch at 0.
 #pragma once
 
@@ -26,9 +25,13 @@ enum class Order : uint8_t {
 // Zeroed once. Each launch leaves it ready for the next, so a graph can replay it.
 struct ScanControl {
   alignas(128) uint32_t tickets;
+  unsigned long long claims;  // See ClaimScan.
   alignas(128) uint32_t finished;
   uint32_t epoch;
   uint32_t inverted_code;
+  uint32_t placed;               // See ClaimScan.
+  uint32_t summed_groups;        // See WorkLine.
+  unsigned long long sums_seen;  // See WorkLine.
   alignas(128) unsigned long long totals[kMaxTotals];
 };
 

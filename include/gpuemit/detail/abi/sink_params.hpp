@@ -53,7 +53,7 @@ struct SinkColumn {
 struct SinkRequest {
   SinkColumn* columns;
   int32_t column_count;
-  int32_t flags;  // GPUEMIT_APPEND
+  int32_t flags;  // GPUEMIT_APPEND; for kCounted, GPUEMIT_GROW too
   // Unless null, this buffer's length replaces `threads`. For kCounted it holds the counts.
   const gpuemit_buffer* length_of;
   int64_t threads;
@@ -63,6 +63,7 @@ struct SinkRequest {
   int32_t max_wait_ms;
   SinkOrder order;
   SinkView* view;  // The library's answer.
+  int64_t* total;  // Null, or for kCounted where the sum of the counts goes.
 };
 
 }  // namespace detail

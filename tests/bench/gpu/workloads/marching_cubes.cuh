@@ -255,6 +255,21 @@ inline Work by_emit(Case& gpu) {
   };
 }
 
+inline void expand_voxels(Case& gpu) {
+  check(expand<Triangle>(
+      gpu.voxels,
+      [volume = gpu.volume] __device__(int64_t i) {
+        const Cut* cut = volume.cut(i);
+        return Rows{cut->triangles, static_cast<uint32_t>(cut - volume.cuts)};
+      },
+      [volume = gpu.volume] __device__(int64_t i, int64_t k, uint32_t cut) {
+        const uint8_t* edges = volume.cuts[cut].edges + 3 * k;
+        return Triangle{
+            {volume.vertex(i, edges[0]), volume.vertex(i, edges[1]), volume.vertex(i, edges[2])}};
+      },
+      gpu.triangles.buffer, {.count = &gpu.found}));
+}
+
 inline void triangulate_list(Case& gpu) {
   check(emit_over<Triangle, kMostTriangles>(gpu.list.buffer,
                                             Triangulate{gpu.volume, gpu.list.words()},
@@ -282,9 +297,11 @@ inline Work through_bits(Case& gpu) {
 }
 
 inline void run(Harness& harness) {
-  run_ways<Case>(
-      harness, "marching-cubes/512^3", std::max(9 - harness.options().shrink / 3, 7),
-      {{"emit", by_emit}, {"two-stages", in_two_stages}, {"through-bits", through_bits}});
+  run_ways<Case>(harness, "marching-cubes/512^3", std::max(9 - harness.options().shrink / 3, 7),
+                 {{"expand", [](Case& gpu) -> Work { return [&gpu] { expand_voxels(gpu); }; }},
+                  {"emit", by_emit},
+                  {"two-stages", in_two_stages},
+                  {"through-bits", through_bits}});
 }
 
 }  // namespace gpuemit::bench::marching_cubes

@@ -163,6 +163,13 @@ inline Work by_emit(Case& gpu) {
   };
 }
 
+inline Work by_count_and_emit(Case& gpu) {
+  return [&gpu] {
+    check(count_and_emit<uint32_t>(gpu.length, Search{gpu.atoms}, gpu.lists.buffer,
+                                   {.offsets = gpu.offsets.buffer, .count = &gpu.found}));
+  };
+}
+
 __global__ void counting_first_kernel(Atoms atoms, OrderedSink<uint32_t> sink) {
   __shared__ BlockEmitter<OrderedSink<uint32_t>, kBlockRows> emitter;
   const uint32_t i = blockIdx.x * kBlockAtoms + threadIdx.x;
@@ -182,8 +189,9 @@ inline Work counting_first(Case& gpu) {
 }
 
 inline void run(Harness& harness) {
-  run_ways<Case>(harness, "neighbours/2M", std::max(54 >> harness.options().shrink / 3, 3),
-                 {{"emit", by_emit}, {"ordered-sink", counting_first}});
+  run_ways<Case>(
+      harness, "neighbours/2M", std::max(54 >> harness.options().shrink / 3, 3),
+      {{"emit", by_emit}, {"count-and-emit", by_count_and_emit}, {"ordered-sink", counting_first}});
 }
 
 }  // namespace gpuemit::bench::neighbours

@@ -198,33 +198,30 @@ struct Case : GpuCase {
   uint32_t source_degree = 0;
 };
 
-struct Visit {
-  template <class Out>
-  __device__ void operator()(int64_t i, Out& out) const {
-    if (graph.claims(neighbours[i], level)) out.emit(neighbours[i]);
-  }
-  Graph graph;
-  const uint32_t* neighbours;
-  uint32_t level;
-};
+inline void advance(Graph graph, const Array& frontier, uint32_t level, const Array& next,
+                    int64_t* size) {
+  check(expand_and_filter<uint32_t>(
+      frontier.buffer,
+      [graph, vertices = frontier.words()] __device__(int64_t i) {
+        return Rows{graph.degree(vertices[i]), graph.offsets[vertices[i]]};
+      },
+      [=] __device__(int64_t /*i*/, int64_t k, uint32_t first, auto& out) {
+        const uint32_t vertex = graph.targets[first + k];
+        if (graph.claims(vertex, level)) out.emit(vertex);
+      },
+      next.buffer, {.flags = GPUEMIT_UNORDERED, .count = size}));
+}
 
 // The host looks at the frontier's length once in kPeriod levels.
 template <uint32_t kPeriod>
-Work by_ranges(Case& gpu) {
-  return [&gpu, starts = gpu.array(kWordBytes, gpu.vertices).buffer,
-          ends = gpu.array(kWordBytes, gpu.vertices).buffer] {
+Work by_expand(Case& gpu) {
+  return [&gpu] {
     gpu.start(gpu.graph);
-    gpuemit_buffer frontier = gpu.frontiers[0].buffer;
-    check(gpuemit_buffer_set_length(frontier, 1));
+    check(gpuemit_buffer_set_length(gpu.frontiers[0].buffer, 1));
     int64_t size = 1;
     for (uint32_t level = 1; size > 0; ++level) {
-      check(gpuemit_gather(gpu.offsets.buffer, frontier, 0, starts));
-      check(gpuemit_gather(gpu.offsets.buffer, frontier, -1, ends));
-      check(gpuemit_gather_ranges(gpu.targets.buffer, starts, ends, 0, gpu.slots.buffer, nullptr, 0,
-                                  nullptr));
-      check(emit_over<uint32_t, 1>(
-          gpu.slots.buffer, Visit{gpu.graph, gpu.slots.words(), level}, frontier,
-          {.flags = GPUEMIT_UNORDERED, .count = level % kPeriod == 0 ? &size : nullptr}));
+      advance(gpu.graph, gpu.frontiers[(level - 1) % 2], level, gpu.frontiers[level % 2],
+              level % kPeriod == 0 ? &size : nullptr);
     }
   };
 }
@@ -264,9 +261,9 @@ inline void run(Harness& harness) {
   for (const auto& [name, size] :
        {std::pair{"search/2^22", Size{scale(22), 0}}, {"search/2^16+path", Size{scale(16), 200}}}) {
     run_ways<Case>(harness, name, size,
-                   {{"collector", by_collector},
-                    {"ranges", by_ranges<1>},
-                    {"ranges-wait-each-8", by_ranges<8>}});
+                   {{"expand", by_expand<1>},
+                    {"expand-wait-each-8", by_expand<8>},
+                    {"collector", by_collector}});
   }
 }
 

@@ -56,18 +56,20 @@ struct Splats {
   uint32_t* depths;
 };
 
-constexpr const char* kRunTimeBody = R"(
-  const float x = centres[i][0], y = centres[i][1], rx = radii[i][0], ry = radii[i][1];
-  if (rx == 0) return;
-  const int right = tile(ceilf((x + rx) / 16), 120), bottom = tile(ceilf((y + ry) / 16), 68);
-  const int left = tile(floorf((x - rx) / 16), 120);
-  const uint32_t depth = depths[i];
-  for (int row = tile(floorf((y - ry) / 16), 68); row < bottom; ++row) {
-    for (int column = left; column < right; ++column) {
-      keys.emit(uint64_t(row * 120 + column) << 32 | depth);
-      owners.emit(i);
-    }
+constexpr const char* kRunTimeDefinitions = R"(
+  int tile(float at, int most) { return min(max(int(at), 0), most); }
+  int first(float centre, float radius, int most) { return tile(floorf((centre - radius) / 16), most); }
+  int span(float centre, float radius, int most) {
+    return tile(ceilf((centre + radius) / 16), most) - first(centre, radius, most);
   })";
+constexpr const char* kRunTimeCount =
+    "radii[i][0] == 0 ? 0 : span(centres[i][0], radii[i][0], 120) * span(centres[i][1], "
+    "radii[i][1], 68)";
+constexpr const char* kRunTimeBody = R"(
+  const float x = centres[i][0], rx = radii[i][0];
+  const uint32_t width = span(x, rx, 120), top = first(centres[i][1], radii[i][1], 68), n = k;
+  keys.emit(uint64_t((top + n / width) * 120 + first(x, rx, 120) + n % width) << 32 | depths[i]);
+  owners.emit(i);)";
 
 struct Pairs {
   uint64_t* keys;
@@ -182,28 +184,6 @@ __global__ void tiled_kernel(Splats all, Tiled sink) {
     emit_box(all[tile * kThreads + threadIdx.x], emitter, sink);
 }
 
-// Each thread emits an equal share of its block's rows.
-__global__ void shared_out_kernel(Splats all, Ordered sink) {
-  __shared__ BlockEmitter<Ordered, 2048> emitter;
-  __shared__ Box boxes[kThreads];
-  __shared__ uint32_t ends[kThreads];
-  __shared__ uint32_t sums[kThreads / 32];
-  const Box own = boxes[threadIdx.x] = all[blockIdx.x * kThreads + threadIdx.x];
-  const auto [before, total] = detail::block_exclusive_sum<kThreads / 32>(own.count(), sums);
-  ends[threadIdx.x] = before + own.count();
-  __syncthreads();
-  const uint32_t first = total * threadIdx.x / kThreads;
-  const uint32_t end = total * (threadIdx.x + 1) / kThreads;
-  auto out = emitter.reserve(sink, end - first);
-  uint32_t owner = partition_point(kThreads, [&](uint32_t k) { return ends[k] <= first; });
-  for (uint32_t row = first; row < end; ++row) {
-    while (ends[owner] <= row) ++owner;
-    const Box box = boxes[owner];
-    out.emit(box.key(row + box.count() - ends[owner]), box.splat);
-  }
-  out.commit();
-}
-
 template <class SinkType>
 Work by_sink(Case& gpu, void (*kernel)(Splats, SinkType), uint32_t most_blocks = INT32_MAX) {
   return [=, &gpu] {
@@ -236,44 +216,46 @@ inline Work by_emit(Case& gpu) {
 
 inline Work by_run_time_kernel(Case& gpu) {
   const Splats& all = gpu.all;
-  const Kernel kernel(gpu, kRunTimeBody,
-                      "int tile(float at, int most) { return min(max(int(at), 0), most); }");
+  const Kernel kernel(gpu, kRunTimeBody, kRunTimeDefinitions);
+  kernel.counts(kRunTimeCount);
   kernel.reads("centres", gpu.context().full_buffer(all.centres, GPUEMIT_FLOAT32, all.length, 2));
   kernel.reads("radii", gpu.context().full_buffer(all.radii, GPUEMIT_FLOAT32, all.length, 2));
   kernel.reads("depths", gpu.context().full_items(all.depths, kWordBytes, all.length));
-  kernel.emits("keys", gpu.keys.buffer, 0);
-  kernel.emits("owners", gpu.owners.buffer, 0);
+  kernel.emits("keys", gpu.keys.buffer, 1);
+  kernel.emits("owners", gpu.owners.buffer, 1);
   return kernel.run(all.length, &gpu.found);
 }
 
-inline void write_by_ranks(Splats all, const uint32_t* ranks, Pairs pairs, int64_t total,
-                           cudaStream_t stream) {
-  for_each(total, stream, [=] __device__(uint32_t row) {
-    pairs.keys[row] = all[pairs.owners[row]].key(ranks[row]);
-  });
+inline void expand_splats(Case& gpu) {
+  check(expand<uint64_t, uint32_t>(
+      gpu.all.length,
+      [all = gpu.all] __device__(int64_t i) {
+        const Box box = all[i];
+        return Rows{box.count(), box};
+      },
+      [] __device__(int64_t i, int64_t k, const Box& box) {
+        return Row{box.key(k), i};
+      },
+      {gpu.keys.buffer, gpu.owners.buffer}, {.count = &gpu.found}));
 }
 
-inline Work by_expand(Case& gpu) {
-  check(gpuemit_buffer_set_length(gpu.keys.buffer, gpu.total));
-  return [&gpu, counts = gpu.context().full_items(gpu.counts, kWordBytes, gpu.all.length),
-          ranks = gpu.array(kWordBytes, gpu.total + gpu.total / 4)] {
-    count_tiles(gpu.all, gpu.counts, gpu.stream());
-    check(gpuemit_expand(counts, 0, gpu.owners.buffer, ranks.buffer, 0, &gpu.found));
-    write_by_ranks(gpu.all, ranks.words(), {gpu.keys.as<uint64_t>(), gpu.owners.words()}, gpu.found,
-                   gpu.stream());
+inline Work by_count_and_emit(Case& gpu) {
+  return [&gpu] {
+    check(count_and_emit<uint64_t, uint32_t>(gpu.all.length, Generator{gpu.all},
+                                             {gpu.keys.buffer, gpu.owners.buffer},
+                                             {.count = &gpu.found}));
   };
 }
 
 inline void run(Harness& harness) {
   for (const auto& [name, length] : {std::pair{"splats/3M", 3'000'000}, {"splats/100k", 100'000}}) {
-    run_ways<Case>(
-        harness, name, std::max(length >> harness.options().shrink, 100),
-        {{"ordered-sink", [](Case& gpu) { return by_sink(gpu, ordered_kernel); }},
-         {"tiled-sink", [](Case& gpu) { return by_sink(gpu, tiled_kernel, 512); }},
-         {"emit", by_emit},
-         {"run-time", by_run_time_kernel},
-         {"expand", by_expand},
-         {"shared-out-sink", [](Case& gpu) { return by_sink(gpu, shared_out_kernel); }}});
+    run_ways<Case>(harness, name, std::max(length >> harness.options().shrink, 100),
+                   {{"expand", [](Case& gpu) -> Work { return [&gpu] { expand_splats(gpu); }; }},
+                    {"run-time", by_run_time_kernel},
+                    {"count-and-emit", by_count_and_emit},
+                    {"emit", by_emit},
+                    {"ordered-sink", [](Case& gpu) { return by_sink(gpu, ordered_kernel); }},
+                    {"tiled-sink", [](Case& gpu) { return by_sink(gpu, tiled_kernel, 512); }}});
   }
 }
 
