@@ -258,6 +258,14 @@ TEST_P(Expand, TotalsPass32Bits) {
   }
 }
 
+TEST_P(Expand, AnOutputThatCannotGrowShowsNoOldRows) {
+  const Buffer bytes = create(context(), GPUEMIT_UINT8, 1000);
+  expect_failure(expand_evenly(Form::kExpand, kMaxItems / 4,
+                               {.items = 1, .values = bytes, .flags = GPUEMIT_GROW}),
+                 GPUEMIT_OUT_OF_MEMORY, "gpuemit::expand");
+  EXPECT_EQ(read_items(bytes).length(), 0);
+}
+
 TEST_P(Expand, AGraphFollowsTheLengthOnTheDevice) {
   const Numbers counts(20000, 3);
   const Stream stream;

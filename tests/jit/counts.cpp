@@ -62,6 +62,23 @@ TEST_P(KernelCounts, AnyCountsGiveTheOutputsOfASerialLoop) {
   }
 }
 
+TEST_P(KernelCounts, OffsetsInAnyMemoryOutlastThePiecesOfAGrowingRun) {
+  constexpr int64_t kItems = 3000;
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHUNK_BYTES, 20000));
+  Kernel kernel(context(), "if (k == 0) { runs[i] += 1; firsts.emit(i); } all.emit(k);");
+  for (const Memory memory : kMemories) {
+    const GuardedBuffer runs = input(Items(GPUEMIT_INT32, kItems));
+    GuardedBuffer firsts = output(GPUEMIT_INT32, kItems, {memory});
+    GuardedBuffer offsets = output(GPUEMIT_INT32, kItems + 1, {memory});
+    const Buffer all = create(context(), GPUEMIT_INT32, 0);
+    kernel.counts("5").writes("runs", runs).emits("firsts", firsts, 1).offsets("firsts", offsets);
+    EXPECT_EQ(kernel.emits("all", all, 1, GPUEMIT_GROW).run(kItems), kItems);
+    firsts.expect(sequence(GPUEMIT_INT32, 0, kItems));
+    offsets.expect(sequence(GPUEMIT_INT32, 0, kItems + 1));
+    EXPECT_EQ(read_items(all).length(), 5 * kItems);
+  }
+}
+
 TEST_P(KernelCounts, ALevelOfASearchIsOneRun) {
   const GuardedBuffer offsets = input(ints({0, 3, 3, 5, 6}));
   const GuardedBuffer edges = input(ints({1, 2, 1, 3, 0, 2}));

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "core/buffer_contents.hpp"
 #include "gpuemit/detail/generator_plan.hpp"
 
 namespace gpuemit::core {
@@ -35,6 +36,23 @@ void require_aligned(const std::byte* data, const Label& label, const ItemType& 
   if (reinterpret_cast<uintptr_t>(data) % type.alignment != 0) {
     refuse(label.str(), "is not aligned to ", type.alignment,
            " bytes, as the device code's items are");
+  }
+}
+
+// A launch that finds too little room makes no row, so if there is then no memory to grow, the
+// lengths that it gave would show old items as new.
+void run_row_kernel(Context& context, Call& call, const GeneratorRequest& request,
+                    const Generation& generation) {
+  try {
+    call.run(request.count, generation);
+  } catch (const Error& error) {
+    if (error.status() != GPUEMIT_OUT_OF_MEMORY || !generation.will_grow) throw;
+    for (const OutputRequest& output : std::span(request.outputs, request.output_count)) {
+      if (output.flags == 0) set_length(context, context.find<Buffer>(output.buffer, "output"), 0);
+      if (output.offsets != nullptr)
+        set_length(context, context.find<Buffer>(output.offsets, "offsets"), 0);
+    }
+    throw;
   }
 }
 
@@ -135,6 +153,8 @@ void launch_generator(Context& context, const GeneratorRequest& request) {
                     context.find_optional<Buffer>(wanted.offsets, Argument::kOffsets), wanted.base);
   }
   call.refuse_overlaps();
+  if (request.call == DeviceCall::kExpand)
+    return run_row_kernel(context, call, request, generation);
   if (counts_first) return call.run(request.count, generation);
   call.run_once(request.count, generation, [](const Generation& piece) { return piece; });
 }

@@ -140,6 +140,8 @@ void Pieces::aim(size_t k, Generation& piece) {
   if (offsets.operand == kNoOperand) return;
   const Buffer& buffer = *context_.participants[offsets.operand].buffer;
   aim_in(buffer, offsets.operand, piece.first, piece.items + 1);
+  // Each piece of an expansion writes only some of them, so host memory must be staged both ways.
+  if (piece.expands) part_.args[offsets.operand].role = Role::kInPlace;
   // Or they would be cleared with the rest of what is new, when the call is prepared again.
   buffer.after_writing(piece.first + piece.items + 1);
   piece.outputs.at(k).offsets = {offsets.operand, plus(offsets.base, position),

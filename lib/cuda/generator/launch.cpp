@@ -13,6 +13,7 @@ using namespace core;  // NOLINT(google-build-using-namespace)
 
 constexpr int64_t kMaxWords = int64_t{1} << 31;
 constexpr int64_t kMaxResidentThreads = 2048;  // On a multiprocessor.
+constexpr int64_t kMaxSpillingBlocks = 9;      // On a multiprocessor. More would only take scratch.
 constexpr int64_t kMaxSpillBytes = int64_t{256} << 20;
 
 // If threads must share regions, there are enough for two blocks.
@@ -54,7 +55,8 @@ void run(const Launch& launch, const Generation& generation) {
   }
   const int64_t tiles = divide_up<int64_t>(items, has_tiles ? kernel.tile_items : kernel.threads);
   const int64_t resident =
-      int64_t{launch.device.card().multiprocessors} * kMaxResidentThreads / kernel.threads;
+      launch.device.card().multiprocessors *
+      (kernel.region_bytes == 0 ? kMaxResidentThreads / kernel.threads : kMaxSpillingBlocks);
   // Even one item may have results for every block.
   const int64_t blocks =
       std::clamp<int64_t>(generation.expands && items > 0 ? resident : tiles, 1, resident);

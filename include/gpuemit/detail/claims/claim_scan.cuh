@@ -6,7 +6,7 @@
 // laps, and a lap begins when all claims of the one before have their positions.
 #pragma once
 
-#include "gpuemit/detail/abi/generator_params.hpp"
+#include "gpuemit/detail/generator_plan.hpp"
 #include "gpuemit/detail/grid_scan.cuh"
 
 namespace gpuemit {
@@ -40,7 +40,7 @@ class ClaimScan {
  public:
   // For thread 0, before anything else.
   __device__ void start() {
-    claim.lap = claim.summed = 0;
+    claim.first = claim.lap = claim.summed = 0;
     for (uint64_t& sum : known_) sum = 0;
   }
 
@@ -52,10 +52,16 @@ class ClaimScan {
       ScanControl& control = *params.scan.control;
       const uint64_t ticket = atomicAdd(&control.claims, uint64_t{1} << kClaimPlaceBits | steps);
       const auto number = static_cast<uint32_t>(ticket >> kClaimPlaceBits);
-      claim.first = static_cast<int64_t>(ticket % (uint64_t{1} << kClaimPlaceBits)) * kClaimThreads;
+      const int64_t first =
+          static_cast<int64_t>(ticket % (uint64_t{1} << kClaimPlaceBits)) * kClaimThreads;
+      // The laps' numbers wrap round, but no lap has this much work.
+      const bool is_far =
+          first - claim.first >= int64_t{kLapClaims} * kMaxClaimSteps * kClaimThreads;
+      claim.first = first;
       claim.steps = steps;
       claim.number = number % kLapClaims;
-      if (is_ordered && number / kLapClaims != claim.lap) begin_lap(params, number / kLapClaims);
+      if (is_ordered && (is_far || number / kLapClaims != claim.lap))
+        begin_lap(params, number / kLapClaims);
     }
     __syncthreads();
   }

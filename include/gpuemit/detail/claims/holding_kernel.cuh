@@ -79,8 +79,7 @@ class HeldOutput {
   static constexpr int kSteps = Plan::kValue.steps;
   static constexpr int kRegionBytes = Plan::kValue.needs.region_bytes;
   static constexpr uint32_t kSlots = kSteps * Shape::kMax;
-  static constexpr uint32_t kNearSlots =
-      lesser<int>(kSlots, Shape::kMax* Plan::kValue.near_bytes / Plan::kValue.bytes_per_run);
+  static constexpr uint32_t kNearSlots = Plan::template kNearSlots<Shape>;
   // An odd number of words gives the lanes different banks.
   static constexpr int kStrideUnits =
       (divide_up<int>(kNearSlots * sizeof(T), 4) | 1) * 4 / sizeof(Unit);
@@ -264,7 +263,7 @@ class HoldingWorker : HeldOutput<Plan, Outputs>... {
   static constexpr bool kMaySpill = Plan::kValue.needs.region_bytes != 0;
 
  public:
-  // So many cannot spill.
+  // So many fit in the shared memory, whatever they emit.
   static constexpr int kFirstSteps =
       greater(lesser(kNearBytes / Plan::kValue.bytes_per_run, kSteps), 1);
 
@@ -325,6 +324,21 @@ struct HoldingKernel {
   struct Plan {
     static constexpr HoldingPlan kValue{(Outputs::kBytesPerItem + ...),
                                         ((Outputs::kMax == 1) && ...), sizeof...(Outputs)};
+    // An output that needs no more than an equal share of the shared memory never spills. The
+    // others divide the rest by their bounds.
+    template <class Shape>
+    static constexpr int kSmallBytes =
+        kValue.steps* Shape::kBytesPerItem <= kValue.near_bytes / int{sizeof...(Outputs)}
+            ? Shape::kBytesPerItem
+            : 0;
+    static constexpr int kAllSmallBytes = (kSmallBytes<Outputs> + ...);
+    template <class Shape>
+    static constexpr int kNearSlots =
+        kSmallBytes<Shape> != 0
+            ? kValue.steps* Shape::kMax
+            : lesser<int>(kValue.steps* Shape::kMax,
+                          Shape::kMax*(kValue.near_bytes - kValue.steps * kAllSmallBytes) /
+                              greater(kValue.bytes_per_run - kAllSmallBytes, 1));
   };
   template <class Shape>
   using Emitter = HeldOutput<Plan, Shape>;

@@ -17,7 +17,7 @@ class RowKernel {
   // A value that takes a lane several stores would fill only part of each sector with each.
   static constexpr bool kStages =
       ((alignof(Columns) < sizeof(Columns) || sizeof(Columns) > kVectorBytes) || ...) &&
-      sizeof(Stage) <= 80 * kWarpSize && ((alignof(Columns) <= kVectorBytes) && ...);
+      sizeof(Stage) <= 76 * kWarpSize && ((alignof(Columns) <= kVectorBytes) && ...);
   static constexpr int kColumns = sizeof...(Columns);
   static constexpr int kWarps = 8;
   static constexpr int kTileCost = 256;
