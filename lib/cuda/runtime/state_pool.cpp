@@ -29,6 +29,10 @@ BufferState* StatePool::take() {
 }
 
 void StatePool::collect() {
+  if (cooling_.empty() && retired_.empty()) return;
+  // A kernel on the legacy stream may still be appending, and an idle stream would not wait for it.
+  device_.mark();
+  device_.wait();
   reclaim(cooling_);
   reclaim(retired_);
 }
