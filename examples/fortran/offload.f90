@@ -1,8 +1,7 @@
 !> Rain from a grid of cells whose arrays stay on the GPU under OpenACC. Each step packs the cloudy
 !! cells, works on those alone, and puts them back. At the end the cells are split by how wet they
-!! are. The loops and the library share one asynchronous queue, so no step waits.
+!! are. The loops run on an asynchronous queue, and the host waits for no step.
 program offload
-  use, intrinsic :: iso_c_binding, only: c_int, c_ptr
   use gpuemit
   use openacc, only: acc_device_host, acc_get_device_type
   implicit none (type, external)
@@ -11,13 +10,6 @@ program offload
   real, allocatable :: water(:), packed(:)
   integer, allocatable :: regime(:)
   integer :: first(regimes + 1), k
-
-  interface
-    type(c_ptr) function acc_get_cuda_stream(queue) bind(c)
-      import
-      integer(c_int), value :: queue
-    end function acc_get_cuda_stream
-  end interface
 
   allocate (water(cells), packed(cells), regime(cells))
   !$acc data create(water, regime) copyout(packed, first)
@@ -48,9 +40,8 @@ contains
     end do
 
     on_gpu = acc_get_device_type() /= acc_device_host
+    ! gfortran's queues keep their order with CUDA's default stream, and so does the context.
     call context%create(merge("cuda", "cpu ", on_gpu))
-    ! A queue has a stream once it has been used.
-    if (on_gpu) call context%set_stream(acc_get_cuda_stream(queue))
 
     !$acc host_data use_device(water, packed, cloudy, regime, first)
     call all_cells%register(context, water, device_only=on_gpu)
@@ -80,7 +71,7 @@ contains
     end do
     call gpuemit_split([all_cells], keys, regimes, [some_cells], offsets)
 
-    ! This waits for the queue, and reports any fault of the steps.
+    ! This waits for the split, and reports any fault of the steps.
     call context%destroy()
     !$acc end data
   end subroutine simulate
