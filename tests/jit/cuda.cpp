@@ -138,11 +138,11 @@ TEST(Nvrtc, TakesTheMostInputsUnlessItIsOfVersion12Point0) {
     text.declarations.push_back({core::text("a", k), BoundAs::kWritableArray, GPUEMIT_INT32});
   }
   EXPECT_EQ(complaint(text), jit::nvrtc(75).identity.starts_with("NVRTC 12.0")
-                                 ? "kernel: has 128 arrays and scalars, and NVRTC 12.0 takes 66. "
+                                 ? "kernel: has 128 arrays and scalars, and NVRTC 12.0 takes 65. "
                                    "Install NVRTC 12.1 or later"
                                  : "");
-  text.declarations.resize(66);
-  text.body = "a0[i] = a65[i];";
+  text.declarations.resize(65);
+  text.body = "a0[i] = a64[i];";
   EXPECT_EQ(complaint(text), "");
 }
 
