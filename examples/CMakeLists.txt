@@ -11,7 +11,7 @@ function(add_example_test name)
   endif()
 endfunction()
 
-foreach(name bfs bfs_kernel compact isosurface lines neighbours pack string_column)
+foreach(name bfs bfs_kernel compact isosurface lines neighbours pack string_column tasks tutorial)
   add_executable(example_${name} c/${name}.c)
   target_link_libraries(example_${name} PRIVATE gpuemit::gpuemit)
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
@@ -32,6 +32,10 @@ endforeach()
 add_example_test(compact example_compact)
 add_example_test(lines
   bash ${CMAKE_CURRENT_SOURCE_DIR}/c/test_lines.sh $<TARGET_FILE:example_lines>)
+foreach(name tasks tutorial)
+  add_example_test(${name} ${with_own_cache} ${CMAKE_CURRENT_SOURCE_DIR}/prints_as_page.sh
+    $<TARGET_FILE:example_${name}> ${PROJECT_SOURCE_DIR}/docs/${name}.md)
+endforeach()
 set(prints bash ${CMAKE_CURRENT_SOURCE_DIR}/prints.sh)
 add_example_test(pack ${prints} $<TARGET_FILE:example_pack> "rain: 0 1 0 0 3 0 0.25 0")
 add_example_test(string_column
