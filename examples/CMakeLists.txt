@@ -18,7 +18,6 @@ foreach(name bfs bfs_kernel compact isosurface lines neighbours pack string_colu
 endforeach()
 target_sources(example_bfs PRIVATE c/edge_list.c)
 target_sources(example_bfs_kernel PRIVATE c/edge_list.c)
-target_sources(example_neighbours PRIVATE c/obj_points.c)
 target_link_libraries(example_neighbours PRIVATE m)
 
 add_example_test(bfs bash ${CMAKE_CURRENT_SOURCE_DIR}/c/test_bfs.sh $<TARGET_FILE:example_bfs>)

@@ -1,9 +1,6 @@
 /*
- * Reads a directed graph from a text file with one edge a line: the id that it leaves, then the id
- * that it reaches, between spaces, tabs, commas or semicolons. Ids are integers, and need not be
- * dense. Weights after them, blank rows, comments from # or %, and titles above the first edge are
- * skipped. A square Matrix Market file in coordinate format is such a list, with each edge both
- * ways if it is symmetric. Anything else stops the program with a message.
+ * Reads a directed graph from a list of edges or a Matrix Market file, as docs/examples.md
+ * describes them. Anything else stops the program with a message.
  */
 #ifndef GPUEMIT_EXAMPLES_EDGE_LIST_H
 #define GPUEMIT_EXAMPLES_EDGE_LIST_H

@@ -5,8 +5,10 @@
  *
  * Triangles share their vertices, which they find through the offsets of the kernel that made them.
  */
+#include <inttypes.h>
+
 #include "kernels.h"
-#include "text_file.h"
+#include "output.h"
 
 /*
  * Sample i is the lowest corner of a cube, whose corners are numbered by a bit for each axis. Each
@@ -115,14 +117,14 @@ static mesh march(gpuemit_context context, int32_t n) {
 static void write_obj(const char* path, const mesh* surface) {
   float(*v)[3] = host_copy(surface->vertices, surface->vertex_count, sizeof *v);
   int32_t(*f)[3] = host_copy(surface->triangles, surface->triangle_count, sizeof *f);
-  FILE* file = create_file(path);
+  FILE* file = create_output(path, NULL);
   for (int64_t k = 0; k < surface->vertex_count; ++k) {
     fprintf(file, "v %.9g %.9g %.9g\n", v[k][0], v[k][1], v[k][2]);
   }
   for (int64_t k = 0; k < surface->triangle_count; ++k) {
     fprintf(file, "f %" PRId32 " %" PRId32 " %" PRId32 "\n", f[k][0], f[k][1], f[k][2]);
   }
-  finish_file(file, path);
+  finish_output(file, path);
   free(v);
   free(f);
 }

@@ -4,30 +4,12 @@
  * The file passes through one chunk of memory, so only the index grows: 8 bytes a line.
  */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "check.h"
 #include "gpuemit.h"
+#include "output.h"
 
 enum { kChunkBytes = 16 << 20 };
-
-/* Opening the output empties it, so these mistakes must be found first. */
-static void check_paths(const char* input_path, const char* output_path) {
-  struct stat input;
-  struct stat output;
-  if (stat(input_path, &input) != 0) fail(input_path, strerror(errno));
-  if (S_ISDIR(input.st_mode)) fail(input_path, "is a folder; name a file");
-  if (output_path != NULL && stat(output_path, &output) == 0 && output.st_dev == input.st_dev &&
-      output.st_ino == input.st_ino) {
-    fail(output_path, "is the input; name another file for the output");
-  }
-}
-
-static FILE* open_file(const char* path, const char* mode) {
-  FILE* file = fopen(path, mode);
-  if (file == NULL) fail(path, strerror(errno));
-  return file;
-}
 
 /* The next byte, which stays unread; or 0 at the end. */
 static uint8_t peek(FILE* file) {
@@ -62,7 +44,9 @@ int main(int argc, char** argv) {
   if (argc < 2 || argc > 3) fail("usage", "lines FILE [OUTPUT]");
   const char* input_path = argv[1];
   const char* output_path = argc == 3 ? argv[2] : NULL;
-  check_paths(input_path, output_path);
+  FILE* input = fopen(input_path, "rb");
+  if (input == NULL) fail(input_path, strerror(errno));
+  FILE* output = output_path == NULL ? NULL : create_output(output_path, input_path);
 
   gpuemit_context context;
   gpuemit_buffer text;
@@ -79,8 +63,6 @@ int main(int argc, char** argv) {
   check(gpuemit_condition_and(is_return, byte_is(following, '\n'), &starts_crlf));
   check(gpuemit_condition_not(starts_crlf, &is_kept));
 
-  FILE* input = open_file(input_path, "rb");
-  FILE* output = output_path == NULL ? NULL : open_file(output_path, "wb");
   char* chunk = allocate(kChunkBytes);
   int64_t bytes = 0;
   int64_t stripped_bytes = 0;
@@ -106,7 +88,7 @@ int main(int argc, char** argv) {
     check(gpuemit_buffer_read(text, 0, kept, chunk));
     if (fwrite(chunk, 1, kept, output) != (size_t)kept) fail(output_path, strerror(errno));
   }
-  if (output != NULL && fclose(output) != 0) fail(output_path, strerror(errno));
+  if (output != NULL) finish_output(output, output_path);
   fclose(input);
   free(chunk);
 

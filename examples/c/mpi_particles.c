@@ -14,6 +14,7 @@
 #include "buffers.h"
 #include "check.h"
 #include "gpuemit_mpi.h"
+#include "output.h"
 
 enum { kHot = 60, kMostParticles = 3, kFlight = 7919 };
 
@@ -91,18 +92,23 @@ static void write_in_rank_order(const char* path, const Particle* items, int64_t
   if (rank == 0) before = 0; /* MPI_Exscan leaves the first rank's result undefined. */
   MPI_Allreduce(&count, &total, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
 
+  /* The first rank makes a temporary file, all of them fill it, and the first renames it. */
+  FILE* output = rank == 0 ? create_output(path, NULL) : NULL;
+  MPI_Bcast(temporary_name, sizeof temporary_name, MPI_CHAR, 0, MPI_COMM_WORLD);
+  const char* name = *temporary_name ? temporary_name : path;
   const MPI_Offset item_bytes = sizeof *items;
   MPI_File file;
-  if (MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
-                    &file) != MPI_SUCCESS) {
+  if (MPI_File_open(MPI_COMM_WORLD, name, MPI_MODE_WRONLY, MPI_INFO_NULL, &file) != MPI_SUCCESS) {
     fail(path, "cannot be opened for writing");
   }
   MPI_File_set_errhandler(file, MPI_ERRORS_ARE_FATAL);
-  MPI_File_set_size(file, total * item_bytes);
   MPI_File_write_at_all(file, before * item_bytes, items, (int)(2 * count), MPI_INT64_T,
                         MPI_STATUS_IGNORE);
   MPI_File_close(&file);
-  if (rank == 0) printf("%" PRId64 " particles\n", total);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank != 0) return;
+  finish_output(output, path);
+  printf("%" PRId64 " particles\n", total);
 }
 
 int main(int argc, char** argv) {

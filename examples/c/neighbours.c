@@ -9,7 +9,7 @@
 
 #include "kernels.h"
 #include "obj_points.h"
-#include "text_file.h"
+#include "output.h"
 
 /* A grid's cells are at least as wide as the radius, and their number has 21 bits for each axis. */
 static const char kGrid[] =
@@ -102,17 +102,15 @@ static gpuemit_buffer sort_by_cell(const grid* cells, int64_t vertices) {
   return placed;
 }
 
-static void write_lists(const char* path, int64_t vertices, const int64_t* offsets,
+static void write_lists(FILE* file, int64_t vertices, const int64_t* offsets,
                         gpuemit_buffer neighbours) {
   int64_t* all = host_copy(neighbours, offsets[vertices], sizeof *all);
-  FILE* file = create_file(path);
   for (int64_t i = 0; i < vertices; ++i) {
     fprintf(file, "%" PRId64 ":", i + 1);
     for (int64_t at = offsets[i]; at < offsets[i + 1]; ++at)
       fprintf(file, " %" PRId64, all[at] + 1);
     fputc('\n', file);
   }
-  finish_file(file, path);
   free(all);
 }
 
@@ -133,6 +131,7 @@ int main(int argc, char** argv) {
   if (argc < 3 || argc > 4) fail("usage", "neighbours FILE RADIUS [OUTPUT]");
   double radius;
   if (!parse_real(argv[2], &radius) || radius < 0) fail(argv[2], "is not a radius such as 0.5");
+  FILE* output = argc == 4 ? create_output(argv[3], argv[1]) : NULL;
   const cloud all = read_obj_points(argv[1]);
   const int64_t vertices = all.length;
 
@@ -153,7 +152,10 @@ int main(int argc, char** argv) {
   check(gpuemit_kernel_run(search, vertices, GPUEMIT_GROW, NULL));
 
   int64_t* starts = host_copy(offsets, vertices + 1, sizeof *starts);
-  if (argc == 4) write_lists(argv[3], vertices, starts, neighbours);
+  if (output != NULL) {
+    write_lists(output, vertices, starts, neighbours);
+    finish_output(output, argv[3]);
+  }
   printf("device:     %s\n", device);
   print_counts(vertices, starts);
   free(starts);

@@ -24,12 +24,18 @@ def main() -> None:
     arguments = parser.parse_args()
     group = ctypes.CDLL(str(arguments.library.resolve())).group_large_orders
 
-    orders = pq.ParquetFile(arguments.orders)
+    try:
+        orders = pq.ParquetFile(arguments.orders)
+    except (OSError, pa.ArrowInvalid) as cause:
+        parser.error(f"{arguments.orders}: {cause}")
+    paths = [arguments.folder / f"{month}.parquet" for month in range(MONTHS)]
+    if any(path.exists() and path.samefile(arguments.orders) for path in paths):
+        parser.error(f"{arguments.orders} would be replaced; name another folder")
     arguments.folder.mkdir(exist_ok=True)
-    files = [
-        pq.ParquetWriter(arguments.folder / f"{month}.parquet", orders.schema_arrow)
-        for month in range(MONTHS)
-    ]
+    # A refusal in orders.c ends the process at once. What it leaves has names that
+    # readers of Parquet folders pass over, and that the next run uses again.
+    drafts = [path.with_name(f".{path.name}.tmp") for path in paths]
+    files = [pq.ParquetWriter(draft, orders.schema_arrow) for draft in drafts]
     # Room for an ArrowSchema and an ArrowArray.
     schema, array = (ctypes.c_int64 * 9)(), (ctypes.c_int64 * 10)()
     addresses = ctypes.addressof(array), ctypes.addressof(schema)
@@ -42,6 +48,8 @@ def main() -> None:
             file.write_batch(grouped[start:end])
     for file in files:
         file.close()
+    for draft, path in zip(drafts, paths, strict=True):
+        draft.replace(path)
 
 
 if __name__ == "__main__":

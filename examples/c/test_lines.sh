@@ -48,8 +48,20 @@ agrees several-chunks 5000000 <(seq 5000000)
 
 refuses 'usage'
 refuses 'absent: No such file' absent
-refuses 'is a folder' . unended
+refuses 'Is a directory' . unended
 refuses 'absent/output: No such file' windows absent/output
 ln -s unended link
 refuses 'is the input' unended link
 printf 'one\ntwo' | cmp - unended
+
+# A write that fails half-way keeps the old file, and leaves no other.
+(ulimit -f 8 && trap '' XFSZ && refuses 'File too large' one-chunk unended)
+printf 'one\ntwo' | cmp - unended
+if compgen -G '*.tmp'; then exit 1; fi
+
+# A link, a file's permissions and a pipe stay what they are.
+chmod 600 unended
+"$program" returns link
+[[ -L link && $(stat -c %a unended) == 600 ]]
+cmp returns unended
+"$program" returns /dev/fd/3 3>&1 >/dev/null | cmp - returns

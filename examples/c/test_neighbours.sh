@@ -12,10 +12,10 @@ finds() {
     diff - <(printf 'vertices: %s\npairs: %s\nneighbours: %s\n' "${@:2}")
 }
 
-# refuses MESSAGE [RADIUS], with the file on standard input
+# refuses MESSAGE [RADIUS [OUTPUT]], with the file on standard input
 refuses() {
   cat >points
-  if "$program" points "${2-1}" 2>message; then return 1; fi
+  if "$program" points "${2-1}" "${3-lists}" 2>message; then return 1; fi
   grep -F "$1" message
 }
 
@@ -38,11 +38,16 @@ awk '{ for (k = 2; k <= NF; ++k) print $1 + 0, $k }' lists | sort | diff - <(awk
     if (i != j && (x[i] - x[j]) ^ 2 + (y[i] - y[j]) ^ 2 + (z[i] - z[j]) ^ 2 <= 0.09) print i, j
   }' cloud | sort)
 
+cp lists before
+refuses 'is the input' 0.1 ./points <four
+cmp points four
 refuses 'is not a radius' 0,5 <four
 refuses 'has no vertices' </dev/null
 echo 'v 1 2' | refuses 'points:1: "v" needs three coordinates'
 echo 'v 1,5 2 3' | refuses 'points:1: "1,5" is not a finite number'
 echo 'v 1 nan 3' | refuses '"nan" is not a finite number'
 echo 'v,1,2,3' | refuses 'should be v, and then a space'
-printf 'v 1 2 \\\n3\n' | refuses 'join its lines'
+printf 'v 1 2 3\nv1 2 3\n' | refuses 'points:2: "v1" is an unknown statement'
+printf 'v 1 2 \\\n3\n' | refuses 'points:1: "\" is not a finite number'
 printf 'v -1e300 0 0\nv 1e300 0 0\n' | refuses 'too large'
+cmp lists before

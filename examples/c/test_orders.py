@@ -31,3 +31,23 @@ with tempfile.TemporaryDirectory() as folder:
         wanted = (pc.field("price") >= -1) & (pc.field("month") == month)
         written = pq.read_table(Path(folder, f"{month}.parquet"))
         assert written.equals(orders.filter(wanted))
+
+    def results():
+        return {path: path.read_bytes() for path in Path(folder).glob("[0-9]*")}
+
+    def refuses(path, message):
+        run = subprocess.run(
+            [*command[:3], path, "5", folder], capture_output=True, check=False
+        )
+        assert run.returncode != 0 and message in run.stderr, run.stderr
+        assert results() == before
+
+    before = results()
+    refuses(Path(folder, "3.parquet"), b"would be replaced")
+    refuses(script, b"magic bytes")
+    pq.write_table(orders.drop_columns("price"), source)
+    refuses(source, b"price")
+    # The bad month comes after a whole batch has been written.
+    months = [0] * (len(rows) - 1) + [12]
+    pq.write_table(pa.table({"price": [9] * len(rows), "month": months}), source)
+    refuses(source, b"12")

@@ -1,5 +1,4 @@
 using System.Globalization;
-using System.Text.RegularExpressions;
 
 internal struct Point
 {
@@ -9,10 +8,13 @@ internal struct Point
 /// <summary>The vertices of Wavefront OBJ files.</summary>
 internal static class Obj
 {
-    public static Point[] ReadVertices(string path)
+    private static readonly string[] OtherStatements = ("vt vn vp f l p o g s mg usemtl mtllib usemap maplib"
+        + " cstype deg bmat step curv curv2 surf parm trim hole scrv sp end con").Split(' ');
+
+    public static Point[] ReadVertices(StreamReader input, string path)
     {
         List<Point> points = [];
-        foreach (var (index, line) in File.ReadLines(path).Select((line, index) => (index, line)))
+        for (int number = 1; input.ReadLine() is string line; ++number)
         {
             string[] words = line.Split('#')[0].Split([' ', '\t'], StringSplitOptions.RemoveEmptyEntries);
             try
@@ -21,15 +23,15 @@ internal static class Obj
                 {
                     points.Add(Vertex(numbers));
                 }
-                // Such as "V" or "v,1,2,3", and not "vt". Skipping it would lose a point.
-                else if (words is [var keyword, ..] && Regex.IsMatch(keyword, @"^\W*[vV](\P{L}|$)"))
+                else if (words is [var keyword, ..] && !OtherStatements.Contains(keyword))
                 {
-                    throw new FormatException($"\"{keyword}\" should be v, and then a space");
+                    throw new FormatException(
+                        $"\"{keyword}\" is an unknown statement; a vertex should be v, and then a space");
                 }
             }
             catch (FormatException cause)
             {
-                throw new FormatException($"{path}:{index + 1}: {cause.Message}");
+                throw new FormatException($"{path}:{number}: {cause.Message}");
             }
         }
         return points.Count > 0
@@ -37,8 +39,8 @@ internal static class Obj
             : throw new FormatException($"{path} has no vertices, which are lines such as \"v 1 2 3\"");
     }
 
-    public static void WriteVertices(string path, IEnumerable<Point> points) => File.WriteAllLines(
-        path, points.Select(p => FormattableString.Invariant($"v {p.X} {p.Y} {p.Z}")));
+    public static IEnumerable<string> Lines(IEnumerable<Point> points) =>
+        points.Select(p => FormattableString.Invariant($"v {p.X} {p.Y} {p.Z}"));
 
     /// <summary>A weight or a colour may follow the coordinates.</summary>
     private static Point Vertex(string[] words) => Array.ConvertAll(words, Number) is [var x, var y, var z, ..]

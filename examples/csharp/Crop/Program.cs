@@ -9,7 +9,9 @@ if (args.Length is not (1 or 2))
 
 try
 {
-    Point[] points = Obj.ReadVertices(args[0]);
+    // While the input is open, Output.Write cannot replace it under any name.
+    using StreamReader input = File.OpenText(args[0]);
+    Point[] points = Obj.ReadVertices(input, args[0]);
 
     using var context = new Context();
     using Buffer<Point> cloud = context.Register(points);
@@ -21,7 +23,7 @@ try
     Console.WriteLine($"{kept} of {points.Length} vertices have x < 0 and y >= 0.1");
     if (args.Length == 2)
     {
-        Obj.WriteVertices(args[1], points.Take(kept));
+        Output.Write(args[1], Obj.Lines(points.Take(kept)));
     }
     return 0;
 }
