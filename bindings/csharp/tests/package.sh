@@ -52,3 +52,13 @@ refuses 'has no vertices' </dev/null
 echo 'v 1 2' | refuses 'points:1: a vertex needs three coordinates'
 printf 'v 1 2 3\nv 1,5 2 3\n' | refuses 'points:2: "1,5" is not a finite number'
 echo 'v,1,2,3' | refuses 'should be v, and then a space'
+printf 'v 1 2 3\nv1 2 3\n' | refuses 'points:2: "v1" is an unknown statement'
+ln -s . here
+if "$dotnet" Crop/out/Crop.dll five here/five 2>message; then exit 1; fi
+grep -F 'is the input' message
+[[ $(wc -l <five) == 7 ]]
+chmod 600 kept
+ln -s kept link
+"$dotnet" Crop/out/Crop.dll five link
+[[ -L link && $(stat -c %a kept) == 600 ]]
+"$dotnet" Crop/out/Crop.dll five /dev/fd/3 3>&1 >/dev/null | cmp - kept
