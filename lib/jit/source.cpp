@@ -276,7 +276,8 @@ Blocks blocks_for_gpu(const KernelText& kernel) {
       std::ranges::count(kernel.declarations, BoundAs::kOutput, &Declaration::bound_as));
   const bool single = std::ranges::all_of(
       kernel.declarations, [](const Declaration& each) { return each.most_per_item <= 1; });
-  const auto bytes = static_cast<int>(std::min(kernel.output_bytes(), detail::kMaxBytesPerItem));
+  const int bytes = detail::greater(
+      static_cast<int>(std::min(kernel.output_bytes(), detail::kMaxBytesPerItem)), 1);
   const uint32_t prefetched = inputs_to_prefetch(kernel);
   const Schedule claims = kernel.count.empty() ? Schedule::kItemClaims : Schedule::kResultClaims;
   switch (runner_of(kernel)) {

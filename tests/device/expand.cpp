@@ -252,7 +252,7 @@ TEST_P(Expand, TotalsPass32Bits) {
   ends.expect(column_of({0, 2 * each - 1, 0, 2 * each - 1, 0, 2 * each - 1}, GPUEMIT_INT64));
   offsets.expect(column_of({0, 2, 4, 6}, GPUEMIT_INT64));
   for (const Form form : {Form::kExpand, Form::kFilter}) {
-    const gpuemit_buffer values = form == Form::kExpand ? gpuemit_buffer{bytes} : ends;
+    gpuemit_buffer values = form == Form::kExpand ? gpuemit_buffer{bytes} : ends;
     expect_failure(expand_evenly(form, kMaxItems, {.items = 2, .values = values, .count = &count}),
                    GPUEMIT_INVALID_DATA, "counts: the sum is past the limit");
   }

@@ -37,13 +37,8 @@ Pieces::Pieces(Context& context, const Generation& generation)
 Pieces::Outcome Pieces::run(const PieceOperation& operation_of) {
   const int64_t items = generation_.items == kLengthOnDevice ? inputs_.items : generation_.items;
   Outcome outcome;
-  for (size_t k = 0; k < outputs_.size(); ++k) {
-    outcome.totals.at(kMaxTotals + k) = items + 1;
-    const int32_t operand = generation_.outputs.at(k).offsets.operand;
-    if (operand == kNoOperand) continue;
-    const Participant& offsets = context_.participants[operand];
-    if (offsets.grows && offsets.buffer->capacity() <= items) offsets.buffer->grow(items + 1);
-  }
+  std::fill_n(outcome.totals.begin() + kMaxTotals, outputs_.size(), items + 1);
+  grow_offsets(items);
 
   const auto differs = [&](const Output& output) { return output.start != outputs_[0].start; };
   if (generation_.are_columns && std::ranges::any_of(outputs_, differs)) {
@@ -90,6 +85,14 @@ Pieces::Outcome Pieces::run(const PieceOperation& operation_of) {
     if (outcome.code == 0) deliver(output);
   }
   return outcome;
+}
+
+void Pieces::grow_offsets(int64_t items) const {
+  for (const GeneratedOutput& output : std::span(generation_.outputs).first(outputs_.size())) {
+    if (output.offsets.operand == kNoOperand) continue;
+    const Participant& offsets = context_.participants[output.offsets.operand];
+    if (offsets.grows && offsets.buffer->capacity() <= items) offsets.buffer->grow(items + 1);
+  }
 }
 
 // Returns how many of the items are sure to fit; at least one, if there are any.

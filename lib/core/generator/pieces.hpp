@@ -53,6 +53,7 @@ class Pieces {
     std::list<Segment> segments;
   };
 
+  void grow_offsets(int64_t items) const;
   int64_t make_room(Output& output, int64_t items) const;
   void aim(size_t k, Generation& piece);
   void aim_at(int32_t operand, const Array& array, int64_t room);

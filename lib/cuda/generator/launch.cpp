@@ -53,7 +53,7 @@ void run(const Launch& launch, const Generation& generation) {
   if (items > most_items) {
     refuse("items", "is ", items, ", and one launch of this generator takes at most ", most_items);
   }
-  const int64_t tiles = divide_up<int64_t>(items, has_tiles ? kernel.tile_items : kernel.threads);
+  const auto tiles = divide_up<int64_t>(items, has_tiles ? kernel.tile_items : kernel.threads);
   const int64_t resident =
       launch.device.card().multiprocessors *
       (kernel.region_bytes == 0 ? kMaxResidentThreads / kernel.threads : kMaxSpillingBlocks);
@@ -86,8 +86,9 @@ void run(const Launch& launch, const Generation& generation) {
 
   // A tile has at least 32 items. It takes a sum, and a bit for each item.
   const int64_t sum_bytes =
-      generation.expands ? round_up<int64_t>(8 * kMaxTileGroups + 12 * (items / kWarpSize + 8), 256)
-                         : 0;
+      generation.expands
+          ? round_up<int64_t>(int64_t{8} * kMaxTileGroups + 12 * (items / kWarpSize + 8), 256)
+          : 0;
   const int64_t regions = regions_for(kernel, blocks);
   if (sum_bytes + regions > 0) {
     std::byte* work = launch.scratch.work.reserve(sum_bytes + regions * kernel.region_bytes);
