@@ -50,6 +50,29 @@ TEST_P(Axes, OfLongArrays) {
   }
 }
 
+// On the CPU, short planes move in tiles of 4,096 bytes, and are counted 57 rows at a time.
+TEST_P(Axes, OfShortPlanes) {
+  must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_THREADS, 3));
+  const std::vector<std::pair<int64_t, int64_t>> planes{{1, 2},  {1, 3},    {3, 2},   {1, 57},
+                                                        {1, 58}, {3, 39},   {28, 4},  {32, 5},
+                                                        {33, 2}, {1, 1024}, {1, 8191}};
+  for (const auto& [inner, extent] : planes) {
+    for (const AxisCall call : kAxisCalls) {
+      const Shape shape = random().pick(std::array{Shape(GPUEMIT_UINT8), records(3)});
+      for (const auto& [kind, about] :
+           {std::pair{Shape(GPUEMIT_BIT), int64_t{70000}}, {shape, scaled(1100000, 13000)}}) {
+        if (call == AxisCall::kCount && about > 70000) continue;
+        run(context(),
+            AxisCase{.setup = draw_setup(random(), kind, about - about % (inner * extent)),
+                     .call = call,
+                     .inner = inner,
+                     .extent = extent,
+                     .by = (1 + random().below(extent - 1)) * (random().chance(0.5) ? 1 : -1)});
+      }
+    }
+  }
+}
+
 TEST_P(Axes, RefuseWhatIsNoSuchArray) {
   GuardedBuffer grid = input(ints({1, 2, 3, 4, 5, 6}));
   GuardedBuffer out = holding(ints({7}), 6);

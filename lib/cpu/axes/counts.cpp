@@ -1,4 +1,5 @@
 // Counts of a condition along one axis.
+#include "cpu/axes/combs.hpp"
 #include "cpu/common/columns.hpp"
 #include "cpu/common/listed_rows.hpp"
 #include "cpu/operations.hpp"
@@ -6,6 +7,9 @@
 
 namespace gpuemit::cpu {
 namespace {
+
+// With more columns, it is quicker to sum them side by side.
+constexpr int64_t kMaxCombedColumns = 32;
 
 // Each bit of a byte, as a byte of a word.
 constexpr auto kSpread = [] {
@@ -38,6 +42,10 @@ void sum_columns(const RankedMask& mask, core::Axis axis, int64_t first, int64_t
 }
 
 void count_block(const RankedMask& mask, core::Axis axis, Rows block, Integers& sums) {
+  // A lone column that is longer than a comb has its count in the ranks.
+  if (axis.inner == 1 ? axis.extent <= kCombRows : axis.inner <= kMaxCombedColumns) {
+    return count_by_comb(mask.words_from(0), axis, block, sums);
+  }
   for (int64_t done = 0; done < block.count;) {
     const int64_t at = block.first + done;
     if (axis.inner == 1) {

@@ -35,7 +35,7 @@ class RankedMask {
   }
 
   [[nodiscard]] int64_t kept() const { return kept_; }
-  // From the one that holds this row.
+  // From the one that holds this row. A word past the last may be read, as the ranks follow.
   [[nodiscard]] const Word* words_from(int64_t row) const { return &words_[row / kWordRows]; }
 
   // How many rows before this one are kept. It may be one past the last.
