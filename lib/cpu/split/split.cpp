@@ -40,6 +40,19 @@ struct Prefetching {
   int64_t item_bytes;
 };
 
+// Calls visit(i, i % kCopies) for a block's rows. That works in the cache alone, so meanwhile it
+// asks for as many rows of each array in `next`.
+template <class Visit, class... Arrays>
+void visit_fetching(int64_t rows, const Visit& visit, const Arrays... next) {
+  int64_t i = 0;
+  for (; i + kCopies <= rows; i += kCopies) {
+    (prefetch_into_l2(address_of(next, i)), ...);
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < kCopies; ++k) visit(i + k, k);
+  }
+  for (; i < rows; ++i) visit(i, i % kCopies);
+}
+
 class Splitter {
  public:
   Splitter(Team& team, const Job& job, const Split& split, int64_t rows)
@@ -123,6 +136,18 @@ class Splitter {
     split_.drops_outside ? keys_.load(block, parts) : keys_.load_or_note(block, parts);
   }
 
+  [[nodiscard]] Array keys_after(Rows block) const {
+    return array_of(job_, split_.keys).from(block.end());
+  }
+
+  // Gives each row the next place of its part.
+  void find_places(Rows block, const Integers& parts, int64_t* next, Integers& places) const {
+    const int32_t first_read = job_.columns.empty() ? split_.keys : job_.columns[0].input;
+    visit_fetching(
+        block.count, [&, next](int64_t i, int64_t /*copy*/) { places[i] = next[parts[i]]++; },
+        keys_after(block), array_of(job_, first_read).from(block.first));
+  }
+
   [[nodiscard]] Outcome outcome_of(int64_t kept) const {
     return {{kept, split_.parts + 1},
             keys_.report(job_, Split::kBadKey) ? Split::kBadKey : split_.check_totals(rows_, kept)};
@@ -148,12 +173,15 @@ class Splitter {
     Integers parts;
     in_order({share, kIntegerRows}, Order::kForward, [&](Rows block) {
       load(block, parts);
-      int64_t i = 0;
-      for (; has_copies && i + kCopies <= block.count; i += kCopies) {
-#pragma GCC unroll 4
-        for (int64_t k = 0; k < kCopies; ++k) ++copies[parts[i + k] + 1][k];
+      if (has_copies) {
+        visit_fetching(
+            block.count, [&](int64_t i, int64_t copy) { ++copies[parts[i] + 1][copy]; },
+            keys_after(block));
+      } else {
+        visit_fetching(
+            block.count, [&](int64_t i, int64_t /*copy*/) { ++table[parts[i]]; },
+            keys_after(block));
       }
-      for (; i < block.count; ++i) ++table[parts[i]];
     });
     for (int64_t part = 0; has_copies && part < split_.parts; ++part) {
       table[part] += std::reduce(copies[part + 1].begin(), copies[part + 1].end());
@@ -183,7 +211,7 @@ class Splitter {
     Integers places;
     in_order({share, kIntegerRows}, Order::kForward, [&](Rows block) {
       keys_.load(block, parts);
-      for (int64_t i = 0, size = block.count; i < size; ++i) places[i] = next[parts[i]]++;
+      find_places(block, parts, next, places);
       for_each_column([&](const Array& input, const LineBuffer& buffer) {
         buffer.add(address_of(input, block.first), block.count, parts.data(), places.data());
       });
@@ -214,7 +242,7 @@ class Splitter {
     in_order({share, kIntegerRows}, Order::kForward, [&](Rows block) {
       const int64_t size = block.count;
       if (keys_.load(block, parts) && kept <= room_) {
-        for (int64_t i = 0; i < size; ++i) places[i] = next[parts[i]]++;
+        find_places(block, parts, next, places);
         return write_block(size, Consecutive{block.first});
       }
       int64_t listed = 0;
