@@ -63,14 +63,14 @@ template <class Lane>
 using Tag = hn::CappedTag<Lane, 8>;
 
 // For each set of kept lanes, where each part of the result comes from.
-template <size_t kLanes, size_t kParts, bool kPacks>
+template <class Position, size_t kLanes, size_t kParts, bool kPacks>
 alignas(64) constexpr auto kShuffles = [] {
-  std::array<std::array<uint8_t, kLanes * kParts>, size_t{1} << kLanes> shuffles{};
+  std::array<std::array<Position, kLanes * kParts>, size_t{1} << kLanes> shuffles{};
   for (size_t kept = 0; kept < shuffles.size(); ++kept) {
     size_t filled = 0;
     for (size_t part = 0; part < kLanes * kParts; ++part) {
       if ((kept >> part / kParts & 1) == 0) continue;
-      shuffles[kept][kPacks ? filled : part] = static_cast<uint8_t>(kPacks ? part : filled);
+      shuffles[kept][kPacks ? filled : part] = static_cast<Position>(kPacks ? part : filled);
       ++filled;
     }
   }
@@ -79,16 +79,24 @@ alignas(64) constexpr auto kShuffles = [] {
 
 template <class Lane, bool kPacks>
 HWY_INLINE hn::Vec<Tag<Lane>> shuffle(hn::Vec<Tag<Lane>> lanes, Word kept) {
-  using Part =
-      std::conditional_t<hn::MaxLanes(Tag<Lane>()) * sizeof(Lane) <= 16, uint8_t, uint32_t>;
+  constexpr size_t kLanes = hn::MaxLanes(Tag<Lane>());
+  using Part = std::conditional_t<kLanes * sizeof(Lane) <= 16, uint8_t, uint32_t>;
+  // Widening the positions is a second shuffle, which only a long table repays.
+  using Position = std::conditional_t<kLanes <= 4, Part, uint8_t>;
   const hn::Repartition<Part, Tag<Lane>> parts;
-  const auto& table = kShuffles<hn::MaxLanes(Tag<Lane>()), sizeof(Lane) / sizeof(Part), kPacks>;
-  const auto positions = hn::LoadU(hn::Rebind<uint8_t, decltype(parts)>(), table[kept].data());
+  const auto& table = kShuffles<Position, kLanes, sizeof(Lane) / sizeof(Part), kPacks>;
+  const auto stored = hn::LoadU(hn::Rebind<Position, decltype(parts)>(), table[kept].data());
+  auto bits = hn::BitCast(parts, lanes);
+#if HWY_TARGET == HWY_AVX2
+  asm("" : "+x"(bits.raw));  // AMD's cores permute a register faster than memory.
+#endif
   if constexpr (sizeof(Part) == 1) {
-    return hn::BitCast(Tag<Lane>(), hn::TableLookupBytes(hn::BitCast(parts, lanes), positions));
+    return hn::BitCast(Tag<Lane>(), hn::TableLookupBytes(bits, stored));
+  } else if constexpr (sizeof(Position) == sizeof(Part)) {
+    return hn::BitCast(Tag<Lane>(), hn::TableLookupLanes(bits, hn::IndicesFromVec(parts, stored)));
   } else {
-    const auto indices = hn::IndicesFromVec(parts, hn::PromoteTo(parts, positions));
-    return hn::BitCast(Tag<Lane>(), hn::TableLookupLanes(hn::BitCast(parts, lanes), indices));
+    const auto indices = hn::IndicesFromVec(parts, hn::PromoteTo(parts, stored));
+    return hn::BitCast(Tag<Lane>(), hn::TableLookupLanes(bits, indices));
   }
 }
 

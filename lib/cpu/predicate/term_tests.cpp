@@ -43,6 +43,19 @@ HWY_INLINE Vector<Lane> load(const std::byte* scalars, int64_t row) {
   return hn::LoadU(Tag<Lane>(), reinterpret_cast<const Lane*>(scalars) + row);
 }
 
+template <class Lane>
+HWY_INLINE Word bits_of(Passes<Lane> passes) {
+#if HWY_TARGET == HWY_AVX2
+  // Highway's bits go through a byte, which costs an instruction for every four rows.
+  if constexpr (sizeof(Lane) == 8) {
+    return static_cast<uint32_t>(_mm256_movemask_pd(_mm256_castsi256_pd(passes.raw)));
+  }
+#endif
+  Word bits = 0;
+  hn::StoreMaskBits(Tag<Lane>(), passes, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
 // test(row) gives the results for one vector of rows.
 template <class Lane, class Test>
 HWY_INLINE Word test_word(int64_t index, const Test& test) {
@@ -50,10 +63,7 @@ HWY_INLINE Word test_word(int64_t index, const Test& test) {
   Word word = 0;
   HWY_UNROLL(16)
   for (int64_t lane = 0; lane < kWordRows; lane += kLanes) {
-    Word bits = 0;
-    hn::StoreMaskBits(Tag<Lane>(), test(index * kWordRows + lane),
-                      reinterpret_cast<uint8_t*>(&bits));
-    word |= bits << lane;
+    word |= bits_of<Lane>(test(index * kWordRows + lane)) << lane;
   }
   return word;
 }
@@ -63,9 +73,9 @@ HWY_INLINE void fill_words(int64_t words, Word* HWY_RESTRICT passed, const Test&
   for (int64_t i = 0; i < words; ++i) passed[i] = test_word<Lane>(i, test);
 }
 
-// AMD's cores read two plain streams faster than one with prefetches. Intel's need the prefetches.
+// AMD's cores read several plain streams faster than one with prefetches, which Intel's need.
 // Lesser targets keep to one stream, so that tests on AMD reach both ways.
-HWY_INLINE bool reads_two_streams() {
+HWY_INLINE bool reads_several_streams() {
 #if HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_AVX2
   return __builtin_cpu_is("amd") != 0;
 #else
@@ -78,13 +88,16 @@ template <class Lane, bool kReal>
 void test_range(const Term& term, const std::byte* scalars, int64_t words,
                 Word* HWY_RESTRICT passed) {
   const uint64_t sign = core::kSignBit<std::make_unsigned_t<Lane>>;
-  const auto low = splat<Lane>(term.low ^ sign);
   const auto span = splat<Lane>(term.span ^ sign);
-  const auto is_outside = [&](Vector<Lane> key) HWY_ATTR {
-    if constexpr (kReal) key = hn::Xor(key, hn::Or(hn::BroadcastSignBit(key), splat<Lane>(sign)));
-    return hn::Gt(hn::Sub(key, low), span);
+  // A real's key is its bits with the sign flipped, or with all flipped if it is negative. So the
+  // bits that pass have one start for each sign, and no key need be made.
+  const auto low = splat<Lane>(kReal ? term.low : term.low ^ sign);
+  const auto negative_low = splat<Lane>(~(term.low + term.span) ^ sign);
+  const auto is_outside = [&](Vector<Lane> bits) HWY_ATTR {
+    return hn::Gt(hn::Sub(bits, kReal ? hn::IfNegativeThenElse(bits, negative_low, low) : low),
+                  span);
   };
-  if (!reads_two_streams()) {
+  if (!reads_several_streams()) {
     return fill_words<Lane>(words, passed, [&](int64_t row) HWY_ATTR {
       return hn::Not(is_outside(load<Lane>(scalars, row)));
     });
@@ -92,10 +105,10 @@ void test_range(const Term& term, const std::byte* scalars, int64_t words,
   const auto fails = [&](int64_t row) HWY_ATTR {
     return is_outside(hn::LoadU(Tag<Lane>(), reinterpret_cast<const Lane*>(scalars) + row));
   };
-  // With an odd number of words, the halves share the middle one.
-  for (int64_t i = 0, other = words / 2; other < words; ++i, ++other) {
-    passed[i] = ~test_word<Lane>(i, fails);
-    passed[other] = ~test_word<Lane>(other, fails);
+  constexpr int64_t kStreams = 4;
+  const int64_t apart = detail::divide_up(words, kStreams);
+  for (int64_t first = 0; first < apart; ++first) {
+    for (int64_t i = first; i < words; i += apart) passed[i] = ~test_word<Lane>(i, fails);
   }
 }
 

@@ -76,6 +76,10 @@ class Selector {
 
   // Columns are written one after another, so only one at a time needs room in the cache.
   [[nodiscard]] Tiling tiles_of(Rows rows, int32_t threads) const {
+    // Only streaming fetches the next tile meanwhile. Without that, long runs read faster.
+    if (threads == 1 && stores_ == Stores::kCached && job_.columns.size() < 2) {
+      return Team::cached_tiles(rows, std::max(condition_bits_, row_bits_ - condition_bits_));
+    }
     const Tiling shortest = Team::two_pass_tiles(rows, threads, row_bits_, condition_bits_);
     if (job_.columns.size() < 2) return shortest;
     const int64_t one_column = condition_bits_ + row_bits_ / std::ssize(job_.columns);
