@@ -178,7 +178,6 @@ const char* gpuemit_build_info(void);
 
 /**
  * The name of a status.
- * @param status Any value.
  * @return Static text such as "GPUEMIT_OVERFLOW"; never null.
  */
 const char* gpuemit_status_name(gpuemit_status status);
@@ -192,7 +191,6 @@ const char* gpuemit_last_error(void);
 /**
  * Counts the CUDA devices.
  * @param[out] count 0 where there is no driver, or the library was built without CUDA.
- * @return The status.
  */
 gpuemit_status gpuemit_cuda_device_count(int32_t* count);
 
@@ -208,8 +206,7 @@ gpuemit_status gpuemit_cuda_device_count(int32_t* count);
  * @param device "cpu", "cuda", "cuda:N", or "auto" (also null or ""). "auto" takes the environment
  *     variable `GPUEMIT_DEVICE` if it is set, else the first usable GPU, else the CPU. "cuda" is
  *     the first usable GPU and never falls back.
- * @param[out] context The new context.
- * @return The status: #GPUEMIT_UNAVAILABLE if there is no such device.
+ * @return #GPUEMIT_UNAVAILABLE if there is no such device.
  */
 gpuemit_status gpuemit_context_create(const char* device, gpuemit_context* context);
 
@@ -223,19 +220,11 @@ gpuemit_status gpuemit_context_destroy(gpuemit_context context);
 
 /**
  * Names a context's device.
- * @param context The context.
  * @param[out] device "cpu" or "cuda:N", valid until the context is destroyed.
- * @return The status.
  */
 gpuemit_status gpuemit_context_device(gpuemit_context context, const char** device);
 
-/**
- * Changes a setting.
- * @param context The context.
- * @param option Which setting.
- * @param value Its new value.
- * @return The status.
- */
+/** Changes a setting. */
 gpuemit_status gpuemit_context_set_option(gpuemit_context context, gpuemit_option option,
                                           int64_t value);
 
@@ -246,31 +235,25 @@ gpuemit_status gpuemit_context_set_option(gpuemit_context context, gpuemit_optio
  * @param context The context. A CPU context takes null alone.
  * @param cuda_stream A `cudaStream_t` that lives until it is replaced or the context is destroyed,
  *     or null for the legacy stream.
- * @return The status.
  */
 gpuemit_status gpuemit_context_set_stream(gpuemit_context context, void* cuda_stream);
 
 /**
  * Gives the stream that a context's work goes to.
- * @param context The context.
  * @param[out] cuda_stream A `cudaStream_t`; null on the CPU.
- * @return The status.
  */
 gpuemit_status gpuemit_context_stream(gpuemit_context context, void** cuda_stream);
 
 /**
  * Waits for all work, then reports and clears the faults of every buffer, destroyed ones too.
- * @param context The context.
  * @return The status of the call that failed first, if any did.
  */
 gpuemit_status gpuemit_context_synchronize(gpuemit_context context);
 
 /**
  * Tells how much of its device's memory a context holds. Either result may be null.
- * @param context The context.
  * @param[out] in_buffers The bytes of its created buffers, and of the tables that it made.
  * @param[out] cached The bytes of scratch and of freed buffers that it keeps for later calls.
- * @return The status.
  */
 gpuemit_status gpuemit_context_memory(gpuemit_context context, int64_t* in_buffers,
                                       int64_t* cached);
@@ -278,34 +261,28 @@ gpuemit_status gpuemit_context_memory(gpuemit_context context, int64_t* in_buffe
 /**
  * Waits, and gives the cached memory back, but for what live graphs and open sinks need. On a GPU,
  * CUDA makes that wait for every stream.
- * @param context The context.
- * @return The status.
  */
 gpuemit_status gpuemit_context_trim(gpuemit_context context);
 
 /**
  * @}
  * @defgroup buffers Buffers
- * An item is `width` scalars of `type`, at most 65,536 bytes. Sizes and positions count items, at
+ * An item is `width` scalars of `type`, at most 2^30 bytes. Sizes and positions count items, at
  * most 2^48. Lengths live on the device, so a chain of calls needs no wait.
  * @{
  */
 
 /**
  * Makes an empty buffer on the context's device. Its memory starts as zeros.
- * @param context The context.
  * @param type The type of each scalar.
  * @param width Scalars in an item.
  * @param capacity Items that it can hold.
- * @param[out] buffer The new buffer.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_create(gpuemit_context context, gpuemit_type type, int64_t width,
                                      int64_t capacity, gpuemit_buffer* buffer);
 
 /**
  * Makes a buffer of the caller's own memory, on the host or the device. It is never a snapshot.
- * @param context The context.
  * @param data The first item, aligned as one scalar. With a capacity of 0 it may be null, and
  *     makes no call wait.
  * @param type The type of each scalar.
@@ -313,8 +290,6 @@ gpuemit_status gpuemit_buffer_create(gpuemit_context context, gpuemit_type type,
  * @param length Items that it holds now.
  * @param capacity Items that it can hold.
  * @param flags #GPUEMIT_READ_ONLY, #GPUEMIT_PIN, #GPUEMIT_DEVICE_ONLY, #GPUEMIT_STREAM_ORDERED.
- * @param[out] buffer The new buffer.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_register(gpuemit_context context, void* data, gpuemit_type type,
                                        int64_t width, int64_t length, int64_t capacity,
@@ -325,8 +300,6 @@ gpuemit_status gpuemit_buffer_register(gpuemit_context context, void* data, gpue
  * @param buffer The buffer, or another slice.
  * @param first The window's first item, at any byte or bit.
  * @param length The window's length and capacity.
- * @param[out] slice The new buffer.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_slice(gpuemit_buffer buffer, int64_t first, int64_t length,
                                     gpuemit_buffer* slice);
@@ -339,8 +312,6 @@ gpuemit_status gpuemit_buffer_slice(gpuemit_buffer buffer, int64_t first, int64_
  * @param buffer The buffer of records.
  * @param byte_offset Where the scalar lies in an item, at any alignment.
  * @param type The scalar's type; not #GPUEMIT_BIT.
- * @param[out] field The new view.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_field(gpuemit_buffer buffer, int64_t byte_offset, gpuemit_type type,
                                     gpuemit_buffer* field);
@@ -349,17 +320,14 @@ gpuemit_status gpuemit_buffer_field(gpuemit_buffer buffer, int64_t byte_offset, 
  * Ends a buffer and the slices, fields and conditions made from it. Registered memory is the
  * caller's to free on return, or under #GPUEMIT_STREAM_ORDERED in the order of the stream.
  * @param buffer A buffer, or null.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_destroy(gpuemit_buffer buffer);
 
 /**
  * Gives a buffer's shape. Each result may be null.
- * @param buffer The buffer.
  * @param[out] type The type of each scalar.
  * @param[out] width Scalars in an item.
  * @param[out] capacity Items that it can hold.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_describe(gpuemit_buffer buffer, gpuemit_type* type, int64_t* width,
                                        int64_t* capacity);
@@ -368,15 +336,13 @@ gpuemit_status gpuemit_buffer_describe(gpuemit_buffer buffer, gpuemit_type* type
  * Gives the address of the first item, which holds until the buffer grows.
  * @param buffer The buffer; not a field, nor a slice that starts inside a byte.
  * @param[out] data The address, on the device or the host.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_data(gpuemit_buffer buffer, void** data);
 
 /**
  * Waits, and gives a buffer's length.
- * @param buffer The buffer.
  * @param[out] length Filled in even when a fault is reported.
- * @return The status, or the fault that the buffer carried, which is then cleared.
+ * @return Any fault that the buffer carried, which is then cleared.
  */
 gpuemit_status gpuemit_buffer_length(gpuemit_buffer buffer, int64_t* length);
 
@@ -384,25 +350,36 @@ gpuemit_status gpuemit_buffer_length(gpuemit_buffer buffer, int64_t* length);
  * Waits, and gives the length that the call which overflowed a buffer needed; else its length.
  * Calls after that one did no work and are not counted. A buffer that only inherited the fault
  * gives its length.
- * @param buffer The buffer.
  * @param[out] length Filled in even when a fault is reported.
- * @return The status, or the fault that the buffer carried, which is then cleared.
+ * @return Any fault that the buffer carried, which is then cleared.
  */
 gpuemit_status gpuemit_buffer_required(gpuemit_buffer buffer, int64_t* length);
 
 /**
  * Sets a buffer's length and leaves its memory, and any fault that it carries, as they are.
- * @param buffer The buffer.
  * @param length From 0 to the capacity.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_set_length(gpuemit_buffer buffer, int64_t length);
 
 /**
- * Puts a buffer's length into another buffer with no wait, for the caller's own device code.
- * @param buffer The buffer to measure.
+ * Gives a buffer's length to the caller's own kernel, and to the buffers that it will fill, with no
+ * wait.
+ *
+ * The kernel may use that many items of `buffer` and of each output. So it reads 0 if `buffer`
+ * carries a fault, which passes to the outputs, and the least capacity if an output overflows.
+ * @param columns How many outputs, from 0 to 1,024.
+ * @param outputs Of any types and widths; may be null if there are none. Each gets the length, and
+ *     its memory stays as it is. `buffer` may be among them, and keeps its own.
+ * @param[out] length Gets an address in the device's memory, for work that follows on the context's
+ *     stream; may be null. The address is the same for the buffer's life, and only this call
+ *     changes the number there.
+ */
+gpuemit_status gpuemit_buffer_share_length(gpuemit_buffer buffer, int32_t columns,
+                                           const gpuemit_buffer* outputs, const int64_t** length);
+
+/**
+ * Puts a buffer's length into another buffer with no wait.
  * @param destination Gets one integer. A length that does not fit its type is invalid data.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_store_length(gpuemit_buffer buffer, gpuemit_buffer destination);
 
@@ -412,7 +389,6 @@ gpuemit_status gpuemit_buffer_store_length(gpuemit_buffer buffer, gpuemit_buffer
  * Any other fault passes to `destination`.
  * @param buffer The output to ask about.
  * @param destination Gets one integer, for which `INT64` always has room.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_store_required(gpuemit_buffer buffer, gpuemit_buffer destination);
 
@@ -421,37 +397,32 @@ gpuemit_status gpuemit_buffer_store_required(gpuemit_buffer buffer, gpuemit_buff
  * @param buffer The buffer whose length is set.
  * @param source Its first integer is the length. A negative one, or none, is invalid data; one
  *     past the capacity is an overflow.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_load_length(gpuemit_buffer buffer, gpuemit_buffer source);
 
 /**
  * Grows a created buffer and keeps its items. Slices, fields and conditions follow it; raw
  * pointers do not, and an appender or a captured graph that still has the old memory is a fault.
- * @param buffer The buffer.
  * @param capacity The capacity wanted. One that the buffer already has changes nothing.
- * @return The status.
  */
 gpuemit_status gpuemit_buffer_reserve(gpuemit_buffer buffer, int64_t capacity);
 
 /**
  * Waits, and copies items from the host into a buffer, extending its length to cover them.
- * @param buffer The buffer.
  * @param first Where they go; at most the length so far.
  * @param length How many items. Passing the capacity is an overflow, and writes nothing.
  * @param host The items. Bits start at bit 0 of the first byte.
- * @return The status, or the fault that the buffer carried, in which case nothing is written.
+ * @return Any fault that the buffer carried, in which case nothing is written.
  */
 gpuemit_status gpuemit_buffer_write(gpuemit_buffer buffer, int64_t first, int64_t length,
                                     const void* host);
 
 /**
  * Waits, and copies items from a buffer to the host.
- * @param buffer The buffer.
  * @param first The first item to read.
  * @param length How many items, all within the buffer's length.
  * @param[out] host Gets the items. Bits start at bit 0; the last byte's other bits stay.
- * @return The status, or the fault that the buffer carried, in which case nothing is read.
+ * @return Any fault that the buffer carried, in which case nothing is read.
  */
 gpuemit_status gpuemit_buffer_read(gpuemit_buffer buffer, int64_t first, int64_t length,
                                    void* host);
@@ -471,18 +442,12 @@ gpuemit_status gpuemit_buffer_read(gpuemit_buffer buffer, int64_t first, int64_t
 /**
  * Keeps the items whose mask value is not zero. NaN and subnormals are not zero; -0.0 is.
  * @param column The mask, of any type.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_nonzero(gpuemit_buffer column, gpuemit_condition* condition);
 
 /**
  * Compares a column with a signed integer.
  * @param column The left side, of any type.
- * @param comparison How to compare.
- * @param value The right side.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_compare_int(gpuemit_buffer column, gpuemit_comparison comparison,
                                              int64_t value, gpuemit_condition* condition);
@@ -490,10 +455,6 @@ gpuemit_status gpuemit_condition_compare_int(gpuemit_buffer column, gpuemit_comp
 /**
  * Compares a column with an unsigned integer.
  * @param column The left side, of any type.
- * @param comparison How to compare.
- * @param value The right side.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_compare_uint(gpuemit_buffer column, gpuemit_comparison comparison,
                                               uint64_t value, gpuemit_condition* condition);
@@ -501,21 +462,14 @@ gpuemit_status gpuemit_condition_compare_uint(gpuemit_buffer column, gpuemit_com
 /**
  * Compares a column with a real number.
  * @param column The left side, of any type.
- * @param comparison How to compare.
  * @param value The right side, which is not rounded to the column's type.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_compare_real(gpuemit_buffer column, gpuemit_comparison comparison,
                                               double value, gpuemit_condition* condition);
 
 /**
  * Compares two columns, item by item.
- * @param left The left side.
- * @param comparison How to compare.
  * @param right The right side, of the same type.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_compare_columns(gpuemit_buffer left, gpuemit_comparison comparison,
                                                  gpuemit_buffer right,
@@ -525,9 +479,6 @@ gpuemit_status gpuemit_condition_compare_columns(gpuemit_buffer left, gpuemit_co
  * Keeps the items that are one of the given bytes.
  * @param column A column of `INT8` or `UINT8`.
  * @param bytes The bytes, in host memory; they are copied.
- * @param length How many bytes.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_among_bytes(gpuemit_buffer column, const void* bytes,
                                              int64_t length, gpuemit_condition* condition);
@@ -539,8 +490,6 @@ gpuemit_status gpuemit_condition_among_bytes(gpuemit_buffer column, const void* 
  * @param values Scalars of the column's type, in host memory; they are copied. A `BIT` is a byte,
  *     zero or not.
  * @param length How many values, up to 2^24.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_among(gpuemit_buffer column, const void* values, int64_t length,
                                        gpuemit_condition* condition);
@@ -548,11 +497,8 @@ gpuemit_status gpuemit_condition_among(gpuemit_buffer column, const void* values
 /**
  * Compares a table's column of numbers with one that is written in decimal.
  * @param column The values of a table's column.
- * @param comparison How to compare.
  * @param value Such as "19.99" or "-1E+3". Against floats it is read as the nearest `double`, and
  *     otherwise exactly.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_compare_decimal(gpuemit_buffer column,
                                                  gpuemit_comparison comparison, const char* value,
@@ -563,8 +509,6 @@ gpuemit_status gpuemit_condition_compare_decimal(gpuemit_buffer column,
  * @param column The values of a table's column.
  * @param values Up to 2^24 numbers as gpuemit_condition_compare_decimal() takes them, with a comma
  *     between each and the next.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_among_decimals(gpuemit_buffer column, const char* values,
                                                 gpuemit_condition* condition);
@@ -576,8 +520,6 @@ gpuemit_status gpuemit_condition_among_decimals(gpuemit_buffer column, const cha
  * @param offsets `length + 1` of `int64_t`, in host memory. String i is from byte `offsets[i]` up
  *     to byte `offsets[i + 1]`.
  * @param length How many strings, up to 2^24.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_among_strings(gpuemit_buffer column, const void* bytes,
                                                const void* offsets, int64_t length,
@@ -586,16 +528,12 @@ gpuemit_status gpuemit_condition_among_strings(gpuemit_buffer column, const void
 /**
  * Keeps the items that are neither infinite nor NaN.
  * @param column The column. Every integer is finite.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_finite(gpuemit_buffer column, gpuemit_condition* condition);
 
 /**
  * Keeps item 0 and each item that is not equal to the one before: the starts of runs.
  * @param column The column. Each NaN starts a run; 0.0 equals -0.0.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_changes(gpuemit_buffer column, gpuemit_condition* condition);
 
@@ -603,8 +541,6 @@ gpuemit_status gpuemit_condition_changes(gpuemit_buffer column, gpuemit_conditio
  * Keeps what both conditions keep.
  * @param left A condition; it is copied.
  * @param right Another; it is copied.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_and(gpuemit_condition left, gpuemit_condition right,
                                      gpuemit_condition* condition);
@@ -613,8 +549,6 @@ gpuemit_status gpuemit_condition_and(gpuemit_condition left, gpuemit_condition r
  * Keeps what either condition keeps.
  * @param left A condition; it is copied.
  * @param right Another; it is copied.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_or(gpuemit_condition left, gpuemit_condition right,
                                     gpuemit_condition* condition);
@@ -622,15 +556,12 @@ gpuemit_status gpuemit_condition_or(gpuemit_condition left, gpuemit_condition ri
 /**
  * Keeps what a condition rejects.
  * @param operand The condition; it is copied.
- * @param[out] condition The new condition.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_not(gpuemit_condition operand, gpuemit_condition* condition);
 
 /**
  * Ends a condition. Those that copied it live on.
  * @param condition A condition, or null.
- * @return The status.
  */
 gpuemit_status gpuemit_condition_destroy(gpuemit_condition condition);
 
@@ -645,12 +576,7 @@ gpuemit_status gpuemit_condition_destroy(gpuemit_condition condition);
  * @{
  */
 
-/**
- * Waits, and counts the items that a condition keeps.
- * @param condition The condition.
- * @param[out] count How many it keeps.
- * @return The status.
- */
+/** Waits, and counts the items that a condition keeps. */
 gpuemit_status gpuemit_count(gpuemit_condition condition, int64_t* count);
 
 /**
@@ -661,7 +587,6 @@ gpuemit_status gpuemit_count(gpuemit_condition condition, int64_t* count);
  * @param extent The length of the axis; at least 1.
  * @param counts Integers of width 1, of a type that holds `extent`. Replaced by `outer * inner`
  *     counts.
- * @return The status.
  */
 gpuemit_status gpuemit_count_axis(gpuemit_condition condition, int64_t inner, int64_t extent,
                                   gpuemit_buffer counts);
@@ -674,7 +599,6 @@ gpuemit_status gpuemit_count_axis(gpuemit_condition condition, int64_t inner, in
  *     that.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW, #GPUEMIT_UNORDERED.
  * @param[out] count How many were kept; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_compact(gpuemit_buffer input, gpuemit_condition condition,
                                gpuemit_buffer output, int32_t flags, int64_t* count);
@@ -691,7 +615,6 @@ gpuemit_status gpuemit_compact(gpuemit_buffer input, gpuemit_condition condition
  *     column stays as it was if another overflows.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW, #GPUEMIT_UNORDERED.
  * @param[out] count How many rows were kept; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_compact_columns(int32_t columns, const gpuemit_buffer* inputs,
                                        gpuemit_condition condition, const gpuemit_buffer* outputs,
@@ -699,13 +622,11 @@ gpuemit_status gpuemit_compact_columns(int32_t columns, const gpuemit_buffer* in
 
 /**
  * Sends each item to one of two outputs, both in input order.
- * @param input The items.
  * @param condition Which to keep.
  * @param kept Gets the items that the condition keeps.
  * @param rejected Gets the others. Under #GPUEMIT_APPEND, neither gets longer if either overflows.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW, #GPUEMIT_UNORDERED.
  * @param[out] count How many were kept; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_partition(gpuemit_buffer input, gpuemit_condition condition,
                                  gpuemit_buffer kept, gpuemit_buffer rejected, int32_t flags,
@@ -718,7 +639,6 @@ gpuemit_status gpuemit_partition(gpuemit_buffer input, gpuemit_condition conditi
  * @param output Integers of width 1. An index that does not fit their type is invalid data.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW, #GPUEMIT_UNORDERED.
  * @param[out] count How many were kept; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_indices(gpuemit_condition condition, int64_t base, gpuemit_buffer output,
                                int32_t flags, int64_t* count);
@@ -732,20 +652,17 @@ gpuemit_status gpuemit_indices(gpuemit_condition condition, int64_t base, gpuemi
  * @param base The index of each row's first item: 0 in C, 1 in Fortran.
  * @param slots Integers of width 1, as many as the condition has items, of a type that holds every
  *     index of a row. Each row begins with its indices; its other slots, and the length, stay.
- * @param counts Integers of width 1, of a type that holds `row_length`. Replaced by one for each
- * row.
+ * @param counts Integers of width 1, of a type that holds `row_length`. Replaced by one for
+ *     each row.
  * @param[out] count How many were kept in all; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_indices_by_row(gpuemit_condition condition, int64_t row_length, int64_t base,
                                       gpuemit_buffer slots, gpuemit_buffer counts, int64_t* count);
 
 /**
  * Adds all of a buffer's items after another's.
- * @param input The items.
  * @param output Gets them all or, on overflow, none.
  * @param[out] count How many there are to add; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_append(gpuemit_buffer input, gpuemit_buffer output, int64_t* count);
 
@@ -756,7 +673,6 @@ gpuemit_status gpuemit_append(gpuemit_buffer input, gpuemit_buffer output, int64
  * @param inputs The columns, of any types and widths.
  * @param outputs One for each input.
  * @param[out] count How many rows there are to add; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_append_columns(int32_t columns, const gpuemit_buffer* inputs,
                                       const gpuemit_buffer* outputs, int64_t* count);
@@ -788,7 +704,6 @@ gpuemit_status gpuemit_append_columns(int32_t columns, const gpuemit_buffer* inp
  *     hold every input row's index.
  * @param flags #GPUEMIT_DROP_OUTSIDE, #GPUEMIT_GROW; #GPUEMIT_UNORDERED, within each part.
  * @param[out] count How many rows have a part; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_split(int32_t columns, const gpuemit_buffer* inputs, gpuemit_buffer keys,
                              int64_t base, int64_t parts, const gpuemit_buffer* outputs,
@@ -808,7 +723,6 @@ gpuemit_status gpuemit_split(int32_t columns, const gpuemit_buffer* inputs, gpue
  *     place stays as it was if another output overflows.
  * @param flags #GPUEMIT_GROW.
  * @param[out] count How many rows were kept; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_compact_segments(int32_t columns, const gpuemit_buffer* inputs,
                                         gpuemit_condition condition, gpuemit_buffer offsets,
@@ -817,7 +731,6 @@ gpuemit_status gpuemit_compact_segments(int32_t columns, const gpuemit_buffer* i
 
 /**
  * Keeps whole strings or lists. Range i is from `offsets[i] - base` up to `offsets[i + 1] - base`.
- * @param input The items.
  * @param offsets One more than the condition has items, or none if it has none. A range that is
  *     reversed, or not within the input's length, is invalid data whether it is kept or not.
  * @param base The index of the first item, in `offsets` and `new_offsets`.
@@ -827,7 +740,6 @@ gpuemit_status gpuemit_compact_segments(int32_t columns, const gpuemit_buffer* i
  *     #GPUEMIT_APPEND they continue from its length.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW.
  * @param[out] count How many items the kept ranges have; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_compact_ranges(gpuemit_buffer input, gpuemit_buffer offsets, int64_t base,
                                       gpuemit_condition condition, gpuemit_buffer output,
@@ -845,23 +757,19 @@ gpuemit_status gpuemit_compact_ranges(gpuemit_buffer input, gpuemit_buffer offse
 
 /**
  * Turns n counts into n + 1 offsets: `base`, then `base` plus each running sum.
- * @param counts The counts.
  * @param base The first offset.
  * @param offsets Integers of width 1.
  * @param[out] count The sum of the counts; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_offsets(gpuemit_buffer counts, int64_t base, gpuemit_buffer offsets,
                                int64_t* count);
 
 /**
  * Writes each item as many times as its count says.
- * @param input The items.
  * @param counts One for each item.
  * @param output Gets the copies.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW, #GPUEMIT_UNORDERED.
  * @param[out] count The sum of the counts; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_repeat(gpuemit_buffer input, gpuemit_buffer counts, gpuemit_buffer output,
                               int32_t flags, int64_t* count);
@@ -874,7 +782,6 @@ gpuemit_status gpuemit_repeat(gpuemit_buffer input, gpuemit_buffer counts, gpuem
  * @param ranks Integers of width 1, or null if `owners` is not.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW, #GPUEMIT_UNORDERED.
  * @param[out] count The sum of the counts; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_expand(gpuemit_buffer counts, int64_t base, gpuemit_buffer owners,
                               gpuemit_buffer ranks, int32_t flags, int64_t* count);
@@ -888,7 +795,6 @@ gpuemit_status gpuemit_expand(gpuemit_buffer counts, int64_t base, gpuemit_buffe
  * @param output Gets the filled slots, item by item.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW, #GPUEMIT_UNORDERED.
  * @param[out] count The sum of the counts; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_pack_slots(gpuemit_buffer slots, gpuemit_buffer counts,
                                   int64_t slots_per_item, gpuemit_layout layout,
@@ -899,7 +805,6 @@ gpuemit_status gpuemit_pack_slots(gpuemit_buffer slots, gpuemit_buffer counts,
  *
  * Ranges may overlap and come in any order. One that is reversed, or not within the input's length,
  * is invalid data.
- * @param input The items.
  * @param starts Where each range begins. With null `ends`, n + 1 offsets for n ranges.
  * @param ends Where each range ends, or null.
  * @param base The index of the first item, in `starts`, `ends` and `offsets`.
@@ -908,7 +813,6 @@ gpuemit_status gpuemit_pack_slots(gpuemit_buffer slots, gpuemit_buffer counts,
  *     #GPUEMIT_APPEND they continue from its length.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW; #GPUEMIT_UNORDERED if `offsets` is null.
  * @param[out] count How many items the ranges have; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_gather_ranges(gpuemit_buffer input, gpuemit_buffer starts,
                                      gpuemit_buffer ends, int64_t base, gpuemit_buffer output,
@@ -927,9 +831,7 @@ gpuemit_status gpuemit_gather_ranges(gpuemit_buffer input, gpuemit_buffer starts
 
 /**
  * Writes 1 for each item that a condition keeps, and 0 for the others.
- * @param condition The condition.
  * @param output Of any type, with width 1. It is replaced.
- * @return The status.
  */
 gpuemit_status gpuemit_mask(gpuemit_condition condition, gpuemit_buffer output);
 
@@ -941,7 +843,6 @@ gpuemit_status gpuemit_mask(gpuemit_condition condition, gpuemit_buffer output);
  *     replaced whole.
  * @param item_bytes The size of each, which must be that of the output's items.
  * @param output The array to write.
- * @return The status.
  */
 gpuemit_status gpuemit_fill_where(gpuemit_condition condition, const void* item,
                                   const void* otherwise, int64_t item_bytes, gpuemit_buffer output);
@@ -951,7 +852,6 @@ gpuemit_status gpuemit_fill_where(gpuemit_condition condition, const void* item,
  * @param input The items, as many as the condition has.
  * @param condition Which places.
  * @param output The array to write.
- * @return The status.
  */
 gpuemit_status gpuemit_copy_where(gpuemit_buffer input, gpuemit_condition condition,
                                   gpuemit_buffer output);
@@ -963,7 +863,6 @@ gpuemit_status gpuemit_copy_where(gpuemit_buffer input, gpuemit_condition condit
  * @param otherwise The items for the other places, as many again.
  * @param condition Which places.
  * @param output It is replaced, and may be either input.
- * @return The status.
  */
 gpuemit_status gpuemit_merge(gpuemit_buffer kept, gpuemit_buffer otherwise,
                              gpuemit_condition condition, gpuemit_buffer output);
@@ -973,7 +872,6 @@ gpuemit_status gpuemit_merge(gpuemit_buffer kept, gpuemit_buffer otherwise,
  * @param input The items. Fewer than there are kept places is invalid data, and writes nothing.
  * @param condition Which places.
  * @param output The array to write.
- * @return The status.
  */
 gpuemit_status gpuemit_unpack(gpuemit_buffer input, gpuemit_condition condition,
                               gpuemit_buffer output);
@@ -989,31 +887,24 @@ gpuemit_status gpuemit_unpack(gpuemit_buffer input, gpuemit_condition condition,
  * Makes an array of copies of one item.
  * @param item One item in host memory, read at once. For `BIT` it is a byte, zero or not.
  * @param item_bytes Its size, which must be that of the output's items.
- * @param length How many copies.
- * @param output Gets them.
- * @return The status.
  */
 gpuemit_status gpuemit_fill(const void* item, int64_t item_bytes, int64_t length,
                             gpuemit_buffer output);
 
 /**
  * Copies all of a buffer's items.
- * @param input The items.
- * @param output Gets them. It may overlap `input` in any way, as with `memmove`, unless that is a
- * field.
- * @return The status.
+ * @param output Gets them. It may overlap `input` in any way, as with `memmove`, unless that is
+ *     a field.
  */
 gpuemit_status gpuemit_copy(gpuemit_buffer input, gpuemit_buffer output);
 
 /**
  * Sets `output[i]` to `input[i + shift]`, or to a boundary item where there is none, as Fortran's
  * `EOSHIFT` does.
- * @param input The items.
  * @param shift Any number; a positive one moves items toward the front.
  * @param boundary One item in host memory, read at once; or null for zero bytes.
  * @param item_bytes The size of a boundary that is not null: that of the output's items.
  * @param output Gets as many items as `input` has. It may be `input`.
- * @return The status.
  */
 gpuemit_status gpuemit_shift(gpuemit_buffer input, int64_t shift, const void* boundary,
                              int64_t item_bytes, gpuemit_buffer output);
@@ -1023,8 +914,7 @@ gpuemit_status gpuemit_shift(gpuemit_buffer input, int64_t shift, const void* bo
  * @param input The n items.
  * @param shift Any number; a positive one moves items toward the front.
  * @param output Gets them. It may be `input`, and then the shorter side goes through scratch
- * memory.
- * @return The status.
+ *     memory.
  */
 gpuemit_status gpuemit_rotate(gpuemit_buffer input, int64_t shift, gpuemit_buffer output);
 
@@ -1039,7 +929,6 @@ gpuemit_status gpuemit_rotate(gpuemit_buffer input, int64_t shift, gpuemit_buffe
  * @param item_bytes The size of a boundary that is not null: that of the output's items.
  * @param output Gets as many items as `input` has. It may be `input`, and then they go through
  *     scratch memory.
- * @return The status.
  */
 gpuemit_status gpuemit_shift_axis(gpuemit_buffer input, int64_t inner, int64_t extent,
                                   int64_t shift, const void* boundary, int64_t item_bytes,
@@ -1052,30 +941,25 @@ gpuemit_status gpuemit_shift_axis(gpuemit_buffer input, int64_t inner, int64_t e
  * @param extent The length of the axis; at least 1.
  * @param shift Any number of steps; a positive one moves items toward the front.
  * @param output Gets them. It may be `input`, and then they go through scratch memory.
- * @return The status.
  */
 gpuemit_status gpuemit_rotate_axis(gpuemit_buffer input, int64_t inner, int64_t extent,
                                    int64_t shift, gpuemit_buffer output);
 
 /**
  * Sets `output[i]` to `input[indices[i] - base]`.
- * @param input The items.
  * @param indices Integers of width 1. One outside the input's length is invalid data.
  * @param base The index of the first item.
  * @param output Gets one item for each index.
- * @return The status.
  */
 gpuemit_status gpuemit_gather(gpuemit_buffer input, gpuemit_buffer indices, int64_t base,
                               gpuemit_buffer output);
 
 /**
  * Sets `output[indices[i] - base]` to `input[i]`. Where an index repeats, the last item wins.
- * @param input The items.
  * @param indices One for each item. One outside the output's length is invalid data, and then
  *     nothing is written.
  * @param base The index of the first place.
  * @param output The array to write, which keeps its length.
- * @return The status.
  */
 gpuemit_status gpuemit_scatter(gpuemit_buffer input, gpuemit_buffer indices, int64_t base,
                                gpuemit_buffer output);
@@ -1089,7 +973,6 @@ gpuemit_status gpuemit_scatter(gpuemit_buffer input, gpuemit_buffer indices, int
  * @param outputs One for each input. Each gets one item for each index.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_FROM_END, #GPUEMIT_GROW.
  * @param[out] count How many indices there are; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_gather_columns(int32_t columns, const gpuemit_buffer* inputs,
                                       gpuemit_buffer indices, int64_t base,
@@ -1107,7 +990,6 @@ gpuemit_status gpuemit_gather_columns(int32_t columns, const gpuemit_buffer* inp
  * @param base The index of the first place.
  * @param outputs One for each input, all equally long. They keep their length.
  * @param flags #GPUEMIT_DROP_OUTSIDE, #GPUEMIT_FROM_END, #GPUEMIT_UNORDERED.
- * @return The status.
  */
 gpuemit_status gpuemit_scatter_columns(int32_t columns, const gpuemit_buffer* inputs,
                                        gpuemit_buffer indices, int64_t base,
@@ -1117,7 +999,6 @@ gpuemit_status gpuemit_scatter_columns(int32_t columns, const gpuemit_buffer* in
  * Sets several buffers' lengths to 0 in one launch, as gpuemit_buffer_set_length() would.
  * @param columns How many, from 1 to 1,024.
  * @param buffers The buffers, of any types and widths.
- * @return The status.
  */
 gpuemit_status gpuemit_clear_columns(int32_t columns, const gpuemit_buffer* buffers);
 
@@ -1138,8 +1019,6 @@ gpuemit_status gpuemit_clear_columns(int32_t columns, const gpuemit_buffer* buff
  * @param context The context, which ends the kernel when it is destroyed.
  * @param definitions Functions, types and constants for the body; may be null.
  * @param body Statements to run for each `i`.
- * @param[out] kernel The new kernel.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_create(gpuemit_context context, const char* definitions,
                                      const char* body, gpuemit_kernel* kernel);
@@ -1147,12 +1026,10 @@ gpuemit_status gpuemit_kernel_create(gpuemit_context context, const char* defini
 /**
  * Names an array, which the body reads as `name[i]`, or `name[i][k]` if its width is above 1. Its
  * length is `name.size()`.
- * @param kernel The kernel.
  * @param name An identifier.
  * @param buffer A buffer of any type, or a field, which is read only. It keeps its length.
  * @param flags #GPUEMIT_READ_ONLY; or 0, and then the body may write the array and runs exactly
  *     once for each `i`.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_bind_array(gpuemit_kernel kernel, const char* name,
                                          gpuemit_buffer buffer, int32_t flags);
@@ -1160,13 +1037,11 @@ gpuemit_status gpuemit_kernel_bind_array(gpuemit_kernel kernel, const char* name
 /**
  * Names an output, to which the body adds with `name.emit(value)`. The value is a scalar, or an
  * array of as many scalars as the width.
- * @param kernel The kernel.
  * @param name An identifier.
  * @param buffer A buffer of any type but `BIT`.
  * @param most_per_item The most that one `i` emits; more is invalid data. 0 is no bound, and then
  *     the body may run twice, so a writable array is refused.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_bind_output(gpuemit_kernel kernel, const char* name,
                                           gpuemit_buffer buffer, int64_t most_per_item,
@@ -1178,10 +1053,9 @@ gpuemit_status gpuemit_kernel_bind_output(gpuemit_kernel kernel, const char* nam
  * `most_per_item` then bounds one run, and offsets are still for each `i`.
  * @param kernel The kernel. It compiles again if the count has changed.
  * @param count An integer expression in `i`, the bound arrays and the scalars; or null or empty,
- * for one run for each `i`. It may be evaluated several times, so it cannot write, and it does not
- * read what the body changes. A negative count is #GPUEMIT_INVALID_DATA. While it is set, `k` is an
- *     `int64_t` in the body, and nothing can be bound under that name.
- * @return The status.
+ *     for one run for each `i`. It may be evaluated several times, so it cannot write, and it does
+ *     not read what the body changes. A negative count is #GPUEMIT_INVALID_DATA. While it is set,
+ *     `k` is an `int64_t` in the body, and nothing can be bound under that name.
  */
 gpuemit_status gpuemit_kernel_set_count(gpuemit_kernel kernel, const char* count);
 
@@ -1189,23 +1063,19 @@ gpuemit_status gpuemit_kernel_set_count(gpuemit_kernel kernel, const char* count
  * Asks for where each item's results begin in an output: n + 1 offsets, as in a CSR matrix. Under
  * #GPUEMIT_APPEND they continue from the output's length. An unordered run refuses them.
  * The first offsets for an output make the kernel compile again.
- * @param kernel The kernel.
  * @param output_name The name of a bound output.
  * @param base The index of the output's first item.
  * @param offsets Integers of width 1, which each run replaces; or null for no more offsets.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_bind_offsets(gpuemit_kernel kernel, const char* output_name,
                                            int64_t base, gpuemit_buffer offsets);
 
 /**
  * Names a constant. Giving it another value never compiles again.
- * @param kernel The kernel.
  * @param name An identifier.
  * @param type Any type but `BIT`.
  * @param value One scalar in host memory, read at once.
  * @param value_bytes Its size, which must be that of `type`.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_bind_scalar(gpuemit_kernel kernel, const char* name,
                                           gpuemit_type type, const void* value,
@@ -1214,9 +1084,8 @@ gpuemit_status gpuemit_kernel_bind_scalar(gpuemit_kernel kernel, const char* nam
 /**
  * Compiles a kernel for its present bindings, or finds it in the cache. Otherwise the first run
  * does so.
- * @param kernel The kernel.
  * @param flags Those of the runs to come: #GPUEMIT_UNORDERED.
- * @return The status: #GPUEMIT_COMPILE_ERROR, with the compiler's message in gpuemit_last_error();
+ * @return #GPUEMIT_COMPILE_ERROR, with the compiler's message in gpuemit_last_error();
  *     #GPUEMIT_UNAVAILABLE without NVRTC on a GPU, or without a C++ compiler on the CPU.
  */
 gpuemit_status gpuemit_kernel_compile(gpuemit_kernel kernel, int32_t flags);
@@ -1224,22 +1093,18 @@ gpuemit_status gpuemit_kernel_compile(gpuemit_kernel kernel, int32_t flags);
 /**
  * Runs the body for each `i` from 0 to `items - 1`. Outputs are as for compaction, and all share
  * one order of items. Writes to arrays survive an overflow.
- * @param kernel The kernel.
  * @param items How many times.
  * @param flags #GPUEMIT_UNORDERED; #GPUEMIT_GROW, for every output.
  * @param[out] count How many items were emitted to the output bound first; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_run(gpuemit_kernel kernel, int64_t items, int32_t flags,
                                   int64_t* count);
 
 /**
  * Runs the body once for each item of a buffer, with no wait for its length.
- * @param kernel The kernel.
  * @param items Any buffer of the kernel's context that is not one of its outputs.
  * @param flags #GPUEMIT_UNORDERED; #GPUEMIT_GROW, for every output.
  * @param[out] count How many items were emitted to the output bound first; may be null.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_run_over(gpuemit_kernel kernel, gpuemit_buffer items, int32_t flags,
                                        int64_t* count);
@@ -1247,7 +1112,6 @@ gpuemit_status gpuemit_kernel_run_over(gpuemit_kernel kernel, gpuemit_buffer ite
 /**
  * Ends a kernel. Its buffers, and runs already queued, are not affected.
  * @param kernel A kernel, or null.
- * @return The status.
  */
 gpuemit_status gpuemit_kernel_destroy(gpuemit_kernel kernel);
 
@@ -1268,25 +1132,19 @@ gpuemit_status gpuemit_kernel_destroy(gpuemit_kernel kernel);
  *
  * On success both structs are marked as released. The array's release callback runs once nothing
  * uses its memory. After a failure both are still the caller's.
- * @param context The context.
  * @param schema An `ArrowSchema` of a struct, nested at most 64 levels deep. A column of a type
  *     that tables cannot hold is refused by name.
  * @param array An `ArrowArray` with no null rows. Each column's first and last offsets are checked
  *     now, and the others by the calls that move their rows. Bad ones are invalid data.
- * @param[out] table The new table.
- * @return The status.
  */
 gpuemit_status gpuemit_table_import(gpuemit_context context, void* schema, void* array,
                                     gpuemit_table* table);
 
 /**
  * As gpuemit_table_import(), for a record batch on any device that the context can use.
- * @param context The context.
  * @param schema An `ArrowSchema` of a struct.
  * @param device_array An `ArrowDeviceArray` in the CPU's memory, or in CUDA's pinned, managed or
  *     device memory. The call waits for its `sync_event`, if it has one.
- * @param[out] table The new table.
- * @return The status.
  */
 gpuemit_status gpuemit_table_import_device(gpuemit_context context, void* schema,
                                            void* device_array, gpuemit_table* table);
@@ -1299,7 +1157,6 @@ gpuemit_status gpuemit_table_import_device(gpuemit_context context, void* schema
  * @param table The table, which lives on.
  * @param[out] schema An `ArrowSchema` to fill in.
  * @param[out] array An `ArrowArray` to fill in.
- * @return The status.
  */
 gpuemit_status gpuemit_table_export(gpuemit_table table, void* schema, void* array);
 
@@ -1309,26 +1166,21 @@ gpuemit_status gpuemit_table_export(gpuemit_table table, void* schema, void* arr
  * @param[out] schema An `ArrowSchema` to fill in.
  * @param[out] device_array An `ArrowDeviceArray` to fill in, of the CPU or of CUDA. Its memory is
  *     ready, so its `sync_event` is null. Release it only when no work uses that memory.
- * @return The status.
  */
 gpuemit_status gpuemit_table_export_device(gpuemit_table table, void* schema, void* device_array);
 
 /**
  * Copies a table into the memory of a context's device. The copy shares nothing with the table.
- * @param table The table.
  * @param context Its own context, or another.
  * @param[out] copy The new table, which belongs to `context`.
- * @return The status.
  */
 gpuemit_status gpuemit_table_copy(gpuemit_table table, gpuemit_context context,
                                   gpuemit_table* copy);
 
 /**
  * Gives a table's size. Either result may be null.
- * @param table The table.
  * @param[out] rows How many rows it has.
  * @param[out] columns How many columns it has.
- * @return The status.
  */
 gpuemit_status gpuemit_table_describe(gpuemit_table table, int64_t* rows, int32_t* columns);
 
@@ -1338,49 +1190,38 @@ gpuemit_status gpuemit_table_describe(gpuemit_table table, int64_t* rows, int32_
  *
  * As a condition's column, keys, counts or indices, `values` and its slices carry the column's
  * nulls and type. Elsewhere they are its storage, as a field of them always is.
- * @param table The table.
  * @param name The name of exactly one of its columns.
  * @param[out] values An item for each row, which for a dictionary is its index; or the bytes of
  *     strings. Lists, structs and unions have none. Runs are expanded.
  * @param[out] validity A `BIT` for each row, which is 0 for a null.
  * @param[out] offsets For strings and lists, one more than there are rows. They count from 0.
- * @return The status.
  */
 gpuemit_status gpuemit_table_column(gpuemit_table table, const char* name, gpuemit_buffer* values,
                                     gpuemit_buffer* validity, gpuemit_buffer* offsets);
 
 /**
  * Makes a table of the rows that a condition keeps, in order.
- * @param table The table.
  * @param condition One item for each row.
- * @param[out] result The new table.
- * @return The status.
  */
 gpuemit_status gpuemit_table_filter(gpuemit_table table, gpuemit_condition condition,
                                     gpuemit_table* result);
 
 /**
  * Makes a table of the listed rows. A column too large for its 32-bit offsets is invalid data.
- * @param table The table.
  * @param indices Integers of width 1, which count from 0. One outside the table is invalid data.
  *     In a table's column, a null gives a row of nulls.
  * @param validity Null, or a `BIT` for each index. A 0 gives a row of nulls, whatever its index.
- * @param[out] result The new table.
- * @return The status.
  */
 gpuemit_status gpuemit_table_take(gpuemit_table table, gpuemit_buffer indices,
                                   gpuemit_buffer validity, gpuemit_table* result);
 
 /**
  * Makes a table of the same rows grouped by key, which keeps their order within each part.
- * @param table The table.
  * @param keys One for each row, as for gpuemit_split(). One outside 0 to `parts - 1` is invalid
  *     data. A table's column must have no nulls, and a dictionary gives its codes.
  * @param parts How many, from 1 to 2^31.
  * @param offsets Null, or integers with room for the `parts + 1` offsets of the parts in the
  *     result, which replace them.
- * @param[out] result The new table.
- * @return The status.
  */
 gpuemit_status gpuemit_table_split(gpuemit_table table, gpuemit_buffer keys, int64_t parts,
                                    gpuemit_buffer offsets, gpuemit_table* result);
@@ -1388,7 +1229,6 @@ gpuemit_status gpuemit_table_split(gpuemit_table table, gpuemit_buffer keys, int
 /**
  * Ends a table and the buffers of its columns. Its results, copies and exports live on.
  * @param table A table, or null.
- * @return The status.
  */
 gpuemit_status gpuemit_table_destroy(gpuemit_table table);
 
@@ -1406,7 +1246,7 @@ gpuemit_status gpuemit_table_destroy(gpuemit_table table);
  * @param buffer A writable buffer of whole bytes in a GPU's context, not in pageable host memory.
  * @param layout_version The version of the view's layout.
  * @param[in,out] view States what the device code needs of the buffer, and gets the addresses.
- * @return The status: #GPUEMIT_UNAVAILABLE in a CPU context.
+ * @return #GPUEMIT_UNAVAILABLE in a CPU context.
  */
 gpuemit_status gpuemit_buffer_device_view(gpuemit_buffer buffer, int32_t layout_version,
                                           void* view);
@@ -1415,7 +1255,7 @@ gpuemit_status gpuemit_buffer_device_view(gpuemit_buffer buffer, int32_t layout_
  * Runs a generator's kernel in the caller's own binary as one call of the library.
  * @param layout_version The version of the request's layout.
  * @param request The buffers, and the function that launches the kernel.
- * @return The status: #GPUEMIT_UNAVAILABLE in a CPU context.
+ * @return #GPUEMIT_UNAVAILABLE in a CPU context.
  */
 gpuemit_status gpuemit_launch_generator(int32_t layout_version, const void* request);
 
@@ -1423,7 +1263,7 @@ gpuemit_status gpuemit_launch_generator(int32_t layout_version, const void* requ
  * Readies buffers for the caller's own kernel, and holds them until gpuemit_sink_close().
  * @param layout_version The version of the request's layout.
  * @param request The buffers and the order, and where to put what the kernel needs.
- * @return The status: #GPUEMIT_UNAVAILABLE in a CPU context.
+ * @return #GPUEMIT_UNAVAILABLE in a CPU context.
  */
 gpuemit_status gpuemit_sink_open(int32_t layout_version, const void* request);
 
@@ -1431,7 +1271,6 @@ gpuemit_status gpuemit_sink_open(int32_t layout_version, const void* request);
  * Commits the lengths of a sink's buffers.
  * @param column One of the sink's columns.
  * @param[out] count Unless null, the call waits, and this gets how many rows were emitted.
- * @return The status.
  */
 gpuemit_status gpuemit_sink_close(gpuemit_buffer column, int64_t* count);
 

@@ -36,6 +36,7 @@
 %passed(arrays_input, global::System.IntPtr, )
 %passed(arrays_output, global::System.IntPtr, )
 %passed(void**, global::System.IntPtr, out)
+%passed(const int64_t**, global::System.IntPtr, out)
 %passed(const char**, global::System.IntPtr, out)
 %passed(int32_t*, int, out)
 %passed(int64_t*, long, out)

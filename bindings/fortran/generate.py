@@ -22,6 +22,7 @@ SCALARS = {
     "p.void": POINTER,
     "p.q(const).void": POINTER,
     "p.q(const).char": POINTER,
+    "p.q(const).int64_t": POINTER,
 }
 OPENING = """\
 ! Generated from gpuemit.h by generate.py. To renew it, build the target gpuemit_fortran_raw.

@@ -68,6 +68,7 @@
 %result(int64_t)
 %result(gpuemit_type)
 %result(void*)
+%result(const int64_t*)
 
 %java_type(const char**, jobjectArray, String[])
 %typemap(in) const char** (char* text = NULL) "$1 = &text;"

@@ -81,6 +81,17 @@ gpuemit_status gpuemit_buffer_set_length(gpuemit_buffer buffer, int64_t length) 
   });
 }
 
+gpuemit_status gpuemit_buffer_share_length(gpuemit_buffer buffer, int32_t columns,
+                                           const gpuemit_buffer* outputs, const int64_t** length) {
+  if (length != nullptr) *length = nullptr;
+  return guard<Buffer>(__func__, buffer, "buffer", [&](Context& context, Buffer& found) {
+    require_between(columns, 0, kMaxColumns, "columns");
+    if (columns > 0) require_pointer(outputs, "outputs");
+    const int64_t* address = share_length(context, found, {outputs, static_cast<size_t>(columns)});
+    if (length != nullptr) *length = address;
+  });
+}
+
 gpuemit_status gpuemit_buffer_store_length(gpuemit_buffer buffer, gpuemit_buffer destination) {
   return guard<Buffer>(__func__, buffer, "buffer", [&](Context& context, Buffer& found) {
     store_length(context, found, context.find<Buffer>(destination, "destination"));

@@ -153,6 +153,30 @@ void load_length(Context& context, Buffer& buffer, Buffer& source) {
   if (Length& known = buffer.length(); !known.host_knows_length) known.bound = known.capacity;
 }
 
+const int64_t* share_length(Context& context, Buffer& buffer,
+                            std::span<const gpuemit_buffer> outputs) {
+  Length& source = buffer.length();
+  Call call(context);
+  call.watch(buffer, Argument::kBuffer, Role::kRead, true);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Label label(Argument::kOutputs, static_cast<int>(i));
+    auto& output = context.find<Buffer>(outputs[i], label);
+    if (&output.length() == &source) continue;
+    output.require_not_field(label);
+    call.watch(output, label, Role::kReplace);
+    output.before_length_rises(lesser(source.bound, output.capacity()));
+  }
+  // The buffer's own counter would not do: the kernel may append to it, and so run it on.
+  if (source.shared == nullptr) source.shared = context.backend().create_state();
+  call.run(nullptr, ShareLength{&source.shared->counter});
+  for (const Participant& output : std::span(context.participants).subspan(1)) {
+    Length& known = output.buffer->length();
+    if (!known.host_knows_length && !known.is_exposed())
+      known.bound = lesser(source.bound, known.capacity);
+  }
+  return reinterpret_cast<const int64_t*>(&source.shared->counter);
+}
+
 void reserve(Context& context, Buffer& buffer, int64_t capacity) {
   buffer.require_not_in_sink(Argument::kBuffer);
   require_between(capacity, 0, kMaxItems, "capacity");

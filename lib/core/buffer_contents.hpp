@@ -21,6 +21,9 @@ void set_length(Context& context, Buffer& buffer, int64_t length);
 void clear_lengths(Context& context, std::span<const gpuemit_buffer> buffers);
 void store_length(Context& context, Buffer& buffer, Buffer& destination, bool of_required = false);
 void load_length(Context& context, Buffer& buffer, Buffer& source);
+// Returns where the program's kernels read it.
+const int64_t* share_length(Context& context, Buffer& buffer,
+                            std::span<const gpuemit_buffer> outputs);
 void reserve(Context& context, Buffer& buffer, int64_t capacity);
 
 void write_items(Context& context, Buffer& buffer, int64_t first, int64_t length, const void* host);

@@ -159,10 +159,12 @@ void Call::run_from_host(Work work) {
 }
 
 void Call::run_where_quicker(const Operation& operation) {
-  // A kernel has been compiled for one device.
+  // A kernel has been compiled for one device, and a shared length lies in one's memory.
+  const bool needs_device = std::holds_alternative<Generation>(operation) ||
+                            std::holds_alternative<ShareLength>(operation);
   const bool on_host = std::holds_alternative<KernelRun>(operation)
                            ? must_run_on_host()
-                           : !std::holds_alternative<Generation>(operation) && prefers_host();
+                           : !needs_device && prefers_host();
   if (!on_host) return backend_.perform(job_, operation);
   run_from_host([&] { backend_.host().perform(job_, operation); });
 }

@@ -20,8 +20,8 @@ namespace gpuemit::core {
 
 // Each back end has an overload of run() for each of these, in its operations.hpp.
 using Operation =
-    std::variant<SetLength, StoreLength, LoadLength, Selection, RowLists, CopyColumns, Expansion,
-                 Blend, Fill, Move, AxisMove, AxisCounts, Linear, Gather, Scatter, Split,
+    std::variant<SetLength, StoreLength, LoadLength, ShareLength, Selection, RowLists, CopyColumns,
+                 Expansion, Blend, Fill, Move, AxisMove, AxisCounts, Linear, Gather, Scatter, Split,
                  SegmentSelection, RangeSelection, Generation, KernelRun, OpenSink, CloseSink>;
 
 }  // namespace gpuemit::core

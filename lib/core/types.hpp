@@ -12,7 +12,7 @@ namespace gpuemit::core {
 
 using namespace detail;  // NOLINT(google-build-using-namespace): the core's own vocabulary.
 
-constexpr int64_t kMaxItemBytes = 65536;
+constexpr int64_t kMaxItemBytes = int64_t{1} << 30;
 // More than any machine can address, and small enough that its bits can be counted.
 constexpr int64_t kMaxBytes = int64_t{1} << 57;
 constexpr int32_t kMaxColumns = 1024;

@@ -148,6 +148,9 @@ class CpuBackend final : public core::Backend {
     const auto* store = std::get_if<core::StoreLength>(&operation);
     if (store != nullptr && store->of_required) core::accept_overflow(job.args[0]);
     const core::InputStatus inputs = core::read_lengths<core::OneThread>(job.args, job.call_id);
+    if (const auto* share = std::get_if<core::ShareLength>(&operation)) {
+      core::put_usable(*share, job.args[0], inputs.items);
+    }
     const auto work = [&](const auto& each) { return cpu::run(team_, job, each, inputs.items); };
     const Outcome outcome = inputs.fault == 0 ? std::visit(work, operation) : Outcome{};
     const core::Fault fault = outcome.code != 0 ? job.call_id | outcome.code : inputs.fault;

@@ -24,4 +24,9 @@ Outcome run(const Team& /*team*/, const core::Job& job, const core::LoadLength& 
   return outcome_of(core::take_length(rows, array_of(job, 0)));
 }
 
+Outcome run(const Team& /*team*/, const core::Job& /*job*/, const core::ShareLength& /*share*/,
+            int64_t rows) {
+  return {{rows}};
+}
+
 }  // namespace gpuemit::cpu

@@ -23,6 +23,7 @@ struct Outcome {
 Outcome run(const Team& team, const core::Job& job, const core::SetLength& set, int64_t rows);
 Outcome run(const Team& team, const core::Job& job, const core::StoreLength& store, int64_t rows);
 Outcome run(const Team& team, const core::Job& job, const core::LoadLength& load, int64_t rows);
+Outcome run(const Team& team, const core::Job& job, const core::ShareLength& share, int64_t rows);
 // select/
 Outcome run(Team& team, const core::Job& job, const core::Selection& selection, int64_t rows);
 Outcome run(const Team& team, const core::Job& job, const core::RowLists& lists, int64_t items);

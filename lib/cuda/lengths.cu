@@ -5,13 +5,14 @@
 namespace gpuemit::gpu {
 namespace {
 
-enum class Task : uint8_t { kSet, kStore, kLoad };
+enum class Task : uint8_t { kSet, kStore, kLoad, kShare };
 
 struct LengthParams {
   JobParams job;
   Task task;
   int64_t total;
   StoreLength store;
+  ShareLength share;
 };
 
 __global__ void length_kernel(const __grid_constant__ LengthParams params) {
@@ -24,13 +25,17 @@ __global__ void length_kernel(const __grid_constant__ LengthParams params) {
     result = put_length(params.store, job.args[0], job.operands[1].array);
   } else if (input_status.fault == 0 && params.task == Task::kLoad) {
     result = take_length(input_status.items, job.operands[0].array);
+  } else if (params.task == Task::kShare) {
+    result.total = input_status.items;
+    put_usable(params.share, job.args[0], input_status.items);
   }
   finish_launch(job, result.code, result.total);
 }
 
-void launch_task(const Launch& launch, Task task, int64_t total, const StoreLength& store) {
+void launch_task(const Launch& launch, Task task, int64_t total, const StoreLength& store,
+                 const ShareLength& share = {}) {
   launch.device.launch(shape_of(length_kernel, kWarpSize), 1,
-                       LengthParams{job_params(launch), task, total, store});
+                       LengthParams{job_params(launch), task, total, store, share});
 }
 
 }  // namespace
@@ -45,6 +50,9 @@ void run(const Launch& launch, const StoreLength& store) {
 }
 void run(const Launch& launch, const LoadLength& /*load*/) {
   launch_task(launch, Task::kLoad, 0, {});
+}
+void run(const Launch& launch, const ShareLength& share) {
+  launch_task(launch, Task::kShare, 0, {}, share);
 }
 
 }  // namespace gpuemit::gpu

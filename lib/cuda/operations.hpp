@@ -11,6 +11,7 @@ namespace gpuemit::core {
 struct SetLength;
 struct StoreLength;
 struct LoadLength;
+struct ShareLength;
 struct Selection;
 struct RowLists;
 struct Expansion;
@@ -58,6 +59,7 @@ void probe_kernels(Device& device);
 void run(const Launch& launch, const core::SetLength& set);
 void run(const Launch& launch, const core::StoreLength& store);
 void run(const Launch& launch, const core::LoadLength& load);
+void run(const Launch& launch, const core::ShareLength& share);
 // select/
 void run(const Launch& launch, const core::Selection& selection);
 void run(const Launch& launch, const core::RowLists& lists);

@@ -47,7 +47,7 @@ TEST_P(Buffers, RefuseShapesPastTheLimits) {
   expect_failure(attempt(GPUEMIT_UINT8, kMaxItemBytes, kMaxItems), GPUEMIT_OUT_OF_MEMORY,
                  "gpuemit_buffer_create:");
   EXPECT_EQ(made, nullptr);
-  must(attempt(GPUEMIT_INT64, kMaxItemBytes / 8, 1));
+  must(attempt(GPUEMIT_INT64, kMaxItemBytes / 8, 0));
 }
 
 TEST_P(Buffers, RefuseNullPointers) {
@@ -191,7 +191,7 @@ TEST_P(Reserve, RefusesWhatCannotGrow) {
 }
 
 TEST_P(Reserve, ThatFailsLeavesTheBufferWhole) {
-  const Items items = random().items(records(kMaxItemBytes), 1);
+  const Items items = random().items(records(kMaxNarrowBytes), 1);
   GuardedBuffer buffer = input(items);
   expect_failure(gpuemit_buffer_reserve(buffer, kMaxItems), GPUEMIT_OUT_OF_MEMORY,
                  "gpuemit_buffer_reserve:");

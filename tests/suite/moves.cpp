@@ -70,7 +70,7 @@ TEST_P(Moves, FillFarPastTheCapacityTellsTheWholeNeed) {
 }
 
 TEST_P(Moves, AnItemIsReadAtOnce) {
-  for (const Shape shape : {records(4), records(kMaxItemBytes)}) {
+  for (const Shape shape : {records(4), records(kMaxNarrowBytes)}) {
     const Items items = random().items(shape, 2);
     Items fleeting = items;
     GuardedBuffer out = output(shape, 2);

@@ -234,7 +234,7 @@ TEST_P(Tables, MoveMoreColumnsThanOneCallTakes) {
 }
 
 TEST_P(Tables, MoveUnalignedAndVeryWideValues) {
-  constexpr int64_t kWide = kMaxItemBytes + 1;
+  constexpr int64_t kWide = kMaxNarrowBytes + 1;
   const Items wide = random().items(GPUEMIT_UINT8, 2 * kWide);
   const Items shifted = numbers(GPUEMIT_UINT8, {0, 5, 0, 0, 0, 6, 0, 0, 0});
   Producer producer(context(), struct_column({{"odd", {"i", 2, {{}, shifted.bytes()}}},

@@ -52,7 +52,7 @@ TEST_P(Where, FillLeavesTheOtherPlacesUnlessGivenAnItemForThem) {
 
 TEST_P(Where, AnItemIsReadAtOnce) {
   const GuardedBuffer mask = input(byte_mask({1, 0}));
-  for (const Shape shape : {records(4), records(kMaxItemBytes)}) {
+  for (const Shape shape : {records(4), records(kMaxNarrowBytes)}) {
     const Items items = random().items(shape, 2);
     Items fleeting = items;
     GuardedBuffer out = output(shape, 2);

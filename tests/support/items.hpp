@@ -18,7 +18,9 @@ using Mask = std::vector<uint8_t>;
 using Exact = long double;
 
 inline constexpr int64_t kMaxItems = int64_t{1} << 48;
-inline constexpr int64_t kMaxItemBytes = 65536;
+inline constexpr int64_t kMaxItemBytes = int64_t{1} << 30;
+// The largest item that the back ends take in tiles. They move a wider one in pieces.
+inline constexpr int64_t kMaxNarrowBytes = 65536;
 
 inline constexpr std::array kIntegerTypes{GPUEMIT_INT8,   GPUEMIT_UINT8, GPUEMIT_INT16,
                                           GPUEMIT_UINT16, GPUEMIT_INT32, GPUEMIT_UINT32,

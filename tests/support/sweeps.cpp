@@ -13,10 +13,11 @@ std::ostream& operator<<(std::ostream& out, Room room) {
 
 const std::vector<Shape>& item_shapes() {
   static const std::vector<Shape> all{
-      GPUEMIT_BIT,          GPUEMIT_UINT8,      GPUEMIT_INT16,         records(3),
-      GPUEMIT_FLOAT32,      records(4),         GPUEMIT_INT64,         {GPUEMIT_UINT16, 4},
-      {GPUEMIT_FLOAT32, 3}, {GPUEMIT_INT32, 4}, records(16),           {GPUEMIT_FLOAT64, 3},
-      records(129),         records(4096),      records(kMaxItemBytes)};
+      GPUEMIT_BIT,        GPUEMIT_UINT8,       GPUEMIT_INT16,
+      records(3),         GPUEMIT_FLOAT32,     records(4),
+      GPUEMIT_INT64,      {GPUEMIT_UINT16, 4}, {GPUEMIT_FLOAT32, 3},
+      {GPUEMIT_INT32, 4}, records(16),         {GPUEMIT_FLOAT64, 3},
+      records(129),       records(4096),       records(kMaxNarrowBytes)};
   return all;
 }
 

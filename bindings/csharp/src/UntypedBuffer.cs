@@ -63,6 +63,19 @@ public abstract class UntypedBuffer : IDisposable
     /// <summary>Sets the length, and leaves the memory as it is.</summary>
     public void SetLength(long length) => Check(Native.gpuemit_buffer_set_length(Handle, length));
 
+    /// <summary>
+    /// Gives the length to the buffers that your own kernel will fill, with no wait. Returns where on
+    /// the device the kernel reads, as a 64-bit integer, how many items it may use.
+    /// </summary>
+    public nint ShareLength(params UntypedBuffer[] outputs) =>
+        (nint)OnColumns(outputs, outputs, (handles, _, _) =>
+        {
+            Check(
+                Native.gpuemit_buffer_share_length(Handle, handles.Length, handles, out nint length),
+                outputs);
+            return length;
+        });
+
     /// <summary>Puts the length into a buffer of one integer, with no wait.</summary>
     public void StoreLength(UntypedBuffer destination) =>
         Check(Native.gpuemit_buffer_store_length(Handle, destination.Handle));

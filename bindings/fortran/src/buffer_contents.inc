@@ -74,6 +74,21 @@
     call report(c_gpuemit_buffer_set_length(self%handle, whole(length)), stat, errmsg)
   end subroutine set_length
 
+  !> Gives the length to the buffers that the caller's own kernel will fill, with no wait. `length`
+  !! points to how many items the kernel may use, in the device's memory.
+  subroutine share_length(self, outputs, length, stat, errmsg)
+    class(gpuemit_buffer), intent(in) :: self
+    type(gpuemit_buffer), intent(in) :: outputs(:)
+    integer(int64), pointer, intent(out), optional :: length
+    class(*), intent(inout), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: address
+
+    call report(c_gpuemit_buffer_share_length(self%handle, size(outputs), [outputs%handle], &
+        address), stat, errmsg)
+    if (present(length)) call c_f_pointer(address, length)
+  end subroutine share_length
+
   !> Puts the length into a buffer of one integer, with no wait.
   subroutine store_length(self, destination, stat, errmsg)
     class(gpuemit_buffer), intent(in) :: self

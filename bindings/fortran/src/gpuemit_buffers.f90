@@ -1,6 +1,6 @@
 !> Buffers. Sizes count items, may be integers of any kind, and positions count from 1.
 module gpuemit_buffers
-  use, intrinsic :: iso_c_binding, only: c_associated, c_int, c_null_ptr, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_associated, c_f_pointer, c_int, c_null_ptr, c_ptr
   use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
   use gpuemit_c
   use gpuemit_conditions
@@ -19,7 +19,8 @@ module gpuemit_buffers
     include "register_binding.inc"
     procedure :: slice, field, describe, capacity, address, reserve
     include "transfer_bindings.inc"
-    procedure :: length, required, set_length, store_length, store_required, load_length
+    procedure :: length, required, set_length, share_length
+    procedure :: store_length, store_required, load_length
     procedure :: nonzero, finite, changes, compare_unsigned
     procedure, private :: among_characters, among_values
     generic :: among => among_characters, among_values

@@ -337,7 +337,19 @@ module gpuemit_c
       integer(c_int) :: c_gpuemit_buffer_set_length
     end function c_gpuemit_buffer_set_length
 
-    !> Puts a buffer's length into another buffer with no wait, for the caller's own device code.
+    !> Gives a buffer's length to the caller's own kernel, and to the buffers that it will fill,
+    !! with no wait.
+    function c_gpuemit_buffer_share_length(buffer, columns, outputs, length) bind(c, &
+        name="gpuemit_buffer_share_length")
+      import
+      type(c_ptr), value :: buffer
+      integer(c_int32_t), value :: columns
+      type(c_ptr), intent(in) :: outputs(*)
+      type(c_ptr), intent(out), optional :: length
+      integer(c_int) :: c_gpuemit_buffer_share_length
+    end function c_gpuemit_buffer_share_length
+
+    !> Puts a buffer's length into another buffer with no wait.
     function c_gpuemit_buffer_store_length(buffer, destination) bind(c, &
         name="gpuemit_buffer_store_length")
       import

@@ -14,6 +14,7 @@ Length::Length(Backend& device, int64_t length, int64_t most)
 Length::~Length() {
   const Standing standing = host_knows_length ? Standing::kKnown : Standing::kUnknown;
   backend.retire_state(state, is_exposed() ? Standing::kExposed : standing);
+  if (shared != nullptr) backend.retire_state(shared, Standing::kKnown);
 }
 
 BufferArg Length::arg(Role role, Argument argument) const {

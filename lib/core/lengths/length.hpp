@@ -37,6 +37,7 @@ struct Length : std::enable_shared_from_this<Length> {
 
   Backend& backend;
   BufferState* state;
+  BufferState* shared = nullptr;  // Its counter is what the program's kernels read, once they do.
   int64_t capacity;
   int64_t bound;     // The length is no more than this.
   int64_t required;  // Good only while host_knows_length.

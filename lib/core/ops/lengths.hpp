@@ -24,6 +24,12 @@ struct StoreLength {
 // Total 0 is operand 0's first integer.
 struct LoadLength {};
 
+// Total 0 is operand 0's length. `usable` gets as much of it as every output holds, or after a
+// fault none.
+struct ShareLength {
+  uint64_t* usable = nullptr;
+};
+
 // What an operation hands to commit_lengths().
 struct Result {
   int64_t total;
@@ -53,6 +59,12 @@ GPUEMIT_HOST_DEVICE Result take_length(int64_t length, const Array& source) {
   if (value < 0) return {0, code_of(Argument::kSource, Cause::kNegative)};
   if (value > kMaxItems) return {0, code_of(Argument::kSource, Cause::kOutOfRange)};
   return {value, 0};
+}
+
+// `length` is the number of items that read_lengths() gave, with a fault or without.
+GPUEMIT_HOST_DEVICE void put_usable(const ShareLength& share, const BufferArg& source,
+                                    int64_t length) {
+  *share.usable = static_cast<uint64_t>(lesser(length, source.max_length));
 }
 
 }  // namespace gpuemit::core

@@ -9,7 +9,7 @@ namespace gpuemit::gpu {
 namespace {
 
 // In place, a tile's items wait in a slot of scratch memory, which holds the largest item.
-constexpr int64_t kSlotTileBytes = kMaxItemBytes;
+constexpr int64_t kSlotTileBytes = 65536;
 constexpr int64_t kSlotBytes = kSlotTileBytes + 256;
 
 // Each has a kernel of its own, since one for several would spill registers.

@@ -87,6 +87,16 @@ public final class Buffer extends Resource {
     check(Native.gpuemit_buffer_set_length(this, length));
   }
 
+  /**
+   * Gives the length to the buffers that your own kernel will fill, with no wait. Returns where on
+   * the device the kernel reads, as a 64-bit integer, how many items it may use.
+   */
+  public long shareLength(Buffer... outputs) {
+    return query(length
+        -> Native.gpuemit_buffer_share_length(this, outputs.length, outputs, length),
+        outputs);
+  }
+
   /** Puts the length into a buffer of one integer, with no wait. */
   public void storeLength(Buffer destination) {
     check(Native.gpuemit_buffer_store_length(this, destination));
