@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 # Indentation and empty lines do not count.
-find examples tests/bench/gpu bindings/*/tests -type f -regex '.*\.\(c\|h\|cu\|cuh\|cs\|f90\|java\)' -exec cat {} + |
+find examples tests/bench/gpu tests/install bindings/*/tests -type f \
+  -regex '.*\.\(c\|h\|cu\|cuh\|cs\|f90\|java\|py\)' -exec cat {} + |
   sed 's/^ *//; /^$/d' |
   awk 'FILENAME == "-" { source[++lines] = $0; next }
     function is_in_source(first, k) {
@@ -17,7 +18,7 @@ find examples tests/bench/gpu bindings/*/tests -type f -regex '.*\.\(c\|h\|cu\|c
     /^```/ {
       if (inside) ++blocks
       if (inside && !is_in_source()) { print FILENAME ":" opened ": no example has this block"; ++missing }
-      inside = /^```(c|cpp|csharp|fortran|java)$/; opened = FNR; size = 0
+      inside = /^```(c|cpp|csharp|fortran|java|python)$/; opened = FNR; size = 0
       next
     }
     inside && NF { sub(/^ */, ""); block[++size] = $0 }

@@ -130,7 +130,7 @@ add_binding_test(fortran refusals bash ${CMAKE_CURRENT_SOURCE_DIR}/tests/refusal
   ${CMAKE_Fortran_COMPILER} ${modules} $<TARGET_FILE:gpuemit_fortran> $<TARGET_FILE:gpuemit>
   -Wl,-rpath,$<TARGET_FILE_DIR:gpuemit>)
 add_binding_test(fortran reference bash ${CMAKE_CURRENT_SOURCE_DIR}/tests/reference.sh
-  ${CMAKE_CURRENT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/docs/fortran-reference.md)
+  ${CMAKE_CURRENT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/docs/fortran.md)
 add_executable(fortran_wide_defaults tests/wide_defaults.f90)
 target_link_libraries(fortran_wide_defaults PRIVATE gpuemit::fortran)
 target_compile_options(fortran_wide_defaults PRIVATE -fdefault-integer-8)

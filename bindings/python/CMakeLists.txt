@@ -68,8 +68,8 @@ set(python ${CMAKE_COMMAND} -E env --unset=PYTHONDONTWRITEBYTECODE
 foreach(name arrays conditions kernels sizes tables values)
   add_device_test(python ${name} ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_${name}.py -v)
 endforeach()
-# These libraries' frames are always on the host.
-foreach(name dask frames)
+# These tests' data is always on the host.
+foreach(name dask frames manual)
   add_test(NAME python.${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_${name}.py -v)
   set_tests_properties(python.${name} PROPERTIES LABELS python SKIP_RETURN_CODE 77)
 endforeach()

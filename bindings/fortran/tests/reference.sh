@@ -14,7 +14,7 @@ private+='|less|memory_flags|misfits|set_stream_.*|trim_memory|undivided|unequal
 [[ $(wc -l <<<"$headings") -gt 80 ]]
 while read -r name arguments; do
   [[ ! $name =~ ^($private)$ ]] || continue
-  rows=$(grep -E "(%|\`|call |gpuemit_)$name\(" "$2") || rows=
+  rows=$(grep -E "(^|[% ]|gpuemit_)$name\(" "$2") || rows=
   for word in "$name(" $arguments; do
     [[ $word =~ ^(self|stat|errmsg)$ || $rows == *"$word"* ]] || {
       echo "The reference lacks $word, of $name."
