@@ -90,20 +90,18 @@ class Box {
         sorted_(context, capacity),
         mail_(context, capacity / 8),
         neighbours_(empty_buffer(context, GPUEMIT_UINT8, capacity)),
-        send_offsets_(empty_buffer(context, GPUEMIT_INT32, kNeighbours + 1)),
-        length_(empty_buffer(context, GPUEMIT_INT64, 1)) {
+        send_offsets_(empty_buffer(context, GPUEMIT_INT32, kNeighbours + 1)) {
     check(gpuemit_context_stream(context, reinterpret_cast<void**>(&stream_)));
   }
 
   // Returns how many particles left.
   int64_t step() {
     gpuemit_buffer cells = particles.buffers[kColumns];
-    check(gpuemit_buffer_store_length(particles.buffers[0], length_));
-    check(gpuemit_buffer_load_length(neighbours_, length_));
-    check(gpuemit_buffer_load_length(cells, length_));
+    const gpuemit_buffer keys[] = {neighbours_, cells};
+    const int64_t* length = nullptr;
+    check(gpuemit_buffer_share_length(particles.buffers[0], 2, keys, &length));
     move<<<blocks_for(capacity_), kThreads, 0, stream_>>>(
-        particles.arrays, address_of<int64_t>(length_), address_of<uint8_t>(neighbours_),
-        particles.cells);
+        particles.arrays, length, address_of<uint8_t>(neighbours_), particles.cells);
 
     check(gpuemit_split(kColumns, particles.buffers, neighbours_, 0, kNeighbours, mail_.buffers,
                         send_offsets_, nullptr, GPUEMIT_DROP_OUTSIDE, nullptr));
@@ -132,7 +130,6 @@ class Box {
   Table mail_;
   gpuemit_buffer neighbours_;
   gpuemit_buffer send_offsets_;
-  gpuemit_buffer length_;
   cudaStream_t stream_ = nullptr;
 };
 

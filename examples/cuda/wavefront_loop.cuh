@@ -23,9 +23,9 @@ __host__ __device__ inline int32_t material_hit(uint32_t ray, int bounce) {
 }
 
 // `queue` is null at first, when every ray is going.
-static __global__ void trace(const uint32_t* queue, const int32_t* length, int bounce,
+static __global__ void trace(const uint32_t* queue, const int64_t* length, int bounce,
                              int32_t* materials) {
-  const int32_t rays = *length;
+  const auto rays = static_cast<int32_t>(*length);
 #pragma unroll 4
   for (int32_t i = blockIdx.x * kThreads + threadIdx.x; i < rays; i += kBlocks * kThreads) {
     materials[i] = material_hit(queue == nullptr ? i : queue[i], bounce);
@@ -65,8 +65,7 @@ class Tracer {
         queues_(context, GPUEMIT_UINT32, rays),
         next_queues_(context, GPUEMIT_UINT32, rays),
         materials_(context, GPUEMIT_INT32, rays),
-        offsets_(context, GPUEMIT_INT32, kMaterials + 1),
-        length_(context, GPUEMIT_INT32, 1) {
+        offsets_(context, GPUEMIT_INT32, kMaterials + 1) {
     check(gpuemit_context_stream(context, reinterpret_cast<void**>(&stream_)));
     cudaGraph_t graph = nullptr;
     cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal);
@@ -87,13 +86,13 @@ class Tracer {
   void enqueue_frame() {
     const uint32_t dark = 0;
     check(gpuemit_fill(&dark, sizeof dark, rays_, light.buffer));
-    check(gpuemit_fill(&rays_, sizeof rays_, 1, length_.buffer));
     for (int bounce = 0; bounce < kBounces; ++bounce) {
       const bool is_first = bounce == 0;
-      if (!is_first) check(gpuemit_buffer_store_length(queues_.buffer, length_.buffer));
-      check(gpuemit_buffer_load_length(materials_.buffer, length_.buffer));
-      trace<<<kBlocks, kThreads, 0, stream_>>>(is_first ? nullptr : queues_.data, length_.data,
-                                               bounce, materials_.data);
+      const int64_t* length = nullptr;
+      check(gpuemit_buffer_share_length(is_first ? light.buffer : queues_.buffer, 1,
+                                        &materials_.buffer, &length));
+      trace<<<kBlocks, kThreads, 0, stream_>>>(is_first ? nullptr : queues_.data, length, bounce,
+                                               materials_.data);
       // At first a ray's number is its index, which `order` gives. Rays that escape are dropped.
       check(gpuemit_split(is_first ? 0 : 1, &queues_.buffer, materials_.buffer, 0, kMaterials,
                           &next_queues_.buffer, offsets_.buffer,
@@ -108,7 +107,6 @@ class Tracer {
   Array<uint32_t> next_queues_;
   Array<int32_t> materials_;
   Array<int32_t> offsets_;
-  Array<int32_t> length_;
   cudaStream_t stream_ = nullptr;
   cudaGraphExec_t frame_ = nullptr;
 };

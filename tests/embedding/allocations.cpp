@@ -111,6 +111,7 @@ const std::vector<Case> kCallsOnHandles{
 };
 
 const std::vector<Case> kCallsOnItems{
+    CALL(gpuemit_buffer_share_length(w.items, 1, w.first.out(), nullptr)),
     CALL(gpuemit_buffer_store_length(w.items, w.first)),
     CALL(gpuemit_buffer_store_required(w.items, w.first)),
     CALL(gpuemit_buffer_load_length(w.first, w.counts)),

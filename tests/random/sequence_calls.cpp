@@ -273,7 +273,7 @@ void call_with_anything(Sequence& draw) {
   Buffer view;
   Condition of_view;
   int64_t count = 0;
-  const std::array<std::function<gpuemit_status()>, 31> calls{
+  const std::array<std::function<gpuemit_status()>, 32> calls{
       [&] { return gpuemit_merge(items, out, keep, out); },
       [&] { return gpuemit_shift_axis(items, a, b, flags - 2, item.data(), bytes, out); },
       [&] { return gpuemit_rotate_axis(items, a, b, flags - 2, out); },
@@ -324,6 +324,7 @@ void call_with_anything(Sequence& draw) {
       [&] { return gpuemit_fill(item.data(), bytes, a, out); },
       [&] { return gpuemit_shift(items, a, item.data(), bytes, out); },
       [&] { return gpuemit_scatter(items, counts, a, out); },
+      [&] { return gpuemit_buffer_share_length(items, 2, to.data(), nullptr); },
       [&] { return gpuemit_buffer_store_length(items, numbers); },
       [&] { return gpuemit_buffer_store_required(items, numbers); },
       [&] { return gpuemit_buffer_load_length(out, counts); },

@@ -72,6 +72,30 @@ TEST_P(Replays, OfAFillAfterItsOutputHasGrownAreAFault) {
                  "gpuemit_fill: output: has grown");
 }
 
+TEST_P(Replays, ShareEachLengthAndNoneOnceAnOutputHasGrown) {
+  const Buffer in = filled(ints({1, 2, 3}));
+  Buffer out = create(context(), GPUEMIT_INT32, 3);
+  const int64_t* address = nullptr;
+  const Graph graph =
+      capture([&] { must(gpuemit_buffer_share_length(in, 1, out.out(), &address)); });
+  const auto replayed = [&] {
+    graph.replay();
+    must(cudaDeviceSynchronize());
+    int64_t length = -1;
+    must(cudaMemcpy(&length, address, sizeof length, cudaMemcpyDeviceToHost));
+    return length;
+  };
+  for (const int64_t length : {3, 1, 2}) {
+    must(gpuemit_buffer_set_length(in, length));
+    EXPECT_EQ(replayed(), length);
+    EXPECT_EQ(length_of(out), length);
+  }
+  must(gpuemit_buffer_reserve(out, 100000));
+  EXPECT_EQ(replayed(), 0);
+  expect_failure(gpuemit_context_synchronize(context()), GPUEMIT_INVALID_ARGUMENT,
+                 "gpuemit_buffer_share_length: outputs");
+}
+
 TEST_P(Replays, KeepTheBuffersThatTheProgramHasDestroyed) {
   const Buffer in = filled(ints({1, 0, 2}));
   const Buffer out = create(context(), GPUEMIT_INT32, 3);

@@ -66,6 +66,93 @@ TEST_P(Lengths, AreOnlyKeptInIntegers) {
                  "gpuemit_buffer_store_length: destination");
 }
 
+// What a kernel would read at the address that gpuemit_buffer_share_length() gave.
+int64_t usable_length(gpuemit_context context, const int64_t* address) {
+  const Buffer number = adopt(context, const_cast<int64_t*>(address), GPUEMIT_INT64, 1, 1);
+  return static_cast<int64_t>(read_items(number).value(0));
+}
+
+TEST_P(Lengths, AreSharedWithOutputsInAnyMemory) {
+  const GuardedBuffer items = input(ints({1, 0, 3, 4}));
+  for (const Memory memory : kMemories) {
+    SCOPED_TRACE(Place{memory});
+    GuardedBuffer kept = output(GPUEMIT_INT32, 4, {memory});
+    GuardedBuffer keys = input(numbers(GPUEMIT_INT8, {5, 6, 7, 8, 9}), {memory});
+    const Buffer fresh = create(context(), records(3), 3);
+    const int64_t* address = nullptr;
+    must(gpuemit_compact(items, nonzero(items), kept, 0, nullptr));
+    must(gpuemit_buffer_share_length(
+        kept, 3, std::array<gpuemit_buffer, 3>{keys, kept, fresh}.data(), &address));
+    EXPECT_EQ(count_of(compare_int(keys, GPUEMIT_GT, 5)), 2);
+    EXPECT_EQ(usable_length(context(), address), 3);
+    keys.expect(numbers(GPUEMIT_INT8, {5, 6, 7}));
+    kept.expect(ints({1, 3, 4}));
+    expect_same(read_items(fresh), Items(records(3), 3));
+  }
+}
+
+TEST_P(Lengths, ThatAreSharedKeepTheirAddressAndTheirValue) {
+  const Buffer buffer = create(context(), GPUEMIT_INT32, 2);
+  write_items(buffer, 0, ints({1, 2}));
+  const int64_t* first = nullptr;
+  must(gpuemit_buffer_share_length(buffer, 0, nullptr, &first));
+  must(gpuemit_buffer_reserve(buffer, 100000));
+  must(gpuemit_append(input(ints({3})), buffer, nullptr));
+  EXPECT_EQ(usable_length(context(), first), 2);
+  const int64_t* second = nullptr;
+  must(gpuemit_buffer_share_length(field(buffer, 0, GPUEMIT_INT8), 0, nullptr, &second));
+  EXPECT_EQ(second, first);
+  EXPECT_EQ(usable_length(context(), first), 3);
+}
+
+TEST_P(Lengths, ThatAreSharedFitEveryOutput) {
+  const GuardedBuffer items = input(ints({1, 2, 3, 4}));
+  const Buffer roomy = create(context(), GPUEMIT_INT32, 9);
+  const Buffer small = create(context(), GPUEMIT_BIT, 3);
+  const int64_t* address = nullptr;
+  expect_deferred(gpuemit_buffer_share_length(
+                      items, 2, std::array<gpuemit_buffer, 2>{roomy, small}.data(), &address),
+                  GPUEMIT_OVERFLOW, "gpuemit_buffer_share_length: outputs");
+  EXPECT_EQ(usable_length(context(), address), 3);
+  EXPECT_EQ(length_of(roomy), 3);
+  EXPECT_EQ(required_of(small), 4);
+}
+
+TEST_P(Lengths, ThatAreSharedAfterAFaultAreZero) {
+  const GuardedBuffer items = input(ints({1, 2, 3}));
+  const Buffer cut = create(context(), GPUEMIT_INT32, 2);
+  const GuardedBuffer keys = input(ints({7, 8}));
+  const int64_t* address = nullptr;
+  must(gpuemit_buffer_set_length(cut, 1));
+  must(gpuemit_buffer_share_length(cut, 0, nullptr, &address));
+  must(gpuemit_copy(items, cut));
+  must(gpuemit_buffer_share_length(cut, 1, std::array<gpuemit_buffer, 1>{keys}.data(), nullptr));
+  EXPECT_EQ(usable_length(context(), address), 0);
+  int64_t length = -1;
+  expect_failure(gpuemit_buffer_length(keys, &length), GPUEMIT_OVERFLOW, "gpuemit_copy: output");
+  EXPECT_EQ(length, 0);
+  gpuemit_context_synchronize(context());
+}
+
+TEST_P(Lengths, AreSharedOnlyWithBuffersThatHaveTheirOwn) {
+  const GuardedBuffer items = input(ints({1}));
+  GuardedBuffer other = input(ints({1, 2}));
+  const Buffer view = field(other, 0, GPUEMIT_INT8);
+  const std::array<gpuemit_buffer, 3> outputs{other, view, nullptr};
+  const int64_t stale = 0;
+  const int64_t* address = &stale;
+  expect_refusal(gpuemit_buffer_share_length(items, 2, outputs.data(), &address),
+                 "gpuemit_buffer_share_length: outputs[1]: is a field");
+  EXPECT_EQ(address, nullptr);
+  expect_refusal(gpuemit_buffer_share_length(items, 1, &outputs[2], nullptr),
+                 "gpuemit_buffer_share_length: outputs[0]");
+  expect_refusal(gpuemit_buffer_share_length(items, 1, nullptr, nullptr),
+                 "gpuemit_buffer_share_length: outputs");
+  expect_refusal(gpuemit_buffer_share_length(items, -1, outputs.data(), nullptr),
+                 "gpuemit_buffer_share_length: columns");
+  other.expect(ints({1, 2}));
+}
+
 TEST_P(Lengths, SetBehindPendingWorkReplaceItsLength) {
   const GuardedBuffer items = input(ints({1, 0, 3, 4}));
   GuardedBuffer out = output(GPUEMIT_INT32, 8);

@@ -111,6 +111,7 @@ constexpr auto kCalls = std::to_array<std::pair<const char*, gpuemit_status (*)(
     {"gather", [](A a) { return gpuemit_gather(a.places, a.places, 0, a.out); }},
     {"gather_columns", gather_columns},
     {"scatter", [](A a) { return gpuemit_scatter(a.places, a.places, 0, a.out); }},
+    {"share_length", [](A a) { return gpuemit_buffer_share_length(a.places, 1, &a.out, nullptr); }},
     {"store_length", [](A a) { return gpuemit_buffer_store_length(a.places, a.out); }},
     {"table_filter", filter_table},
 });

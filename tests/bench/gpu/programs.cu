@@ -114,13 +114,17 @@ Measurement measure_wavefront(GpuCase& gpu, int32_t rays) {
   uint32_t* light = words();
   uint32_t* materials = words();
   const std::array queues{words(), words()};
-  uint32_t* offsets = words();
+  // The last offset and the zero after it are how many rays go on, as an int64_t.
+  const std::array<int64_t, wavefront::kMaterials / 2 + 2> at_first{rays};
+  auto* lengths = reinterpret_cast<int64_t*>(gpu.allocate(sizeof at_first));
+  check(cudaMemcpyAsync(lengths, at_first.data(), sizeof at_first, cudaMemcpyHostToDevice, stream));
+  auto* offsets = reinterpret_cast<uint32_t*>(lengths + 1);
   auto* counts = reinterpret_cast<int32_t*>(offsets);
-  const uint32_t* sequence = gpu.sequence(rays + 1);
+  const uint32_t* sequence = gpu.sequence(rays);
   const Sorter sorter(gpu, rays);
   const auto frame = [&](bool waits) {
     check(cudaMemsetAsync(light, 0, int64_t{4} * rays, stream));
-    const auto* length = reinterpret_cast<const int32_t*>(sequence + rays);
+    const int64_t* length = lengths;
     const uint32_t* queue = nullptr;
     int64_t going = rays;
     for (int bounce = 0; bounce < wavefront::kBounces; ++bounce) {
@@ -131,9 +135,9 @@ Measurement measure_wavefront(GpuCase& gpu, int32_t rays) {
                   wavefront::kMaterials + 1);
       sorter.find_offsets(going, wavefront::kMaterials, offsets);
       queue = queues.at(bounce % 2);
-      length = counts + wavefront::kMaterials;
+      length = reinterpret_cast<const int64_t*>(offsets + wavefront::kMaterials);
       wavefront::launch_shade(queue, counts, light, stream);
-      if (waits) going = fetch(length, stream);
+      if (waits) going = fetch(counts + wavefront::kMaterials, stream);
     }
   };
   cudaGraph_t graph = nullptr;
