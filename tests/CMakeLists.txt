@@ -49,19 +49,19 @@ gtest_discover_tests(gpuemit_tests TEST_FILTER "*/cuda" NO_PRETTY_VALUES DISCOVE
 # The tests above run the CPU kernels of the machine's best instruction set. These run the others.
 foreach(target AVX2 SSE4 portable)
   add_test(NAME cpu_target.${target}
-    COMMAND gpuemit_tests --gtest_filter=*/cpu-Huge.*:Large.* --gtest_brief=1)
+    COMMAND gpuemit_tests --gtest_filter=*/cpu-Huge*:Large.* --gtest_brief=1)
   set_tests_properties(cpu_target.${target} PROPERTIES
     ENVIRONMENT "GPUEMIT_CPU_TARGET=${target};GPUEMIT_TEST_LIGHT=1"
     SKIP_REGULAR_EXPRESSION "this machine has no target")
 endforeach()
 
 # Tiny chunks put most calls on pageable memory through many of them.
-add_test(NAME chunked.cpu COMMAND gpuemit_tests --gtest_filter=*/cpu-Huge.*:Large.* --gtest_brief=1)
-add_gpu_test(chunked.cuda gpuemit_tests --gtest_filter=*/cuda-Huge.*:Large.* --gtest_brief=1)
+add_test(NAME chunked.cpu COMMAND gpuemit_tests --gtest_filter=*/cpu-Huge*:Large.* --gtest_brief=1)
+add_gpu_test(chunked.cuda gpuemit_tests --gtest_filter=*/cuda-Huge*:Large.* --gtest_brief=1)
 set_tests_properties(chunked.cpu chunked.cuda PROPERTIES
   ENVIRONMENT "GPUEMIT_TEST_CHUNKS=1;GPUEMIT_TEST_LIGHT=1")
 
-add_gpu_test(small_gpu gpuemit_tests --gtest_filter=*/cuda-Huge.* --gtest_brief=1)
+add_gpu_test(small_gpu gpuemit_tests --gtest_filter=*/cuda-Huge* --gtest_brief=1)
 set_tests_properties(small_gpu PROPERTIES
   ENVIRONMENT "GPUEMIT_TEST_SMALL_GPU=1;GPUEMIT_TEST_LIGHT=1")
 

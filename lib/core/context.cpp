@@ -31,6 +31,10 @@ Context::Visit::Visit(const char* call, const void* handle, const Label& label, 
 
 Context::Visit::~Visit() {
   ending_.swap(context_->ending_);
+  // A job keeps its memory for the next call, but not that of a wide item.
+  constexpr size_t kMaxKeptWords = size_t{1} << 16;
+  if (context_->job.constants.capacity() > kMaxKeptWords)
+    context_->job.constants = std::vector<uint64_t>();
   context_->keep_to_cache_limit();
   context_->backend_->leave();
   if (context_->id_ == 0) context_->backend_.reset();

@@ -6,6 +6,7 @@
 #include "core/memory/lasting_memory.hpp"
 #include "cpu/cpu.hpp"
 #include "cpu/generator/kernel.hpp"
+#include "cpu/move/wide_rows.hpp"
 #include "cpu/operations.hpp"
 #include "cpu/runtime/memory.hpp"
 
@@ -151,14 +152,19 @@ class CpuBackend final : public core::Backend {
     if (const auto* share = std::get_if<core::ShareLength>(&operation)) {
       core::put_usable(*share, job.args[0], inputs.items);
     }
-    const auto work = [&](const auto& each) { return cpu::run(team_, job, each, inputs.items); };
-    const Outcome outcome = inputs.fault == 0 ? std::visit(work, operation) : Outcome{};
+    const Outcome outcome = inputs.fault == 0 ? work(job, operation, inputs.items) : Outcome{};
     const core::Fault fault = outcome.code != 0 ? job.call_id | outcome.code : inputs.fault;
     core::commit_lengths<core::OneThread>(job.args, job.call_id, fault, outcome.totals.data(),
                                           job.report);
   }
 
  private:
+  Outcome work(const Job& job, const core::Operation& operation, int64_t rows) {
+    if (WideRows::are_moved_by(job, operation)) return wide_rows_.run(team_, job, operation, rows);
+    return std::visit([&](const auto& each) { return cpu::run(team_, job, each, rows); },
+                      operation);
+  }
+
   DeviceMemoryTest is_device_memory_;
   HostMemory memory_;
   int64_t cache_limit_ = HostMemory::kMaxCachedBytes;
@@ -166,6 +172,7 @@ class CpuBackend final : public core::Backend {
   core::LastingMemory lasting_{std::make_shared<HostMemory>(),
                                HostMemory::max_cached_table_bytes()};
   Team team_;
+  WideRows wide_rows_;
   std::vector<core::BufferStatus> report_;
   std::vector<std::byte> staging_;
   std::array<core::BadIndex, core::kBadIndexSlots> bad_indices_{};

@@ -168,6 +168,20 @@ void ranks_may_lie_in_the_columns(const World& world) {
   }
 }
 
+void rows_may_be_wide(const World& world) {
+  constexpr int64_t kBytes = (1 << 20) + 1;
+  const Shapes shapes{{GPUEMIT_UINT8, kBytes, kBytes}};
+  const auto rows_of = [&](int rank) {
+    Random random(rank);
+    return random_rows(random, shapes, 2);
+  };
+  Table column(world.context, shapes, rows_of(world.rank), 2);
+  Table ranks(world.context, List{(world.rank + 1) % world.size, -1});
+  ok(gpuemit_exchange_migrate(world.exchange, 1, column.data(), ranks.buffers[0], 0, nullptr));
+  expect(column.read() == Rows{rows_of((world.rank + world.size - 1) % world.size)[0]},
+         "a wide row");
+}
+
 void memory_follows_the_rows_that_move(const World& world) {
   const auto held_after = [&](size_t rows) {
     {
@@ -195,6 +209,7 @@ void test_properties(const World& world, int cases) {
   }
   current_case = "fixed cases";
   ranks_may_lie_in_the_columns(world);
+  rows_may_be_wide(world);
   memory_follows_the_rows_that_move(world);
 }
 

@@ -48,6 +48,28 @@ class KernelRuns : public DeviceTest {
 };
 GPUEMIT_ON_EACH_DEVICE(KernelRuns);
 
+TEST_P(KernelRuns, ReadAndWriteWideItemsButDoNotEmitThem) {
+  constexpr int64_t kWidth = 1000003;
+  const Items items = random().items({GPUEMIT_INT32, kWidth}, 3);
+  GuardedBuffer rows = input(items);
+  const Buffer last = field(rows, 4 * (kWidth - 1), GPUEMIT_INT32);
+  GuardedBuffer copies = input(Items(items.shape(), 3));
+  GuardedBuffer ends = output(GPUEMIT_INT32, 3);
+  Kernel kernel(context(),
+                "for (int s = 0; s < 1000003; ++s) copies[i][s] = rows[2 - i][s];\n"
+                "ends.emit(last[i]);");
+  kernel.reads("rows", rows).reads("last", last).writes("copies", copies).emits("ends", ends, 1);
+  EXPECT_EQ(kernel.run(3), 3);
+  copies.expect(model::gather(items, {2, 1, 0}));
+  ends.expect(model::field(items, 4 * (kWidth - 1), GPUEMIT_INT32));
+
+  int64_t count = 0;
+  expect_failure(gpuemit_kernel_run(kernel, 4, 0, &count), GPUEMIT_INVALID_DATA,
+                 "gpuemit_kernel_run:");
+  expect_message(gpuemit_kernel_bind_output(kernel, "ends", copies, 1, 0), GPUEMIT_INVALID_ARGUMENT,
+                 "emits items of at most 65536 bytes");
+}
+
 TEST_P(KernelRuns, FilterInEveryKindOfMemory) {
   Kernel kernel(context(), "if (x[i] < limit) kept.emit(x[i]);");
   for (const Memory memory : kMemories) {

@@ -10,7 +10,8 @@
 namespace gpuemit::test {
 
 void run_any_case(gpuemit_context context, Random& random) {
-  const Shape shape = random.pick(item_shapes());
+  const Shape shape = random.chance(0.04) ? records(kMaxNarrowBytes + 1 + random.below(100000))
+                                          : random.pick(item_shapes());
   const int64_t length = draw_length(random, shape);
   switch (random.below(6)) {
     case 5:

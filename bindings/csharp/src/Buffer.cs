@@ -72,7 +72,8 @@ public sealed class Buffer<T> : UntypedBuffer where T : unmanaged
     /// </summary>
     public Buffer<TField> Field<TField>(FieldSelector<T, TField> selector) where TField : unmanaged
     {
-        T item = default;
+        // An item may be too large for the stack.
+        ref T item = ref Unsafe.As<byte, T>(ref (new byte[Unsafe.SizeOf<T>()])[0]);
         return Field<TField>(Unsafe.ByteOffset(ref item, ref Unsafe.As<TField, T>(ref selector(ref item))));
     }
 

@@ -87,6 +87,33 @@ internal sealed class BufferTests : OnDevice
         Holds(buffer);
     }
 
+    public void ALengthIsShared()
+    {
+        Buffer<int> buffer = Room(3), output = Room(4);
+        buffer.SetLength(3);
+        using Buffer<long> number = Context.RegisterAddress<long>(buffer.ShareLength(Room(3), output), 1);
+        Holds(output, 0, 0, 0);
+        Equal(3, number.ToArray()[0]);
+        GC.KeepAlive(buffer);
+    }
+
+    [System.Runtime.CompilerServices.InlineArray(Width)]
+    private struct Image
+    {
+        public const int Width = 3 * 224 * 224;
+        private int first;
+    }
+
+    public void ItemsMayBeWiderThanAnArrayAllows()
+    {
+        int[] pixels = [.. Enumerable.Range(0, 3 * Image.Width)], kept = new int[2 * Image.Width];
+        Buffer<Image> images = Context.CopyOf<Image>(MemoryMarshal.Cast<int, Image>(pixels.AsSpan()));
+        Equal(Image.Width, images.Width);
+        images.Filter(images.Field((ref Image image) => ref image[1]) > 1)
+            .Read(0, MemoryMarshal.Cast<int, Image>(kept.AsSpan()));
+        Equal(true, kept.AsSpan().SequenceEqual(pixels.AsSpan(Image.Width)));
+    }
+
     public void AnOutputMayBeMeantToBeCutShort()
     {
         Buffer<int> firstTwo = Room(2), needed = Room(1);

@@ -15,6 +15,8 @@ program test_buffers
   call arrays_of_another_kind_are_refused()
   call bits_are_packed()
   call lengths_move_between_buffers()
+  call a_length_is_shared()
+  call items_may_be_wide()
   call conditions_compare_exactly_and_combine()
   call empty_sections_have_no_items(0)
   call assumed_size_arrays([1, 2, 3], [point(1, 2)])
@@ -193,6 +195,38 @@ contains
     call check_holds(window, [1, 3], "an output that is cut short")
     call check_holds(length, [3], "the length that it needed")
   end subroutine lengths_move_between_buffers
+
+  subroutine a_length_is_shared()
+    type(gpuemit_buffer) :: buffer, outputs(2), number
+    integer(int64), pointer :: length
+    integer(int64) :: seen
+
+    buffer = ints([1, 2, 3])
+    outputs = [room(3), room(4)]
+    call buffer%share_length(outputs, length)
+    call check_holds(outputs(2), [0, 0, 0], "a shared length")
+    call number%register_address(context, c_loc(length), GPUEMIT_INT64, 1)
+    call number%read(seen)
+    call check(seen == 3, "the length that a kernel reads")
+    call number%destroy()
+  end subroutine a_length_is_shared
+
+  subroutine items_may_be_wide()
+    integer, parameter :: width = 300001
+    integer, allocatable :: images(:, :), kept(:, :)
+    type(gpuemit_buffer) :: buffer
+    integer :: k
+
+    allocate (images(width, 3), kept(width, 2))
+    do k = 1, 3
+      images(:, k) = k
+    end do
+    call buffer%create(context, GPUEMIT_INT32, 3, width)
+    call buffer%write(images)
+    call gpuemit_compact(buffer, mask([0, 1, 1]), buffer)
+    call buffer%read(kept)
+    call check(all(kept == images(:, 2:)), "wide items")
+  end subroutine items_may_be_wide
 
   subroutine conditions_compare_exactly_and_combine()
     type(gpuemit_buffer) :: x, text, large

@@ -160,7 +160,7 @@ contains
     call check(size(gpuemit_pack(grid(4:n, 4:n), .true.)) == 0, "two empty extents")
   end subroutine empty_sections
 
-  !> No buffer has items of no bytes, or of over 65,536.
+  !> No buffer has items of no bytes, and the library moves those of over 64 KiB in pieces.
   subroutine text_of_any_length(n)
     integer, intent(in) :: n
     logical, parameter :: m(*) = [.true., .false., .true.]

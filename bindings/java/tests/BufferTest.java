@@ -132,6 +132,27 @@ class BufferTest extends OnDevice {
   }
 
   @Test
+  void aLengthIsShared() {
+    Buffer output = room(4);
+    Buffer buffer = ints(1, 2, 3);
+    long address = buffer.shareLength(room(3), output);
+    assertHolds(output, 0, 0, 0);
+    try (Buffer number = context.registerAddress(address, ScalarType.INT64, 1, 1)) {
+      assertArrayEquals(new long[] {3}, number.toLongArray());
+    }
+    assertHolds(buffer, 1, 2, 3);
+  }
+
+  @Test
+  void itemsMayBeWiderThanTheStage() {
+    int width = 300_001;
+    int[] images = new Random(1).ints(3 * width).toArray();
+    Buffer buffer = context.copyOf(IntBuffer.wrap(images), ScalarType.INT32, width);
+    assertArrayEquals(Arrays.copyOfRange(images, width, 3 * width),
+        buffer.filter(ints(0, 1, 1).nonzero()).toIntArray());
+  }
+
+  @Test
   void anOutputMayBeMeantToBeCutShort() {
     Buffer firstTwo = room(2);
     Buffer needed = room(1);

@@ -14,7 +14,7 @@ nb::tuple as_tuple(std::span<const int64_t> extents);
 std::string as_text(const Shape& shape);
 
 // The most that an item of the C interface can have.
-constexpr int64_t kMaxRowBytes = 65536;
+constexpr int64_t kMaxRowBytes = int64_t{1} << 30;
 
 // A type is a gpuemit_type, in which BIT stands for booleans of any size, or one of these.
 constexpr int32_t kOtherType = 0;   // It can be moved, but not read. For a result: as the input.

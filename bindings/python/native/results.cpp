@@ -1,6 +1,5 @@
 #include "results.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace gpuemit::python {
@@ -13,45 +12,21 @@ void Results::add(const Array& like, Shape row_shape, int32_t type) {
 gpuemit_buffer Results::add_rows_of(const Array& input, size_t dimensions) {
   const std::span shape(input.shape);
   add(input, Shape(shape.subspan(dimensions).begin(), shape.end()));
-  const int64_t bytes = row_bytes(size() - 1);
-  if (bytes <= kMaxRowBytes) return call_.rows(input, dimensions, Access::kRead);
-
-  const int64_t rows = product(shape.first(dimensions));
-  const int64_t unit_bytes = std::gcd(bytes, 16);
-  const int64_t units = bytes / unit_bytes;
-  Session& session = call_.session();
-  gpuemit_buffer sizes = session.scratch(GPUEMIT_INT64, rows);
-  gpuemit_buffer bounds = session.scratch(GPUEMIT_INT64, rows + 1);
-  gpuemit_buffer numbers = session.scratch(GPUEMIT_INT64, rows);
-  check(gpuemit_fill(&units, sizeof units, rows, sizes));
-  check(gpuemit_offsets(sizes, 0, bounds, nullptr));
-  check(gpuemit_indices(session.nonzero(sizes), 0, numbers, 0, nullptr));
-  results_.back().wide = {call_.units(input, unit_bytes, Access::kRead), bounds, unit_bytes};
-  return numbers;
-}
-
-void Results::allocate_array(Result& made, Shape leading) {
-  leading.insert(leading.end(), made.row_shape.begin(), made.row_shape.end());
-  made.array = {};  // First, so that both are never held at once.
-  made.array = call_.allocate(*made.like, leading, made.type);
+  return call_.rows(input, dimensions, Access::kRead);
 }
 
 void Results::allocate(size_t result, Shape leading) {
   Result& made = results_[result];
-  if (made.wide) {
-    buffers_[result] = call_.session().scratch(GPUEMIT_INT64, product(leading));
-    made.wide->leading = std::move(leading);
-    return;
-  }
   const size_t dimensions = leading.size();
-  allocate_array(made, std::move(leading));
+  leading.insert(leading.end(), made.row_shape.begin(), made.row_shape.end());
+  made.array = {};  // First, so that both are never held at once.
+  made.array = call_.allocate(*made.like, leading, made.type);
   buffers_[result] = call_.rows(made.array, dimensions, Access::kReplace);
 }
 
 void Results::allocate_padded(size_t result, int64_t rows, nb::handle pad) {
   allocate(result, {rows});
-  Result& made = results_[result];
-  if (made.wide) allocate_array(made, {rows});
+  const Result& made = results_[result];
   const int64_t items = product(made.array.shape);
   const int64_t bytes = made.array.item_bytes;
   const auto item = nb::cast<nb::bytes>(
@@ -76,19 +51,6 @@ void Results::add_count() {
   }
 }
 
-void Results::move_wide_rows(Result& made, gpuemit_buffer numbers) {
-  const WideRows& wide = *made.wide;
-  if (!made.array.owner.is_valid()) allocate_array(made, wide.leading);
-  gpuemit_buffer starts = call_.session().scratch(GPUEMIT_INT64, product(wide.leading));
-  gpuemit_buffer ends = call_.session().scratch(GPUEMIT_INT64, product(wide.leading));
-  gpuemit_buffer output = call_.units(made.array, wide.unit_bytes, Access::kReplace);
-  check(gpuemit_gather(wide.bounds, numbers, 0, starts));
-  check(gpuemit_gather(wide.bounds, numbers, -1, ends));
-  check(without_gil([&] {
-    return gpuemit_gather_ranges(wide.units, starts, ends, 0, output, nullptr, 0, nullptr);
-  }));
-}
-
 void Results::allocate_all(const Shape& leading) {
   for (size_t i = 0; i < size(); ++i) allocate(i, leading);
 }
@@ -105,10 +67,6 @@ void Results::allocate_likely(size_t result, int64_t rows) {
 
 void Results::cut(size_t result, int64_t rows) {
   Result& made = results_[result];
-  if (made.wide) {
-    made.wide->leading = {rows};
-    return;
-  }
   const int64_t capacity = made.array.shape[0];
   const int64_t bytes = product(made.row_shape) * made.array.item_bytes;
   if (capacity * bytes <= 2 * (rows * bytes + Forecast::kSpareBytes)) {
@@ -124,7 +82,6 @@ void Results::cut(size_t result, int64_t rows) {
 // A type that is not the input's is taken to be the largest.
 int64_t Results::row_bytes(size_t result) const {
   const Result& made = results_[result];
-  if (made.wide) return 8;
   return product(made.row_shape) * (made.type == kOtherType ? made.like->item_bytes : 8);
 }
 
@@ -135,9 +92,6 @@ int64_t Results::row_bytes() const {
 }
 
 nb::list Results::finish() {
-  for (size_t i = 0; i < size(); ++i) {
-    if (results_[i].wide) move_wide_rows(results_[i], buffers_[i]);
-  }
   check(call_.hand_over());
   nb::list arrays;
   for (const Result& made : results_) {

@@ -1,8 +1,6 @@
 // The arrays that a call returns. The caller's own library allocates them.
 #pragma once
 
-#include <optional>
-
 #include "call.hpp"
 
 namespace gpuemit::python {
@@ -63,28 +61,17 @@ class Results {
   nb::list finish();
 
  private:
-  // No item can hold such a row. So the call moves row numbers, and the rows follow as ranges.
-  struct WideRows {
-    gpuemit_buffer units;
-    gpuemit_buffer bounds;  // Of the rows, in units.
-    int64_t unit_bytes;
-    Shape leading{};
-  };
-
   struct Result {
     const Array* like;
     Shape row_shape;
     int32_t type;
     Array array;
     int64_t cut_to = -1;
-    std::optional<WideRows> wide{};
   };
 
   [[nodiscard]] int64_t row_bytes() const;
-  void allocate_array(Result& made, Shape leading);
   void allocate_padded(size_t result, int64_t rows, nb::handle pad);
   void add_count();
-  void move_wide_rows(Result& made, gpuemit_buffer numbers);
 
   Call& call_;
   std::vector<Result> results_;

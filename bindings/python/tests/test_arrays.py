@@ -172,7 +172,7 @@ class Functions:
         self.same(gpuemit.roll(self.put([7, 8]), 1), [8, 7])
         self.same(result, [1, 2])
 
-    def test_rows_wider_than_an_item(self):
+    def test_wide_rows(self):
         for shape, dtype in [((5, 3, 224, 224), "float32"), ((5, 65537), "uint8")]:
             x, keys = random_array(self.rng, shape, dtype), np.array([2, 0, 1, 0, 2])
             data, picks = self.put(x), self.put(keys)
@@ -185,6 +185,10 @@ class Functions:
             self.same(gpuemit.repeat(data, picks), x.repeat(keys, 0))
             self.same(gpuemit.take(data, self.put([[-1], [2]])), x[[[-1], [2]]])
             self.assertRaises(IndexError, gpuemit.take, data, self.put([5]))
+            self.same(gpuemit.roll(data, 2), np.roll(x, 2, 0))
+        past_the_limit = self.put(np.zeros((0, 2**30 + 1), "uint8"))
+        with self.assertRaisesRegex(ValueError, "past the limit of 1073741824"):
+            gpuemit.compact(past_the_limit, self.put(np.zeros(0, bool)))
 
     def test_bad_input_is_refused(self):
         x, reals, short = self.put(np.arange(4)), self.put(np.ones(4)), self.put([1, 0])

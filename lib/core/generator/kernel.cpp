@@ -9,6 +9,7 @@
 namespace gpuemit::core {
 namespace {
 
+constexpr int64_t kMaxEmittedBytes = 65536;  // An emitted item lies on its thread's stack.
 constexpr size_t kMaxSourceBytes = size_t{1} << 20;
 
 std::string bounded(const char* source) {
@@ -61,6 +62,10 @@ void Kernel::bind_output(const char* name, const Buffer& buffer, int64_t most_pe
   require_between(most_per_item, 0, kMaxItems, "most_per_item");
   buffer.require_writable(Argument::kBuffer);
   if (buffer.type() == GPUEMIT_BIT) refuse("buffer", "is of BIT, and a body emits whole bytes");
+  if (buffer.array().item_bytes > kMaxEmittedBytes) {
+    refuse("buffer", "is of ", buffer.shape(), ", and a body emits items of at most ",
+           kMaxEmittedBytes, " bytes; bind it as a writable array, or emit indices and gather");
+  }
   Value& value =
       declare({checked_name(name), BoundAs::kOutput, buffer.type(), buffer.width(), most_per_item});
   value.buffer = buffer.id();

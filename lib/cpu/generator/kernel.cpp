@@ -85,8 +85,18 @@ struct Slot {
   Totals counts{};
 };
 
-int64_t tile_rows_for(int64_t rows, int32_t threads) {
-  return std::clamp<int64_t>(rows / (threads * kTilesForEachThread), kWordRows, kMaxTileRows);
+int64_t tile_rows_for(int64_t rows, int32_t threads, int64_t weight = 1) {
+  return std::clamp<int64_t>(rows / (threads * kTilesForEachThread),
+                             core::divide_up(kWordRows, weight), kMaxTileRows);
+}
+
+// How many usual rows one is worth, if the body goes through an item of its widest array.
+int64_t weight_of_row(const core::Job& job) {
+  int64_t weight = 1;
+  for (const core::Operand& operand : job.operands) {
+    weight = std::max(weight, row_bits_of(operand.array) / kAssumedRowBits);
+  }
+  return weight;
 }
 
 // What the threads share out. See jit::CpuTile.
@@ -157,7 +167,7 @@ class Runner {
         inputs_(jit::inputs_of(job, run)),
         first_(run.generation.first),
         work_(work),
-        tiling_{work.rows, tile_rows_for(work.rows.count, threads)},
+        tiling_{work.rows, tile_rows_for(work.rows.count, threads, weight_of_row(job))},
         slots_(threads == 1 ? 1 : threads * kSlotsForEachThread) {
     for (Slot& slot : slots_) {
       slot.outputs.resize(outputs_.size());
@@ -299,7 +309,9 @@ std::shared_ptr<core::Program> compile(const core::KernelText& text) {
 Outcome run(const Team& team, const core::Job& job, const core::KernelRun& run, int64_t rows) {
   Work work{run.generation.items == core::kLengthOnDevice ? rows : run.generation.items};
   if (run.generation.expands) measure(team, job, run, work);
-  const int32_t threads = team.threads_for(work.rows.count, kAssumedRowBits);
+  const int64_t weight = weight_of_row(job);
+  const int32_t threads = team.threads_for(
+      std::min(work.rows.count, core::kMaxItems / weight) * weight, kAssumedRowBits);
   Runner runner(job, run, threads, work);
   run_together(threads, [&] { runner.work(); });
   Outcome outcome = runner.finish();

@@ -72,8 +72,9 @@ class Team {
     return {rows, std::max<int64_t>(core::divide_up<int64_t>(rows.count, threads), 1)};
   }
 
-  // An operation may hold lasting scratch while one of its steps takes brief scratch.
-  enum class Use : uint8_t { kBrief, kLasting };
+  // An operation may hold lasting scratch while one of its steps takes brief scratch. The addresses
+  // of wide rows outlast the operation that moves them.
+  enum class Use : uint8_t { kBrief, kLasting, kAddresses };
 
   // Uninitialised memory, good until the next request for that use. It is kept for later calls.
   template <class Value>
@@ -90,7 +91,7 @@ class Team {
   }
 
   [[nodiscard]] int64_t scratch_bytes() const {
-    return static_cast<int64_t>(scratch_[0].bytes + scratch_[1].bytes);
+    return static_cast<int64_t>(scratch_[0].bytes + scratch_[1].bytes + scratch_[2].bytes);
   }
   void drop_scratch() {
     for (Scratch& block : scratch_) block.drop();
@@ -212,7 +213,7 @@ class Team {
 
   int32_t limit_ = 1;
   std::vector<int64_t> totals_;  // One for each tile of a scan.
-  std::array<Scratch, 2> scratch_;
+  std::array<Scratch, 3> scratch_;
 };
 
 }  // namespace gpuemit::cpu

@@ -40,6 +40,18 @@ struct Bounds {
 // What an access out of bounds gets instead.
 template <class T, int kWidth>
 GPUEMIT_DEVICE T spare_item[kWidth] = {};
+// NVRTC spends time on each scalar of an initialiser.
+template <class T, int kWidth>
+GPUEMIT_DEVICE uint64_t spare_words[(sizeof(T) * kWidth + 7) / 8];
+
+template <class T, int kWidth>
+GPUEMIT_INLINE T* spare() {
+  if constexpr (kWidth <= 1024) {
+    return spare_item<T, kWidth>;
+  } else {
+    return reinterpret_cast<T*>(spare_words<T, kWidth>);
+  }
+}
 
 // A half that cannot be written is simply a float.
 template <class T>
@@ -67,7 +79,7 @@ GPUEMIT_INLINE int refuse_as_number() {
 template <class T, int kWidth>
 struct Row {
   GPUEMIT_INLINE decltype(auto) operator[](int64_t index) const {
-    return element(*(bounds.allow(index, kWidth) ? scalars + index : spare_item<T, kWidth>));
+    return element(*(bounds.allow(index, kWidth) ? scalars + index : spare<T, kWidth>()));
   }
   GPUEMIT_INLINE operator T*() const { return scalars; }  // NOLINT(google-explicit-constructor)
   // Assigning a row would change no scalar.
@@ -121,7 +133,7 @@ class Array : public ArrayBase {
 
   GPUEMIT_INLINE decltype(auto) operator[](int64_t index) const {
     T* const wanted = static_cast<T*>(input_.data) + index * kWidth;
-    T* const item = has(index) ? wanted : spare_item<T, kWidth>;
+    T* const item = has(index) ? wanted : spare<T, kWidth>();
     if constexpr (kWidth == 1) {
       return element(*item);
     } else {

@@ -78,7 +78,7 @@ static inline void settle(Call* call, Array* input, const Array* output) {
 
 /* A short job takes less time in a plain loop than lending its arrays does. */
 static inline bool suits_library(const Call* call, const Array* items, int64_t least_elements) {
-  const int64_t most_item_bytes = 65536;
+  const int64_t most_item_bytes = (int64_t)1 << 30;
   return items->size > 0 && items->size <= most_item_bytes &&
          elements_of(items) >= (call->on_gpu ? 1 : least_elements);
 }

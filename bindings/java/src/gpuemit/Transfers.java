@@ -55,7 +55,8 @@ final class Transfers {
 
   private static void inPieces(Shape shape, long length, java.nio.Buffer host, Step step) {
     Nio kind = Nio.of(host);
-    Object memory = Native.allocateStage((int) Math.min(STAGE_BYTES, shape.bytesFor(length)));
+    long most = Math.min(length, Math.max(STAGE_BYTES * 8L / shape.bits(), 1));
+    Object memory = Native.allocateStage((int) shape.bytesFor(most));
     if (memory == null)
       throw new GpuEmitException(Status.OUT_OF_MEMORY, "the host has no memory to copy through");
     ByteBuffer bytes = ((ByteBuffer) memory).order(ByteOrder.nativeOrder());
@@ -63,7 +64,7 @@ final class Transfers {
       java.nio.Buffer stage = kind.view.apply(bytes);
       long done = 0;
       do {
-        long items = Math.min(length - done, STAGE_BYTES * 8L / shape.bits());
+        long items = Math.min(length - done, most);
         int start = host.position() + (int) (shape.bytesFor(done) / kind.bytes());
         int scalars = (int) (shape.bytesFor(items) / kind.bytes());
         java.nio.Buffer piece = kind.duplicate.apply(host).position(start).limit(start + scalars);

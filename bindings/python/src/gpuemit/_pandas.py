@@ -17,7 +17,7 @@ from ._types import BY_NAME, is_number
 pd: Any = importlib.import_module("pandas")
 
 _NUMPY = np.empty(0)
-_MAX_ROW_BYTES = 65536
+_MAX_ROW_BYTES = 2**30
 
 # A first column, the number of columns, and the bytes from one to the next.
 _Block = tuple[Any, int, int]
