@@ -28,6 +28,7 @@ Call::Call(Context& context, int32_t flags)
   job_.constants.clear();
   job_.bound = kMaxItems;
   job_.waits = false;
+  job_.is_settled = false;
   job_.report = nullptr;
 }
 
@@ -165,6 +166,7 @@ void Call::run_where_quicker(const Operation& operation) {
   const bool on_host = std::holds_alternative<KernelRun>(operation)
                            ? must_run_on_host()
                            : !needs_device && prefers_host();
+  job_.is_settled = context_.forecast.settles(job_, operation);
   if (!on_host) return backend_.perform(job_, operation);
   run_from_host([&] { backend_.host().perform(job_, operation); });
 }
@@ -348,15 +350,15 @@ void Call::conclude(int64_t* count) {
     Length& length = participants_[i].buffer->length();
     const BufferArg& arg = job_.args[i];
     if (arg.role == Role::kRead && (length.host_knows_length || !job_.waits)) continue;
-    if (job_.waits) {
-      length.learn(job_.report[i + 1]);
+    if (job_.waits || job_.is_settled) {
+      length.learn(job_.waits ? job_.report[i + 1] : context_.forecast.status(i));
     } else if (!length.is_exposed()) {
       length.forget(context_);
       const int64_t bound = job_.operands[i].bound;
       length.bound = arg.role == Role::kReplace ? bound : greater(length.bound, bound);
     }
   }
-  for (size_t i = 0; i < participants_.size() && !job_.waits; ++i) {
+  for (size_t i = 0; i < participants_.size() && !job_.waits && !job_.is_settled; ++i) {
     if (job_.args[i].role != Role::kRead)
       context_.relay.announce(participants_[i].buffer->length());
   }

@@ -13,6 +13,7 @@
 #include "core/handles.hpp"
 #include "core/intrusive_list.hpp"
 #include "core/label.hpp"
+#include "core/lengths/forecast.hpp"
 #include "core/lengths/relay.hpp"
 #include "core/memory/chunks.hpp"
 #include "core/memory/states_on_host.hpp"
@@ -115,6 +116,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::vector<Participant> participants;
   OverlapCheck overlap_check;
   StatesOnHost states_on_host;
+  Forecast forecast;
   Chunker chunker;
   FaultRelay relay{*this};
 

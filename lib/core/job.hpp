@@ -79,6 +79,7 @@ struct Job {
   int64_t bound = 0;  // The same-length operands are no longer than this.
   Fault call_id = 0;
   bool waits = false;
+  bool is_settled = false;  // The host has worked out the new lengths, so no commit is needed.
   // Set by Backend::begin() for commit_lengths(); null unless the call waits.
   BufferStatus* report = nullptr;
   BadIndex* bad_index = nullptr;  // For an operation that checks indices or keys.

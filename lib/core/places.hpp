@@ -15,21 +15,36 @@ constexpr int64_t kNoPlace = -1;
 template <class Bits>
 using Widened = std::common_type_t<Bits, uint32_t>;
 
+// The places that indices of one type can name from `base`, in an array of any length.
+struct IndexLimits {
+  GPUEMIT_HOST_DEVICE IndexLimits(Scalar scalar, int64_t index_base, bool counts_from_end = false)
+      : base(index_base), from_end(counts_from_end) {
+    __extension__ using Wide = __int128;
+    const Wide values = Wide{1} << greater(8 * scalar.bytes, 1);
+    const Wide lowest = (scalar.number == Number::kSigned ? -(values >> 1) : 0) - base;
+    const Wide far = Wide{2} * kMaxItems;
+    least = static_cast<int64_t>(lesser(greater(lowest, -far), far));
+    end = static_cast<int64_t>(lesser(greater(lowest + values, -far), far));
+  }
+
+  int64_t base;
+  bool from_end;
+  int64_t least = 0;
+  int64_t end = 0;
+};
+
 // The places from 0 to `length - 1`, as indices of one type name them from `base`. Those indices
 // are consecutive, so each is some steps from the first.
 class Places {
  public:
   GPUEMIT_HOST_DEVICE Places(Scalar scalar, int64_t base, int64_t length, bool from_end = false)
-      : length_(length) {
-    __extension__ using Wide = __int128;
-    const Wide values = Wide{1} << greater(8 * scalar.bytes, 1);
-    const Wide least = scalar.number == Number::kSigned ? -(values >> 1) : 0;
-    const Wide begin = greater(Wide{base} - (from_end ? length : 0), least);
-    const Wide end = lesser(Wide{base} + length, least + values);
-    has_any_ = begin < end;
-    first_ = static_cast<uint64_t>(begin);
-    last_steps_ = static_cast<uint64_t>(end - begin - 1);
-    first_place_ = static_cast<int64_t>(begin - base);
+      : Places(IndexLimits(scalar, base, from_end), length) {}
+  GPUEMIT_HOST_DEVICE Places(const IndexLimits& limits, int64_t length)
+      : length_(length), first_place_(greater(limits.from_end ? -length : 0, limits.least)) {
+    const int64_t end = lesser(length, limits.end);
+    has_any_ = first_place_ < end;
+    first_ = static_cast<uint64_t>(limits.base) + first_place_;
+    last_steps_ = static_cast<uint64_t>(end - first_place_ - 1);
   }
 
   // `index` is as it is stored, or widened by its own signedness.
@@ -54,10 +69,10 @@ class Places {
 
  private:
   int64_t length_;
+  int64_t first_place_;
   bool has_any_ = false;
   uint64_t first_ = 0;
   uint64_t last_steps_ = 0;
-  int64_t first_place_ = 0;
 };
 
 // As load_widened(), for a field or BIT too.

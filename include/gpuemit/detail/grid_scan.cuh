@@ -2,7 +2,9 @@
 //
 // Resident blocks claim tiles by ticket and publish each tile's count. A block's offset is its
 // previous one plus the counts published in between, so no block waits for another's offset, and
-// every tile that it does wait for belongs to a block that is running.
+// every tile that it does wait for belongs to a block that is running. With a block for every
+// tile, each takes the tile of its own number: as CUB does, that relies on blocks starting in
+// order.
 #pragma once
 
 #include "gpuemit/detail/abi/scan_state.hpp"
@@ -103,7 +105,7 @@ class GridScan {
   template <int kTotals = 1>
   __device__ ScanResult<kTotals> finish() const {
     if (!is_last_to_finish()) return {};
-    __threadfence();
+    if (gridDim.x != 1) __threadfence();
     ScanControl& control = *memory_.control;
     const uint32_t inverted_code = __ldcg(&control.inverted_code);
     ScanResult<kTotals> scan_result{true, inverted_code == 0 ? 0 : ~inverted_code, {}};
@@ -119,7 +121,7 @@ class GridScan {
   // For every thread of every block. True for the first warp of the last block.
   __device__ bool is_last_to_finish() const {
     __syncthreads();
-    if (warp_index() != 0) return false;
+    if (warp_index() != 0 || gridDim.x == 1) return warp_index() == 0;
     bool is_last = false;
     if (lane_index() == 0) {
       __threadfence();
@@ -165,13 +167,15 @@ class GridScan {
 // Worker::kTotals words a tile, one for each kind of output. Each warp's `worker` has
 //   Count           uint32_t, or uint64_t for counts of up to kMaxItems + 1;
 //   prefetch(tile)  a hint that the tile comes next, unless it is past the last;
-//   load(tile)      starts reading the warp's part of a tile, which is empty past the last;
+//   load(tile)      starts reading the warp's part of a tile;
 //   count(k)        returns how many outputs of kind k that part has;
 //   store(offsets)  writes out the part that is staged, given an offset for each kind;
 //   stage()         packs the part that is loaded.
 // Several kinds need Order::kInput: in any order, each would get an order of its own.
+// The scan's totals get the sums, unless another block adds up the counts for itself.
 template <int kWarps, class Worker>
-__device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order, Worker& worker) {
+__device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order, Worker& worker,
+                              bool keeps_totals = true) {
   using Count = typename Worker::Count;
   constexpr int kTotals = Worker::kTotals;
 
@@ -179,10 +183,15 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
   __shared__ Count counts[kTotals][kWarps];
   __shared__ uint64_t lookback_sums[kTotals][kWarps];
 
-  if (thread_index() == 0) next_tile = scan.claim_tile();
-  __syncthreads();
-  uint32_t tile = next_tile;
-  __syncthreads();
+  const bool is_one_wave = tiles <= gridDim.x;
+  uint32_t tile = blockIdx.x;
+  if (!is_one_wave) {
+    if (thread_index() == 0) next_tile = scan.claim_tile();
+    __syncthreads();
+    tile = next_tile;
+    __syncthreads();
+  }
+  if (tile >= tiles) return;
   uint32_t staged = 0;
   uint32_t summed = 0;
   bool holding = false;
@@ -190,14 +199,14 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
   uint64_t sums[kTotals] = {};  // Of all tiles before `summed`; or thread 0's reservation.
   while (true) {
     const bool live = tile < tiles;
-    worker.load(tile);
-    uint32_t ticket = 0;
-    if (live && thread_index() == 0) ticket = scan.claim_tile();
+    if (live) worker.load(tile);
+    uint32_t ticket = tiles;
+    if (live && !is_one_wave && thread_index() == 0) ticket = scan.claim_tile();
     const GridScan::PreloadedCounts preloaded =
         scan.preload_counts(summed, order == Order::kInput && kTotals == 1 ? staged : 0);
 #pragma unroll
     for (int k = 0; k < kTotals; ++k) {
-      const Count mine = worker.count(k);
+      const Count mine = live ? worker.count(k) : 0;
       if (lane_index() == 0) counts[k][warp_index()] = mine;
     }
     if (thread_index() == 0) next_tile = ticket;
@@ -234,7 +243,7 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
       uint64_t offset = sum_of_warps<kWarps>(lookback_sums[k]).total;
       if (order != Order::kAny) {
         offset = sums[k] = lesser(sums[k] + offset, uint64_t{kMaxCount});
-        if (holding && staged == tiles - 1 && thread_index() == 0) {
+        if (keeps_totals && holding && staged == tiles - 1 && thread_index() == 0) {
           scan.add_to_total(offset + staged_counts[k].total, k);
         }
       }

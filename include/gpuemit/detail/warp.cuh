@@ -103,6 +103,7 @@ struct OneWarp {
   static constexpr int kSize = kWarpSize;
   __device__ static int rank() { return lane_index(); }
   __device__ static void sync() { __syncwarp(); }
+  __device__ static int64_t of_first(int64_t value) { return __shfl_sync(kFullMask, value, 0); }
   __device__ static Fault earliest(Fault fault) {
     if (!__any_sync(kFullMask, fault != 0)) return 0;
 #pragma unroll 1

@@ -128,14 +128,17 @@ struct BufferStatus {
   Fault fault;
 };
 
+GPUEMIT_HOST_DEVICE int64_t length_in(const BufferState& state, const BufferArg& arg) {
+  return static_cast<int64_t>(lesser(state.counter, static_cast<uint64_t>(arg.capacity)));
+}
+
 GPUEMIT_HOST_DEVICE int64_t length_of(const BufferArg& arg) {
-  if (arg.known_length != kLengthOnDevice) return arg.known_length;
-  return static_cast<int64_t>(lesser(arg.state->counter, static_cast<uint64_t>(arg.capacity)));
+  return arg.known_length != kLengthOnDevice ? arg.known_length : length_in(*arg.state, arg);
 }
 
 // Whether the buffer has grown since the call was captured.
-GPUEMIT_HOST_DEVICE bool has_moved(const BufferArg& arg) {
-  return arg.generation != 0 && static_cast<uint16_t>(arg.state->generation) != arg.generation;
+GPUEMIT_HOST_DEVICE bool has_moved(const BufferState& state, const BufferArg& arg) {
+  return arg.generation != 0 && static_cast<uint16_t>(state.generation) != arg.generation;
 }
 
 // The item at which an output's new items begin.
@@ -154,6 +157,7 @@ GPUEMIT_HOST_DEVICE BufferStatus status_of(const BufferArg& arg) {
 struct OneThread {
   static constexpr int kSize = 1;
   GPUEMIT_HOST_DEVICE static int rank() { return 0; }
+  GPUEMIT_HOST_DEVICE static int64_t of_first(int64_t value) { return value; }
   GPUEMIT_HOST_DEVICE static Fault earliest(Fault fault) { return fault; }
   GPUEMIT_HOST_DEVICE static void sync() {}
 };
@@ -163,23 +167,29 @@ struct InputStatus {
   Fault fault;    // If set, the call must do no work.
 };
 
-// Same-length buffers come first, so that the first one gives their length.
+// Same-length buffers come first, so that the first one gives their length. A short call waits for
+// this, so each state is read whole and at once.
 template <class Team, class Args>
 GPUEMIT_HOST_DEVICE InputStatus read_lengths(const Args& args, Fault call_id) {
   const int size = static_cast<int>(args.size());
-  const int64_t items = size > 0 && args[0].same_length ? length_of(args[0]) : 0;
+  int64_t items = 0;
   Fault carried = 0;
   Fault unequal = 0;
   GPUEMIT_NO_UNROLL
-  for (int i = Team::rank(); i < size; i += Team::kSize) {
-    const BufferArg& arg = args[i];
-    if (has_moved(arg)) carried = earlier(carried, call_id | code_of(arg.argument, Cause::kMoved));
+  for (int first = 0; first < size; first += Team::kSize) {
+    const BufferArg arg = args[lesser(first + Team::rank(), size - 1)];
+    const BufferState state =
+        arg.known_length == kLengthOnDevice
+            ? *arg.state
+            : BufferState{static_cast<uint64_t>(arg.known_length), 0, 0, 0, arg.generation};
+    const int64_t length = length_in(state, arg);
+    if (first == 0) items = Team::of_first(arg.same_length ? length : 0);
+    if (has_moved(state, arg))
+      carried = earlier(carried, call_id | code_of(arg.argument, Cause::kMoved));
     if (!arg.stops_on_fault) continue;
-    const BufferStatus now = status_of(arg);
-    carried = earlier(carried, now.fault);
-    if (arg.same_length && now.length != items) {
+    if (fault_of(state) != 0) carried = earlier(carried, fault_of(state));
+    if (arg.same_length && length != items)
       unequal = earlier(unequal, call_id | code_of(arg.argument, Cause::kUnequalLengths));
-    }
   }
   carried = Team::earliest(carried);
   const Fault fault = carried != 0 ? carried : Team::earliest(unequal);
@@ -208,12 +218,13 @@ GPUEMIT_HOST_DEVICE void commit_output(const BufferArg& arg, int64_t total, bool
     now.length = lesser(total, arg.max_length);
   }
   // After a move, `now` is cut to the old capacity.
-  if (arg.role == Role::kReplace || !has_moved(arg)) {
+  if (arg.role == Role::kReplace || !has_moved(*arg.state, arg)) {
     arg.state->counter = static_cast<uint64_t>(now.length);
     arg.state->required = static_cast<uint64_t>(now.required);
   }
   arg.state->fault = now.fault != 0 ? now.fault : fault;
-  arg.state->unflushed = 0;
+  // A block that is reading this state must find the fault in one place or the other.
+  if (arg.known_length != kLengthOnDevice) arg.state->unflushed = 0;
 }
 
 // Gives each output its length and any fault. It runs after the work's last read a length.
