@@ -106,6 +106,15 @@ TEST(Nvrtc, CompilesEachKindOfKernel) {
   EXPECT_TRUE(compiled(90, {"", "counts[i] = k;", {counts}, true, "i"}).starts_with(kElf));
 }
 
+TEST(Nvrtc, CompilesForArraysOfTheLargestItems) {
+  const core::KernelText text{"",
+                              "to[i][i] = from[i][7];",
+                              {{"from", BoundAs::kArray, GPUEMIT_FLOAT16, kMaxItemBytes / 2},
+                               {"to", BoundAs::kWritableArray, GPUEMIT_UINT8, kMaxItemBytes}}};
+  EXPECT_LT(compiled(90, text).size(), 1 << 20);
+  EXPECT_LT(jit::system_compiler().compile(jit::source_for_cpu(text)).size(), 1 << 20);
+}
+
 std::string complaint(const core::KernelText& text) {
   try {
     compiled(75, text);

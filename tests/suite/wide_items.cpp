@@ -24,7 +24,7 @@ class WideItems : public DeviceTest {
   void for_each_size(const std::function<void(Shape, int64_t, Room)>& test) {
     const std::array<std::pair<Shape, int64_t>, 4> sizes{{{records(kMaxNarrowBytes + 1), 1},
                                                           {records(kMaxNarrowBytes + 1), 21},
-                                                          {{GPUEMIT_FLOAT32, 3 * 75 * 75}, 6},
+                                                          {{GPUEMIT_FLOAT32, 16875}, 6},
                                                           {records((2 << 20) + 3), 3}}};
     for (const auto& [shape, length] : sizes) {
       const bool is_largest = shape.item_bytes() > 1 << 20;
