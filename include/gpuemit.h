@@ -1038,7 +1038,7 @@ gpuemit_status gpuemit_kernel_bind_array(gpuemit_kernel kernel, const char* name
  * Names an output, to which the body adds with `name.emit(value)`. The value is a scalar, or an
  * array of as many scalars as the width.
  * @param name An identifier.
- * @param buffer A buffer of any type but `BIT`.
+ * @param buffer A buffer of any type but `BIT`, whose items have at most 65,536 bytes.
  * @param most_per_item The most that one `i` emits; more is invalid data. 0 is no bound, and then
  *     the body may run twice, so a writable array is refused.
  * @param flags #GPUEMIT_APPEND, #GPUEMIT_GROW.

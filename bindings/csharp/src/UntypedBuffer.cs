@@ -64,15 +64,15 @@ public abstract class UntypedBuffer : IDisposable
     public void SetLength(long length) => Check(Native.gpuemit_buffer_set_length(Handle, length));
 
     /// <summary>
-    /// Gives the length to the buffers that your own kernel will fill, with no wait. Returns where on
-    /// the device the kernel reads, as a 64-bit integer, how many items it may use.
+    /// Gives the length to the buffers that your own kernel will fill, with no wait. Returns where
+    /// on the device the kernel reads, as a 64-bit integer, how many items it may use.
     /// </summary>
     public nint ShareLength(params UntypedBuffer[] outputs) =>
         (nint)OnColumns(outputs, outputs, (handles, _, _) =>
         {
-            Check(
-                Native.gpuemit_buffer_share_length(Handle, handles.Length, handles, out nint length),
-                outputs);
+            Status status = Native.gpuemit_buffer_share_length(
+                Handle, handles.Length, handles, out nint length);
+            Check(status, outputs);
             return length;
         });
 

@@ -91,7 +91,8 @@ internal sealed class BufferTests : OnDevice
     {
         Buffer<int> buffer = Room(3), output = Room(4);
         buffer.SetLength(3);
-        using Buffer<long> number = Context.RegisterAddress<long>(buffer.ShareLength(Room(3), output), 1);
+        nint address = buffer.ShareLength(Room(3), output);
+        using Buffer<long> number = Context.RegisterAddress<long>(address, 1);
         Holds(output, 0, 0, 0);
         Equal(3, number.ToArray()[0]);
         GC.KeepAlive(buffer);
@@ -107,7 +108,7 @@ internal sealed class BufferTests : OnDevice
     public void ItemsMayBeWiderThanAnArrayAllows()
     {
         int[] pixels = [.. Enumerable.Range(0, 3 * Image.Width)], kept = new int[2 * Image.Width];
-        Buffer<Image> images = Context.CopyOf<Image>(MemoryMarshal.Cast<int, Image>(pixels.AsSpan()));
+        var images = Context.CopyOf<Image>(MemoryMarshal.Cast<int, Image>(pixels.AsSpan()));
         Equal(Image.Width, images.Width);
         images.Filter(images.Field((ref Image image) => ref image[1]) > 1)
             .Read(0, MemoryMarshal.Cast<int, Image>(kept.AsSpan()));
