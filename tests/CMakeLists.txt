@@ -61,13 +61,15 @@ add_gpu_test(chunked.cuda gpuemit_tests --gtest_filter=*/cuda-Huge*:Large.* --gt
 set_tests_properties(chunked.cpu chunked.cuda PROPERTIES
   ENVIRONMENT "GPUEMIT_TEST_CHUNKS=1;GPUEMIT_TEST_LIGHT=1")
 
-add_gpu_test(small_gpu gpuemit_tests --gtest_filter=*/cuda-Huge* --gtest_brief=1)
-set_tests_properties(small_gpu PROPERTIES
-  ENVIRONMENT "GPUEMIT_TEST_SMALL_GPU=1;GPUEMIT_TEST_LIGHT=1")
+foreach(card small 100KiB)
+  add_gpu_test(card.${card} gpuemit_tests --gtest_filter=*/cuda-Huge.* --gtest_brief=1)
+  set_tests_properties(card.${card} PROPERTIES
+    ENVIRONMENT "GPUEMIT_TEST_CARD=${card};GPUEMIT_TEST_LIGHT=1")
+endforeach()
 
 # Parts of the library that decide from facts alone, and so need no such GPU or container.
 add_executable(gpuemit_decision_tests dispatch.cpp quota.cpp
-  ${PROJECT_SOURCE_DIR}/lib/cuda/select/dispatch.cpp ${PROJECT_SOURCE_DIR}/lib/cpu/runtime/quota.cpp)
+  ${PROJECT_SOURCE_DIR}/lib/cuda/dispatch.cpp ${PROJECT_SOURCE_DIR}/lib/cpu/runtime/quota.cpp)
 target_include_directories(gpuemit_decision_tests PRIVATE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(gpuemit_decision_tests PRIVATE GTest::gtest_main)

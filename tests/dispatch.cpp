@@ -1,17 +1,21 @@
-// Which kernel a compaction takes on a GPU. Nothing is launched, so no GPU is needed.
-#include "cuda/select/dispatch.hpp"
+// Which method a job takes on a GPU. Nothing is launched, so no GPU is needed.
+#include "cuda/dispatch.hpp"
 
 #include <gtest/gtest.h>
 
 #include <array>
 #include <vector>
 
+#include "core/ops/move.hpp"
+#include "core/ops/select.hpp"
+#include "core/ops/split.hpp"
+
 namespace gpuemit::gpu {
 namespace {
 
 constexpr int64_t kMi = 1 << 20;
-constexpr Card kH100{132, 227 << 10};
-constexpr Card kSmall{1, 64 << 10};
+constexpr Card kH100{132, 227 << 10, 48 * kMi};
+constexpr Card kA10{72, 99 << 10, 6 * kMi};
 
 enum class By { kBitMask, kByteMask, kWordMask, kComparison, kChange, kTwoTerms };
 enum class Mode {
@@ -25,7 +29,7 @@ enum class Mode {
 };
 
 struct Case {
-  std::string_view kernel;
+  std::string_view method;
   int64_t rows;
   std::vector<int32_t> item_bytes;  // Of each column.
   By by;
@@ -34,7 +38,7 @@ struct Case {
   int misalignment = 0;
 };
 
-SelectPlan plan_of(const Case& wanted, std::optional<SelectKernel> forced = {}) {
+core::Job job_of(const Case& wanted, core::Selection& selection) {
   alignas(16) static std::array<std::byte, 65536> memory;
   core::Job job;
   job.bound = wanted.rows;
@@ -59,7 +63,6 @@ SelectPlan plan_of(const Case& wanted, std::optional<SelectKernel> forced = {}) 
   term.scalar = job.operands.at(term.left).array.scalar;
   job.terms.assign(wanted.by == By::kTwoTerms ? 2 : 1, term);
 
-  core::Selection selection;
   selection.fills_holes = wanted.mode == Mode::kInAnyOrderInPlace;
   selection.in_place = wanted.mode == Mode::kInPlace || selection.fills_holes;
   if (wanted.mode == Mode::kPartition) selection.rejected = add(wanted.item_bytes[0]);
@@ -67,45 +70,51 @@ SelectPlan plan_of(const Case& wanted, std::optional<SelectKernel> forced = {}) 
     selection.indices = add(wanted.mode == Mode::kIndices ? 4 : 2);
     selection.range = core::index_range(job.operands.back().array.scalar, 0);
   }
-  return plan_selection(job, selection, wanted.card, forced);
+  return job;
 }
 
-TEST(Dispatch, EachJobTakesItsKernel) {
+std::string_view method_of(const Case& wanted, std::optional<Method> forced = {}) {
+  core::Selection selection;
+  const core::Job job = job_of(wanted, selection);
+  return name_of(Dispatcher{wanted.card, forced}.choose(job, selection).method);
+}
+
+// Each column has as many places as there are rows.
+template <class Operation>
+std::string_view method_of(int64_t rows, const std::vector<int32_t>& item_bytes,
+                           const Operation& operation, const Card& card = kH100) {
+  core::Selection unused;
+  return name_of(Dispatcher{card, {}}
+                     .choose(job_of({"", rows, item_bytes, By::kBitMask}, unused), operation)
+                     .method);
+}
+
+TEST(Dispatch, EachCompactionTakesItsMethod) {
   const std::vector<Case> cases{
-      {"words_single_wave", 0, {4}, By::kBitMask},
-      {"words_single_wave", 8 * kMi, {4}, By::kComparison},
-      {"words_single_wave", 32 * kMi, {1}, By::kChange},
-      {"words_single_wave", 1000, {8}, By::kWordMask, Mode::kInPlace},
-      {"words_single_wave", 1000, {2}, By::kByteMask, Mode::kPartition},
-      {"words_pipelined", 8 * kMi + 1, {4}, By::kComparison},
-      {"words_pipelined", 256 * kMi, {8}, By::kChange},
-      {"words_pipelined", 16 * kMi, {4}, By::kBitMask},
-      {"words_pipelined_or_general", 16 * kMi + 1, {4}, By::kBitMask},
-      {"words_pipelined_or_general", 256 * kMi, {4}, By::kByteMask},
-      {"words_pipelined_or_general", 256 * kMi, {2}, By::kBitMask},
+      {"words", 0, {4}, By::kBitMask},
+      {"words", 32 * kMi, {1}, By::kChange},
+      {"words", 1000, {8}, By::kWordMask, Mode::kInPlace},
+      {"words", 1000, {16}, By::kByteMask, Mode::kPartition},
+      {"words", 16 * kMi, {4}, By::kBitMask},
+      {"words_or_general", 16 * kMi + 1, {4}, By::kBitMask},
+      {"words_or_general", 2 * kMi + 1, {4}, By::kByteMask, Mode::kCompact, kA10},
+      {"words_or_general", 256 * kMi, {2}, By::kBitMask},
       // Skipping items would save little, or none can be skipped.
-      {"words_pipelined", 256 * kMi, {1}, By::kBitMask},
-      {"words_pipelined", 256 * kMi, {2}, By::kByteMask},
-      {"words_pipelined", 256 * kMi, {8}, By::kWordMask},
-      {"words_pipelined", 256 * kMi, {4}, By::kBitMask, Mode::kInPlace},
+      {"words", 256 * kMi, {1}, By::kBitMask},
+      {"words", 256 * kMi, {2}, By::kByteMask},
+      {"words", 256 * kMi, {8}, By::kWordMask},
+      {"words", 256 * kMi, {4}, By::kBitMask, Mode::kInPlace},
       // Several terms.
-      {"gather_single_wave", 1000, {4}, By::kTwoTerms},
       {"general", 256 * kMi, {4}, By::kTwoTerms},
       {"general", kMi - 1, {4}, By::kTwoTerms, Mode::kPartition},
-      {"words_pipelined", kMi, {4}, By::kTwoTerms, Mode::kPartition},
-      {"words_pipelined", kMi, {4}, By::kTwoTerms, Mode::kInPlace},
+      {"words", kMi, {4}, By::kTwoTerms, Mode::kPartition},
+      {"words", kMi, {4}, By::kTwoTerms, Mode::kInPlace},
       // Anything but one column of aligned words, under a mask no wider than they are.
-      {"gather_single_wave", 1000, {12}, By::kBitMask},
-      {"gather_single_wave", 1000, {0}, By::kByteMask},
-      {"gather_single_wave", 1000, {1}, By::kWordMask},
-      {"gather_single_wave", 1000, {4}, By::kBitMask, Mode::kCompact, kH100, 1},
-      {"gather_single_wave", 4 * kMi, {3}, By::kBitMask},
-      {"general", 5 * kMi, {3}, By::kBitMask},
-      {"gather_single_wave", kMi, std::vector(10, 8), By::kComparison},
-      {"general", kMi + 1, std::vector(10, 8), By::kComparison},
-      {"gather_single_wave", 1000, std::vector(1024, 4), By::kBitMask},
-      {"general", 1000, {257}, By::kBitMask},
-      {"general", 1000, {12}, By::kBitMask, Mode::kInPlace},
+      {"general", 1000, {12}, By::kBitMask},
+      {"general", 1000, {0}, By::kByteMask},
+      {"general", 1000, {1}, By::kWordMask},
+      {"general", 1000, {4}, By::kBitMask, Mode::kCompact, kH100, 1},
+      {"general", 1000, {4, 4}, By::kBitMask},
       // Several columns in place.
       {"general", 2 * kMi - 1, {8, 8, 12}, By::kByteMask, Mode::kInPlace},
       {"column_by_column", 2 * kMi, {8, 8, 12}, By::kByteMask, Mode::kInPlace},
@@ -113,48 +122,47 @@ TEST(Dispatch, EachJobTakesItsKernel) {
       {"general", kMi / 4 - 1, {8, 8}, By::kByteMask, Mode::kInAnyOrderInPlace},
       {"fill_holes", kMi / 4, {8, 8}, By::kByteMask, Mode::kInAnyOrderInPlace},
       // Indices, and counting.
-      {"indices_single_wave", 12 * kMi, {}, By::kByteMask, Mode::kIndices},
-      {"indices_pipelined", 12 * kMi + 1, {}, By::kByteMask, Mode::kIndices},
-      {"gather_single_wave", 1000, {}, By::kBitMask, Mode::kIndices},
-      {"general", 256 * kMi, {}, By::kBitMask, Mode::kIndices},
-      {"gather_single_wave", 65536, {}, By::kByteMask, Mode::kShortIndices},
-      {"general", 65537, {}, By::kByteMask, Mode::kShortIndices},
-      {"gather_single_wave", 1000, {}, By::kByteMask},
+      {"indices", 1000, {}, By::kByteMask, Mode::kIndices},
+      {"general", 1000, {}, By::kBitMask, Mode::kIndices},
+      {"general", 1000, {}, By::kByteMask, Mode::kShortIndices},
+      {"general", 1000, {}, By::kByteMask},
       // From host memory, only what is kept should be read.
       {"general", 1000, {4}, By::kBitMask, Mode::kFromHost},
-      {"words_single_wave", 1000, {4}, By::kComparison, Mode::kFromHost},
-      // A small card.
-      {"general", 256 * kMi, {4}, By::kComparison, Mode::kCompact, kSmall},
-      {"gather_single_wave", 32767, {12}, By::kBitMask, Mode::kCompact, kSmall},
-      {"general", 32768, {12}, By::kBitMask, Mode::kCompact, kSmall},
+      {"words", 1000, {4}, By::kComparison, Mode::kFromHost},
   };
-  for (const Case& each : cases) {
-    EXPECT_EQ(name_of(plan_of(each).kernel), each.kernel) << "case " << &each - cases.data();
-  }
+  for (const Case& each : cases)
+    EXPECT_EQ(method_of(each), each.method) << "case " << &each - cases.data();
 }
 
-TEST(Dispatch, AForcedKernelTakesOnlyWhatItCanRun) {
-  const auto expect = [](SelectKernel forced, const Case& wanted) {
-    EXPECT_EQ(name_of(plan_of(wanted, forced).kernel), wanted.kernel) << name_of(forced);
-  };
-  expect(SelectKernel::kGeneral, {"general", 10, {4}, By::kBitMask});
-  expect(SelectKernel::kWordsPipelined, {"words_pipelined", 10, {4}, By::kTwoTerms});
-  expect(SelectKernel::kWordsPipelined, {"gather_single_wave", 10, {12}, By::kBitMask});
-  expect(SelectKernel::kWordsPipelined,
-         {"words_single_wave", 10, {4}, By::kBitMask, Mode::kCompact, kSmall});
-  expect(SelectKernel::kWordsSingleWave, {"words_single_wave", 256 * kMi, {4}, By::kChange});
-  expect(SelectKernel::kWordsSingleWave, {"words_pipelined", 2048 * kMi, {4}, By::kChange});
-  expect(SelectKernel::kGatherSingleWave,
-         {"words_single_wave", 10, {4}, By::kBitMask, Mode::kInPlace});
-  expect(SelectKernel::kIndicesPipelined,
-         {"indices_pipelined", 10, {}, By::kByteMask, Mode::kIndices});
+TEST(Dispatch, AForcedMethodTakesOnlyWhatItCanRun) {
+  EXPECT_EQ(method_of({"", 10, {4}, By::kBitMask}, Method::kGeneral), "general");
+  EXPECT_EQ(method_of({"", 10, {4}, By::kTwoTerms}, Method::kWords), "words");
+  EXPECT_EQ(method_of({"", 10, {12}, By::kBitMask}, Method::kWords), "general");
+  EXPECT_EQ(method_of({"", 10, {4}, By::kBitMask}, Method::kSlide), "words");
 }
 
-TEST(Dispatch, AForcedGatherStaysWithinItsLists) {
-  const SelectPlan plan =
-      plan_of({"", 256 * kMi, {12}, By::kBitMask}, SelectKernel::kGatherSingleWave);
-  EXPECT_EQ(plan.kernel, SelectKernel::kGatherSingleWave);
-  EXPECT_EQ(plan.warp_items, tuning::Gather::kMaxWarpItems);
+TEST(Dispatch, OtherMethodsFollowTheCache) {
+  EXPECT_EQ(method_of(256 * kMi, {4}, core::Move{1, false, false}), "move");
+  EXPECT_EQ(method_of(2 * kMi, {4}, core::Move{1, false, true}), "move_by_copy");
+  EXPECT_EQ(method_of(2 * kMi, {4}, core::Move{1, false, true}, kA10), "slide");
+
+  EXPECT_EQ(method_of(kMi, {8, 8, 8}, core::Gather{}), "gather");
+  EXPECT_EQ(method_of(kMi, {8, 8, 8}, core::Gather{}, kA10), "records_or_gather");
+  EXPECT_EQ(method_of(64 * kMi, {8, 8, 12}, core::Gather{}), "gather");
+
+  EXPECT_EQ(method_of(6 * kMi, {4}, core::Scatter{}), "scatter");
+  EXPECT_EQ(method_of(7 * kMi, {4}, core::Scatter{}), "sort_or_scatter");
+  EXPECT_EQ(method_of(7 * kMi, {4}, core::Scatter{{}, true}), "scatter");
+  EXPECT_EQ(method_of(7 * kMi, {4}, core::Scatter{{}, true}, kA10), "sort_or_scatter");
+  EXPECT_EQ(method_of(64 * kMi, {64}, core::Scatter{{}, true}), "scatter");
+
+  const auto into = [](int64_t parts, bool unordered = false) {
+    return core::Split{0, 0, parts, false, unordered, {}, {}};
+  };
+  EXPECT_EQ(method_of(16 * kMi, {4}, into(kMi, true)), "histogram_or_passes");
+  EXPECT_EQ(method_of(16 * kMi, {4}, into(kMi)), "passes");
+  EXPECT_EQ(method_of(kMi, {4}, into(kMi, true)), "passes");
+  EXPECT_EQ(method_of(16 * kMi, {4}, into(256, true)), "passes");
 }
 
 }  // namespace

@@ -54,6 +54,27 @@ struct Resources {
   Arena bad_indices;
 };
 
+template <class... Kinds>
+bool is_one_of(const Operation& operation) {
+  return (std::holds_alternative<Kinds>(operation) || ...);
+}
+
+// The others move bytes, whatever items they are of.
+bool picks_rows(const Operation& operation) {
+  return is_one_of<Selection, SegmentSelection, RangeSelection, Expansion, Blend, Gather, Scatter,
+                   Split>(operation);
+}
+
+void run_wide(const Launch& launch, Operation operation) {
+  const auto* selection = std::get_if<Selection>(&operation);
+  const auto* segments = std::get_if<SegmentSelection>(&operation);
+  const bool in_place = (selection != nullptr && selection->in_place) ||
+                        (segments != nullptr && segments->columns_in_place);
+  run_by_address(launch, in_place, std::get_if<Blend>(&operation), [&](const Launch& narrow) {
+    std::visit([&](const auto& each) { gpu::run(narrow, each); }, operation);
+  });
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int32_t ordinal, std::unique_ptr<Backend> host)
@@ -277,9 +298,11 @@ class CudaBackend final : public Backend {
 
   void run(const Job& job, const Operation& operation) override {
     Launch launch{device_, held_->scratches.current(), job};
+    if (job.is_settled) launch.ending = Ending::kNothing;
     for (const Term& term : job.terms) {
       if (term.set != nullptr) launch.scratch.hold(term.set->shared_from_this());
     }
+    if (picks_rows(operation) && has_wide_items(job)) return run_wide(launch, operation);
     const auto* selection = std::get_if<Selection>(&operation);
     if (selection != nullptr && !selection->fills_holes && job.waits &&
         job.bound <= tuning::Host::kMaxItemsToSignal) {

@@ -16,6 +16,7 @@ struct LengthParams {
 };
 
 __global__ void length_kernel(const __grid_constant__ LengthParams params) {
+  await_earlier_launch();
   const JobParams& job = params.job;
   if (params.store.of_required && lane_index() == 0) accept_overflow(job.args[0]);
   __syncwarp();
@@ -29,7 +30,7 @@ __global__ void length_kernel(const __grid_constant__ LengthParams params) {
     result.total = input_status.items;
     put_usable(params.share, job.args[0], input_status.items);
   }
-  finish_launch(job, result.code, result.total);
+  end_launch(job, input_status.fault, result.code, result.total);
 }
 
 void launch_task(const Launch& launch, Task task, int64_t total, const StoreLength& store,

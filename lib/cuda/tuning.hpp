@@ -11,8 +11,16 @@ namespace gpuemit::gpu {
 
 // What choices depend on, of the card in use.
 struct Card {
+  // The most shared memory for each block, if two are to run on a multiprocessor.
+  [[nodiscard]] int32_t shared_bytes_for_two() const { return (shared_bytes - 1024) / 2; }
+  // So much stays in the L2 cache while other data streams past.
+  [[nodiscard]] int64_t cached_bytes() const { return cache_bytes * 2 / 3; }
+  // Moving so much takes about as long as a launch. Cards with more cache have quicker memory.
+  [[nodiscard]] int64_t launch_bytes() const { return cache_bytes / 12; }
+
   int32_t multiprocessors;
   int32_t shared_bytes;  // The most that one block can have.
+  int64_t cache_bytes;
 };
 
 namespace tuning {
@@ -20,59 +28,23 @@ namespace tuning {
 constexpr int64_t kKiB = 1 << 10;
 constexpr int64_t kMiB = 1 << 20;
 
-// Kernels for a SmallJob. [random]
-struct Small {
-  static constexpr int kThreads = 256;
-  static constexpr int kBlocks = 4;
-  static constexpr int kWaves = 8;
-};
+constexpr int kThreads = 256;  // In a block, unless its family says otherwise.
+constexpr int kWaves = 32;     // Of the blocks of a long job with no scan. [moves indexed]
 
-// One column of 1-, 2-, 4- or 8-byte items, and the indices of a byte mask.
+// One column of 1-, 2-, 4-, 8- or 16-byte items, and the indices of a byte mask.
 struct Words {
-  static constexpr int kWarps = 8;
-
-  // Each block of a single wave adds up the counts of all before it. [wide-sizes]
-  static constexpr int64_t kMaxSingleWaveBytes = 32 * kMiB;
-  static constexpr int kSingleWaveBlocks = 4;   // For a multiprocessor, as all that end in Blocks.
-  static constexpr int kSingleWaveVectors = 8;  // For a thread, as all that end in Vectors.
-  static constexpr int kSingleWaveByteVectors = 4;  // Bytes take longer to pack.
-
-  // Tiles of 64 KiB suit the memory best. [bits bytes compare]
-  static constexpr int kPipelinedBlocks = 2;
-  static constexpr int kPipelinedVectors = 16;
+  static constexpr int kBlocks = 2;  // For a multiprocessor, as all that end in Blocks.
+  // For a thread, as all that end in Vectors. Tiles of 64 KiB suit the memory best, and short ones
+  // spread a short job over the card. [bits bytes compare wide-sizes]
+  static constexpr int kLongVectors = 16;
+  static constexpr int kShortVectors = 4;
+  static constexpr int kShortWaves = 2;
   static constexpr int kFewBytesOneIn = 20;  // Sparser bytes are packed one by one.
-
-  // Below this, a launch that first makes a mask costs more than it saves. [in-place partition]
-  static constexpr int64_t kMinBytesForMask = 4 * kMiB;
-
-  // From this, each column in place repays a launch of its own. [removal]
-  static constexpr int64_t kMinBytesForOwnLaunch = 16 * kMiB;
-
-  // Under a sparser mask, the general kernel's larger tiles are faster. [bits bytes]
-  static constexpr int kSparseOneIn = 18;
-  // Up to this, launching both kernels would cost a dense mask too much. [wide-sizes]
-  static constexpr int64_t kMaxBytesWithoutSampling = 64 * kMiB;
+  // If fewer than one in so many bytes begins a kept item, the general kernel is faster. [bits]
+  static constexpr int kSparseBytes = 56;
   // Skipping items saves little unless they are this many times as large as the mask's. [bytes]
   static constexpr int kMinItemToMaskRatio = 4;
-};
-
-// [indices]
-struct Indices {
-  static constexpr int64_t kMaxSingleWaveItems = 12 * kMiB;
-  static constexpr int kSingleWaveVectors = 4;
-  static constexpr int kFewOneIn = 32;  // Sparser masks are listed a word at a time.
-};
-
-// Short columns of any kind. [wide-records columns, with --shrink]
-struct Gather {
-  static constexpr int kWarps = 8;
-  static constexpr int kBlocks = 4;
-  static constexpr int kMaxTerms = 4;
-  static constexpr int kGroupColumns = 8;  // More are shared between blocks.
-  static constexpr int kMaxWarpItems = 1024;
-  static constexpr int kMinWarpBytes = 1024;  // Less would only lengthen the scan.
-  static constexpr int kMaxRowBytes = 256;    // In a group. A warp has 32 rows at least.
-  static constexpr int64_t kMaxBytes = 80 * kMiB;
+  static constexpr int kFewIndicesOneIn = 32;  // Sparser masks are listed by the word. [indices]
 };
 
 // All kernels that evaluate a tile's mask first: general compaction, index lists and blends.
@@ -80,11 +52,13 @@ struct MaskTile {
   // With more blocks or vectors, registers spill; and streaming loads evict what was spilled.
   static constexpr int kBlocks = 3;
   static constexpr int kVectors = 4;
-  // Large tiles spread the cost of the scan, and small ones fill the card. [bits wide-sizes]
-  static constexpr int kMinBytes = 32 * kKiB;
+  // Large tiles spread the cost of the scan, and small ones fill the card. [bits random]
+  static constexpr int kMinBytes = 8 * kKiB;
+  static constexpr int kMinBytesInWaves = 32 * kKiB;  // If a block takes several.
   static constexpr int kMaxBytes = kMiB;
-  static constexpr int kWaves = 2;
+  static constexpr int kWaves = 4;
   static constexpr int kPrefetchBytes = 64 * kKiB;  // Of each column that is tested.
+  static constexpr int kFewOneIn = 64;              // Sparser tiles skip their empty words.
 };
 
 // Compaction under any condition. [bits bytes columns wide-records]
@@ -92,18 +66,15 @@ struct General {
   static constexpr int kDenseOneIn = 8;        // Denser tiles are packed by the vector,
   static constexpr int kDenseSmallOneIn = 16;  // and those of 1- and 2-byte items sooner,
   static constexpr int kDenseRecordOneIn = 4;  // and those of small records later.
-  static constexpr int kFewOneIn = 64;         // Sparser tiles skip their empty words.
   // In a denser tile, the whole lines that prefetching each item brings cost more than the wait.
   static constexpr int kPrefetchItemsOneIn = 512;
   static constexpr int kPrefetchRounds = 3;  // For large items at odd addresses. [cliffs]
   // In any order, dense tiles are short, as memory is faster within a narrow window. [unordered]
   static constexpr int kShortTileOneIn = 4;
   static constexpr int64_t kShortTileBytes = 64 * kKiB;
-};
-
-// [rows]
-struct ByRow {
-  static constexpr int kMaxTileItems = 32768;
+  static constexpr int kMaxRowTileItems = 32768;  // For lists by row. [rows]
+  // In place, filling a hole costs as much as packing this much of a column. [removal]
+  static constexpr int kBytesPerMove = 64;
 };
 
 // [repeat emission ranges]
@@ -124,102 +95,53 @@ struct Offsets {
 struct Where {
   // Smaller than for compaction: dense writes gain more from the narrower window of memory.
   static constexpr int kMaxTileBytes = 128 * kKiB;
-  static constexpr int kFewOneIn = 64;    // In a sparser tile, only the kept items are looked at.
   static constexpr int kBlendFifths = 3;  // From this many fifths kept, sectors are blended.
-
-  // Aligned words.
-  static constexpr int kWordSteps = 4;
-  static constexpr int kConstantSteps = 8;     // With no items to load, a thread has room for more.
-  static constexpr int kBlendSmallOneIn = 32;  // Items of 1 and 2 bytes are blended sooner.
-  static constexpr int64_t kMaxBytesWithoutTileMask = 64 * kMiB;
-
-  static constexpr int kUnpackBlocks = 3;
-  static constexpr int64_t kMaxShortUnpackItems = 4 * kMiB;
-  static constexpr int kMaxTilesCountedAgain = 3;  // By every block, which saves a launch.
 };
 
 // [moves]
 struct Move {
-  static constexpr int kThreads = 256;
   static constexpr int kCopyBlocks = 3;
   static constexpr int kCopyVectors = 4;
-  static constexpr int kFillBlocks = 4;
   static constexpr int kSlideBlocks = 4;
   static constexpr int kSlideVectors = 8;
-
-  // One column. [random]
-  static constexpr int64_t kMaxBytesWithoutTickets = 256 * kMiB;
-  static constexpr int64_t kMaxBytesByCopy = 8 * kMiB;  // In place, and all of it in the cache.
-  static constexpr int kMaxStagedBytes = 47 * kKiB;     // In place, by one block.
-  static constexpr int kStagingThreads = 512;
 };
 
 // [axes]
 struct AxisCounts {
-  static constexpr int kThreads = 256;
-  static constexpr int64_t kBusyThreads = 128 * kKiB;
   static constexpr int64_t kMinSteps = 64;       // For a thread that shares its count,
   static constexpr int64_t kMinWarpSteps = 512;  // and for a warp.
   static constexpr int64_t kMinInnerForWarps = 4;
 };
 
-// Gather and scatter. [moves indexed]
+// Gather and scatter. [indexed]
 struct Indexed {
-  static constexpr int kWarps = 8;
   static constexpr int kBlocks = 4;
   static constexpr int kItemsPerThread = 8;
-  static constexpr int kWaves = 8;
-  static constexpr int kBusyWarps = 32;  // For a multiprocessor. Shorter jobs get shorter parts.
-  static constexpr int64_t kMinWarpBytes = 512;
-  static constexpr int kMaxWarpBytes = 64 * kKiB;  // Of one column.
-
-  // Packing rows into records repays itself on shuffled columns that the L2 cache cannot hold.
+  // Wider items move by their addresses, so that a few of them fill the card.
+  static constexpr int kMaxWarpBytes = 64 * kKiB;
+  // Memory gives so much for each random read, so shuffled rows are packed into such records.
   static constexpr int kRecordBytes = 64;
   static constexpr int kMinColumnsToPack = 3;
-  static constexpr int64_t kMinBytesToPack = 64 * kMiB;
   // Indices this far apart in the list find each other's rows in the cache, if those are near.
   static constexpr int kSampledRows = 4096;
-  static constexpr int kNearRows = 512 * kKiB;
-
-  // One column of words. [random]
-  static constexpr int kWordSteps = 4;
-  static constexpr int64_t kMaxWordRows = 8 * kMiB;
-  static constexpr int kPlacesPerClaim = 4;  // Each place takes a word of scratch memory.
-  // With few rows, each block reads them all, and holds the claims on its own places.
-  static constexpr int kFewRows = 16 * kKiB;
-  static constexpr int kOwnerThreads = 1024;
-  static constexpr int64_t kMaxOwnedPlaces = kMiB;
+  static constexpr int kBinBits = 13;     // A block holds the claims on 2^13 places.
+  static constexpr int kSparseOneIn = 8;  // Fewer rows for their places share too few sectors.
 };
 
-// In place and in any order. [removal]
-struct Holes {
-  static constexpr int64_t kMinBytes = 4 * kMiB;  // Less is bound by the launches.
-  static constexpr int kBytesPerMove =
-      64;  // Filling a hole costs as much as packing this much of a column.
-  static constexpr int kThreads = 256;
-};
-
-// [split]
+// [split programs]
 struct Split {
   static constexpr int kThreads = 512;
   static constexpr int kBlocks = 2;
   static constexpr int kStageBytes = 32 * kKiB;
+  static constexpr int kShortestTileRows = 2048;
   static constexpr int kMaxDigitBits = 8;  // A row costs twice as much with 9, and more with 10.
-  static constexpr int kMaxDigitBitsOnSmallCards = 7;
   static constexpr int kGroupChunks = 16;
   static constexpr int kSparseOneIn = 8;  // A tile that keeps less lists its rows, and stages none.
-  // Wider rows are moved only once, and for more parts than this, gathered.
-  static constexpr int kMaxCarriedBytes = 16;
-  static constexpr int kMaxDirectParts = 256;
+  static constexpr int kMaxCarriedBytes = 16;  // Wider rows go through one pass, or are gathered.
   static constexpr int kMaxDirectItemBytes = 64;
-  static constexpr int64_t kCachedBytes = 32 * kMiB;
-  static constexpr int64_t kMinSparseParts = 32 * kKiB;  // Fewer are each searched for alone.
-  static constexpr int kShortestTileRows = 2048;  // While they leave half the card idle. [random]
-
-  // Few rows are each compared with all the others. [random]
-  static constexpr int kFewRows = 10240;
-  static constexpr int64_t kMaxPartsOfFewRows = 4 * kMiB;
-  static constexpr int64_t kMaxRowsToStartEarly = 4 * kMiB;
+  static constexpr int kShortRunRows = 256;  // Shorter runs leave many sectors partly written.
+  static constexpr int kMaxPartRows =
+      512;  // On average. Larger parts make a histogram's atomics hot.
 };
 
 struct Host {

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "support/kernel_log.hpp"
+#include "support/method_log.hpp"
 
 namespace gpuemit::bench {
 namespace {
@@ -60,12 +60,12 @@ std::string part_of(const std::string& name, int position) {
 }
 
 void print_row(const std::string& name, const Measurement& measurement,
-               const std::string& kernels) {
+               const std::string& methods) {
   std::printf("%-48s %9.1f %5.0f%%", name.c_str(), measurement.micros, 100 * share(measurement));
   for (const PeerTime& peer : measurement.peers) {
     std::printf(" | %s %8.1f %5.2fx", peer.name.c_str(), peer.micros, speed_up(measurement, peer));
   }
-  if (!kernels.empty()) std::printf(" | %s", kernels.c_str());
+  if (!methods.empty()) std::printf(" | %s", methods.c_str());
   std::puts(measurement.agrees ? "" : "  RESULTS DIFFER");
 }
 
@@ -75,7 +75,7 @@ Harness::Harness(Options options) : options_(std::move(options)) {
   if (options_.csv.empty()) return;
   csv_.open(options_.csv);
   if (!csv_) throw std::runtime_error("cannot write " + options_.csv);
-  csv_ << "group,case,kernel,produced,agrees,us,limit_us,share,peer,peer_us,speed_up\n";
+  csv_ << "group,case,method,produced,agrees,us,limit_us,share,peer,peer_us,speed_up\n";
 }
 
 void Harness::run_group(const std::string& name, const std::string& title,
@@ -96,11 +96,11 @@ void Harness::run_case(const std::string& name, const std::function<Measurement(
   }
   ++cases_run_;
   try {
-    const test::KernelLog log;
+    const test::MethodLog log;
     Row& row = rows_.emplace_back(Row{full_name, measure(), ""});
-    for (const std::string& kernel : log.kernels())
-      row.kernels += (row.kernels.empty() ? "" : " ") + kernel;
-    print_row(row.name, row.measurement, row.kernels);
+    for (const std::string& method : log.methods())
+      row.methods += (row.methods.empty() ? "" : " ") + method;
+    print_row(row.name, row.measurement, row.methods);
     if (csv_.is_open()) write_csv(row);
     if (!row.measurement.agrees) ++failures_;
   } catch (const std::exception& error) {
@@ -120,7 +120,7 @@ bool Harness::wanted(const std::string& name) const {
 void Harness::write_csv(const Row& row) {
   const Measurement& measurement = row.measurement;
   const auto begin_line = [&]() -> std::ostream& {
-    return csv_ << group_ << ',' << row.name << ',' << row.kernels << ',' << measurement.produced
+    return csv_ << group_ << ',' << row.name << ',' << row.methods << ',' << measurement.produced
                 << ',' << measurement.agrees << ',' << measurement.micros << ','
                 << measurement.limit_micros << ',' << share(measurement) << ',';
   };
@@ -144,7 +144,7 @@ void Harness::print_distribution() const {
   std::ranges::sort(ranked);
   std::puts("\nThe worst cases");
   for (const auto& [ratio, row] : std::span(ranked).first(std::min(ranked.size(), kWorstShown))) {
-    print_row(row->name, row->measurement, row->kernels);
+    print_row(row->name, row->measurement, row->methods);
   }
   for (const double least : {0.8, 0.95, 1.1, 1.5, 2.0, 4.0}) {
     const auto count =

@@ -71,7 +71,7 @@ class Harness {
   struct Row {
     std::string name;
     Measurement measurement;
-    std::string kernels;
+    std::string methods;
   };
 
   [[nodiscard]] bool wanted(const std::string& name) const;

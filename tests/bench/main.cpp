@@ -25,8 +25,8 @@ void print_help() {
 
 Times gpuemit beside its peers, and checks that their results agree. Times are medians. The share is
 the time that a case's least traffic takes at the device's copy rate, over the time measured.
-A speed-up is over the quickest peer, unless it names one. A compaction's row ends with the GPU
-kernel that was chosen for it.
+A speed-up is over the quickest peer, unless it names one. A row ends with the methods that
+the GPU's dispatcher chose for it.
 
   --case TEXT   only cases whose name contains TEXT, such as /4B/0.5; may be repeated
   --repeats N   timed runs of each case (11)

@@ -58,11 +58,30 @@ void sweep_words(gpuemit_context context, Random& random) {
 
 GPUEMIT_SUITE(Words);
 
-TEST_P(Words, OnEachKernel) {
-  for (const char* kernel : {"words_single_wave", "gather_single_wave", "words_pipelined",
-                             "words_pipelined_or_general", "general"}) {
-    with_kernel(kernel, [&](gpuemit_context forced) { sweep_words(forced, random()); });
-  }
+// Short columns take short tiles, unless the method is forced.
+TEST_P(Words, ByEachMethod) {
+  sweep_words(context(), random());
+  for (const char* method : {"words", "words_or_general", "general"})
+    with_method(method, [&](gpuemit_context forced) { sweep_words(forced, random()); });
+}
+
+TEST_P(Words, OfSixteenBytesByEachKindOfField) {
+  const auto sweep = [&](gpuemit_context on) {
+    for (const gpuemit_type type : kWordTypes) {
+      const int64_t offset = random().below(17 - facts(type).bytes);
+      const Items items = random().items(records(16), random().below(scaled(90000, 9000)) + 1);
+      const Mask mask = model::compare(model::field(items, offset, type), GPUEMIT_LT, int64_t{7});
+      const GuardedBuffer rows(on, items, 0, {});
+      const Buffer tested = field(rows, offset, type);
+      GuardedBuffer kept(on, Items(records(16)), items.length(), {Memory::kSlice, 1});
+      GuardedBuffer rejected(on, Items(records(16)), items.length(), {});
+      must(gpuemit_partition(rows, compare_int(tested, GPUEMIT_LT, 7), kept, rejected, 0, nullptr));
+      kept.expect(model::compact(items, mask));
+      rejected.expect(model::compact(items, model::negated(mask)));
+    }
+  };
+  sweep(context());
+  with_method("words", sweep);
 }
 
 TEST_P(Words, EmptyAndUnalignedBesideAMaskWithNoMemory) {
@@ -78,7 +97,7 @@ TEST_P(Words, EmptyAndUnalignedBesideAMaskWithNoMemory) {
 TEST_P(Words, IntoASmallerOutputBesideRecordsInPlace) {
   constexpr int64_t kKept = 1000;
   const int64_t length = on_gpu() ? 17000000 : 17000;
-  with_kernel("words_pipelined_or_general", [&](gpuemit_context forced) {
+  with_method("words_or_general", [&](gpuemit_context forced) {
     const Buffer words = create(forced, GPUEMIT_UINT32, length);
     const Buffer wide = create(forced, records(129), length);
     const Buffer mask = create(forced, GPUEMIT_UINT8, length);

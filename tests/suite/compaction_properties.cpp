@@ -257,13 +257,15 @@ TEST_P(Sweep, SmallRecordsOfEverySize) {
   }
 }
 
-TEST_P(Sweep, RecordsAndColumnsOnEachKernel) {
-  for (const char* kernel : {"gather_single_wave", "general"}) {
-    with_kernel(kernel, [&](gpuemit_context forced) {
+TEST_P(Sweep, RecordsAndColumnsByEachMethod) {
+  for (const char* method : {"words", "general"}) {
+    with_method(method, [&](gpuemit_context forced) {
       for (int64_t round = 0; round < (on_gpu() ? scaled(100, 10) : 2); ++round) {
         CompactionCase test_case = round % 2 == 0 ? draw_single(random(), Operation::kCompact)
                                                   : draw_columns(random(), Operation::kCompact);
         test_case.source = Source::kMask;
+        if (round % 4 == 0)
+          test_case = draw_case(random(), Operation::kCompact, {records(16)}, 70001);
         run(forced, with_flags_and_room(random(), test_case));
       }
     });
@@ -349,7 +351,7 @@ TEST_P(Large, ByMask) {
 
 // A GPU samples such a mask, and hands a sparse one to another kernel.
 TEST_P(Large, ByASparseMask) {
-  with_kernel("words_pipelined_or_general", [&](gpuemit_context forced) {
+  with_method("words_or_general", [&](gpuemit_context forced) {
     for (const double density : {0.0001, 0.01}) {
       run(forced, {.seed = random().bits(),
                    .shapes = {GPUEMIT_INT64},
@@ -430,17 +432,16 @@ void run_indices_of_byte_masks(gpuemit_context context, Random& random) {
 }
 
 TEST_P(Large, IndicesOfAByteMask) {
-  for (const char* kernel :
-       {"indices_single_wave", "indices_pipelined", "gather_single_wave", "general"}) {
-    with_kernel(kernel,
+  run_indices_of_byte_masks(context(), random());
+  if (!on_gpu()) return;
+  for (const char* method : {"indices", "general"})
+    with_method(method,
                 [&](gpuemit_context forced) { run_indices_of_byte_masks(forced, random()); });
-    if (!on_gpu()) break;
-  }
 }
 
 // For these a GPU makes a mask first.
 TEST_P(Large, WordsByTwoTerms) {
-  with_kernel("words_pipelined", [&](gpuemit_context forced) {
+  with_method("words", [&](gpuemit_context forced) {
     for (const Shape shape : {GPUEMIT_INT8, GPUEMIT_INT16, GPUEMIT_INT32, GPUEMIT_INT64}) {
       for (const Operation operation : {Operation::kCompact, Operation::kPartition}) {
         run(forced, {.seed = random().bits(),

@@ -198,8 +198,8 @@ TEST_P(Conditions, AmongManyValues) {
       const Condition not_among = both(negated(among(column, values)), nonzero(column));
       expect_keeps(not_among,
                    model::both(model::negated(model::among(items, values)), model::nonzero(items)));
-      for (const char* kernel : {"words_single_wave", "general"}) {
-        with_kernel(kernel, [&](gpuemit_context own) {
+      for (const char* method : {"words", "general"}) {
+        with_method(method, [&](gpuemit_context own) {
           const GuardedBuffer from(own, items, 0, {});
           GuardedBuffer kept(own, Items(type), items.length(), {});
           must(gpuemit_compact(from, among(from, values), kept, 0, nullptr));

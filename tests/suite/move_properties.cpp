@@ -44,15 +44,12 @@ TEST_P(MoveSweep, OverlapsAtEveryEdgeLength) {
   }
 }
 
-// On a GPU, the first fit one block's shared memory, and the next go by way of a copy.
-TEST_P(MoveSweep, OverlapsOnEachSideOfEachWay) {
-  for (const Mover mover : kSliders) {
-    for (const int64_t bytes : {int64_t{47 << 10}, int64_t{(47 << 10) + 1}, scaled(4 << 20, 60000),
-                                scaled((8 << 20) + 1, 60001)}) {
-      MoveCase test_case = draw_move(random(), mover, GPUEMIT_UINT8, bytes);
-      test_case.setup.spare = 0;
-      run(context(), overlapping(test_case));
-    }
+TEST_P(MoveSweep, OverlapsByEachMethod) {
+  for (const char* method : {"move_by_copy", "slide"}) {
+    with_method(method, [&](gpuemit_context forced) {
+      for (int64_t round = 0; round < scaled(60, 6); ++round)
+        run(forced, overlapping(draw_any(random(), kSliders.at(round % kSliders.size()))));
+    });
   }
 }
 

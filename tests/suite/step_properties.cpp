@@ -1,4 +1,7 @@
 // Seeded sweeps of the calls on several columns at once.
+#include <algorithm>
+#include <numeric>
+
 #include "support/compaction_case.hpp"
 #include "support/fixture.hpp"
 #include "support/step_case.hpp"
@@ -103,36 +106,64 @@ TEST_P(StepSweep, SplitAroundEveryNumberOfPasses) {
   }
 }
 
-// On a GPU, a split of up to 10,240 rows is one launch, with a block for each 1,792 offsets.
-TEST_P(StepSweep, SplitOfFewRows) {
-  for (const int64_t rows : {1, 31, 33, 2561, 10239, 10240, 10241}) {
-    for (const int64_t parts : {1, 1791, 1792, 3584, 1 << 22, (1 << 22) + 1}) {
-      if (!is_sampled(random(), 6)) continue;
-      StepCase test_case = draw_step(random(), Step::kSplit, some_columns(random()), rows);
-      test_case.setup.spare = 0;
-      test_case.places = parts;
-      run(context(), test_case);
-    }
+// These are meant for long jobs, and are tested here on short ones too.
+TEST_P(StepSweep, ByEachMethod) {
+  for (const auto& way :
+       {std::pair{"records_or_gather", Step::kGather}, {"sort_or_scatter", Step::kScatter}}) {
+    with_method(way.first, [&](gpuemit_context forced) {
+      for (int64_t round = 0; round < (on_gpu() ? scaled(120, 16) : 4); ++round) {
+        std::vector<Shape> shapes = some_columns(random());
+        shapes.emplace_back(GPUEMIT_INT32);
+        const int64_t rows = 1 + random().below(round % 4 == 0 ? scaled(300000, 30000) : 3000);
+        StepCase test_case = draw_step(random(), way.second, shapes, rows);
+        if (round % 8 == 1) test_case.places = scaled(3000000, 30000);
+        if (round % 5 == 2) test_case.room = Room::kShort;
+        if (round == 0) test_case.setup.input_place = test_case.setup.output_place = {};
+        test_case.spoiled = (test_case.flags & GPUEMIT_DROP_OUTSIDE) == 0 && round % 3 == 2;
+        run(forced, test_case);
+      }
+    });
   }
 }
 
-// On a GPU, a scatter of up to 16,384 rows is one launch, with a block for each 4,096 places.
-TEST_P(StepSweep, OneColumnOfWordsByWideIndices) {
-  for (const Step step : {Step::kGather, Step::kScatter}) {
-    for (const int64_t rows :
-         {int64_t{1025}, int64_t{16384}, int64_t{16385}, scaled(300000, 20000)}) {
-      for (int64_t round = 0; round < scaled(16, 2); ++round) {
-        const Shape shape =
-            random().pick(std::array{GPUEMIT_UINT8, GPUEMIT_INT16, GPUEMIT_FLOAT32, GPUEMIT_INT64});
-        StepCase test_case = draw_step(random(), step, {shape}, rows);
-        test_case.setup.spare = 0;
-        test_case.places =
-            random().pick(std::array<int64_t, 5>{7, 4096, 4097, 65536, scaled(1 << 20, 65537)});
-        test_case.spoiled = (test_case.flags & GPUEMIT_DROP_OUTSIDE) == 0 && random().chance(0.3);
-        run(context(), test_case);
-      }
+// The order that it reports says which of the right results to expect.
+TEST_P(StepSweep, SplitInAnyOrder) {
+  with_method("histogram_or_passes", [&](gpuemit_context forced) {
+    for (const int64_t parts : {3, 70000, 300}) {
+      const int64_t rows = scaled(200003, 9001);
+      Integers keys(rows);
+      for (int64_t row = 0; row < rows; ++row)
+        keys[row] =
+            random().chance(0.3) ? 2 : (row * parts / rows + random().below(3)) % (parts + 1);
+      const Items items = random().items(records(12), rows);
+      const GuardedBuffer from(forced, items, 0, {});
+      const GuardedBuffer by(forced, stored_as(GPUEMIT_INT32, keys, 0), 0, {});
+      GuardedBuffer to(forced, Items(records(12)), rows, {});
+      const Buffer order = create(forced, GPUEMIT_INT64, rows);
+      GuardedBuffer offsets(forced, Items(GPUEMIT_INT32), parts + 1, {});
+      const std::array<gpuemit_buffer, 2> column{from, to};
+      must(gpuemit_split(1, column.data(), by, 0, parts, &column[1], offsets, order,
+                         GPUEMIT_UNORDERED | GPUEMIT_DROP_OUTSIDE, nullptr));
+      Integers listed(length_of(order));
+      must(gpuemit_buffer_read(order, 0, std::ssize(listed), listed.data()));
+      ASSERT_TRUE(std::ranges::all_of(listed, [&](int64_t row) { return row >= 0 && row < rows; }));
+      to.expect(model::gather(items, listed));
+      EXPECT_TRUE(std::ranges::is_sorted(listed, {}, [&](int64_t row) { return keys[row]; }));
+      std::ranges::sort(listed, {}, [&](int64_t row) { return std::pair{keys[row], row}; });
+      EXPECT_EQ(listed, model::split_order(keys, parts));
+      Integers starts(parts + 1);
+      for (const int64_t row : listed) ++starts[keys[row] + 1];
+      std::partial_sum(starts.begin(), starts.end(), starts.begin());
+      offsets.expect(stored_as(GPUEMIT_INT32, starts, 0));
+
+      keys[rows / 2] = -1;
+      const GuardedBuffer bad(forced, stored_as(GPUEMIT_INT32, keys, 0), 0, {});
+      int64_t count = 0;
+      expect_failure(gpuemit_split(0, nullptr, bad, 0, parts + 1, nullptr, nullptr, order,
+                                   GPUEMIT_UNORDERED, &count),
+                     GPUEMIT_INVALID_DATA, "gpuemit_split: keys");
     }
-  }
+  });
 }
 
 TEST_P(StepSweep, MoreTilesThanRunAtOnce) {
@@ -162,7 +193,6 @@ TEST_P(StepSweep, LongSplitsIntoManyParts) {
   }
 }
 
-// On a GPU, these are long enough for their rows to be packed into records.
 TEST_P(StepSweep, ShuffledColumnsPastTheCache) {
   const std::vector<Shape> shapes{GPUEMIT_UINT8,   GPUEMIT_INT64, records(3),   GPUEMIT_INT16,
                                   GPUEMIT_FLOAT32, GPUEMIT_INT64, GPUEMIT_INT64};
@@ -193,12 +223,12 @@ void sweep_in_place(gpuemit_context context, Random& random, int32_t flags) {
 }
 
 TEST_P(StepSweep, HolesAreFilledFromTheEnd) {
-  with_kernel("fill_holes",
+  with_method("fill_holes",
               [&](gpuemit_context forced) { sweep_in_place(forced, random(), GPUEMIT_UNORDERED); });
 }
 
 TEST_P(StepSweep, ColumnsInPlaceGoOneByOne) {
-  with_kernel("column_by_column",
+  with_method("column_by_column",
               [&](gpuemit_context forced) { sweep_in_place(forced, random(), 0); });
 }
 

@@ -167,7 +167,7 @@ TEST_P(Fields, AreInputsOfCompactionsGathersAndCopies) {
       const Mask mask = random().mask(items.length(), random().pick(patterns()));
       SCOPED_TRACE(testing::Message() << Shape(type) << " at " << offset << " of " << size << ", "
                                       << items.length() << " rows");
-      with_kernel(round % 2 == 0 ? "general" : "gather_single_wave", [&](gpuemit_context own) {
+      with_method("general", [&](gpuemit_context own) {
         must(gpuemit_context_set_option(own, GPUEMIT_OPTION_CHUNK_BYTES, 100000));
         const GuardedBuffer rows(own, items, 0, {random().pick(kMemories), random().below(2)});
         const Buffer view = field(rows, offset, type);

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "support/kernel_log.hpp"
+#include "support/method_log.hpp"
 #include "support/variable.hpp"
 
 #ifdef GPUEMIT_HAS_CUDA
@@ -23,16 +23,6 @@ uint64_t seed_of_this_test() {
   uint64_t seed = 0;
   for (const char letter : name.substr(0, name.find('/'))) seed = scramble(seed + letter);
   return seed;
-}
-
-// The pipelined kernel for words needs more shared memory than compute capability 7.5 has.
-bool has_room_for([[maybe_unused]] std::string_view kernel) {
-#ifdef GPUEMIT_HAS_CUDA
-  int bytes = 0;
-  must(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
-  if (bytes <= 64 << 10) return !kernel.starts_with("words_pipelined");
-#endif
-  return true;
 }
 
 }  // namespace
@@ -69,18 +59,18 @@ GuardedBuffer DeviceTest::holding(const Items& items, int64_t spare, Place place
   return {context_, items, spare, place};
 }
 
-void DeviceTest::with_kernel(const char* kernel,
+void DeviceTest::with_method(const char* method,
                              const std::function<void(gpuemit_context)>& work) const {
-  SCOPED_TRACE(kernel);
-  const Variable forced("GPUEMIT_TEST_KERNEL", kernel);
-  const Variable real_size("GPUEMIT_TEST_SMALL_GPU", std::nullopt);
-  const KernelLog log;
+  SCOPED_TRACE(method);
+  const Variable forced("GPUEMIT_TEST_METHOD", method);
+  const Variable real_size("GPUEMIT_TEST_CARD", std::nullopt);
+  const MethodLog log;
   Context fresh;
   must(gpuemit_context_create(GetParam(), fresh.out()));
   work(fresh);
   must(gpuemit_context_synchronize(fresh));
-  if (on_gpu() && has_room_for(kernel)) {
-    EXPECT_TRUE(log.kernels().contains(kernel));
+  if (on_gpu()) {
+    EXPECT_TRUE(log.methods().contains(method));
   }
 }
 

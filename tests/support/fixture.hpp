@@ -41,9 +41,9 @@ class DeviceTest : public testing::TestWithParam<const char*> {
   [[nodiscard]] GuardedBuffer holding(const Items& items, int64_t spare,
                                       Place place = {Memory::kSlice}) const;
 
-  // Runs `work` in a new context. On a GPU, every compaction that `kernel` can run takes it, and
+  // Runs `work` in a new context. On a GPU, every job that `method` can run takes it, and
   // one at least must.
-  void with_kernel(const char* kernel, const std::function<void(gpuemit_context)>& work) const;
+  void with_method(const char* method, const std::function<void(gpuemit_context)>& work) const;
 
   // Checks a condition through gpuemit_count() and gpuemit_indices().
   void expect_keeps(gpuemit_condition condition, const Mask& mask, Line line = Line()) const;

@@ -22,8 +22,9 @@ class GridScan {
 
   __device__ uint32_t tag() const { return tag_; }
 
-  // Not atomicAdd(), which the compiler merges across a warp, and so waits for at once.
-  __device__ uint32_t claim_tile() const { return atomicInc(&memory_.control->tickets, ~0U); }
+  // Not an addition, which the compiler merges across a warp, and so waits for at once. It takes
+  // an increment up to ~0U for one.
+  __device__ uint32_t claim_tile() const { return atomicInc(&memory_.control->tickets, ~1U); }
   __device__ uint32_t claim_tile(uint32_t tickets) const {
     return atomicAdd(&memory_.control->tickets, tickets);
   }
@@ -167,15 +168,15 @@ class GridScan {
 // Worker::kTotals words a tile, one for each kind of output. Each warp's `worker` has
 //   Count           uint32_t, or uint64_t for counts of up to kMaxItems + 1;
 //   prefetch(tile)  a hint that the tile comes next, unless it is past the last;
-//   load(tile)      starts reading the warp's part of a tile;
+//   load(tile)      starts reading the warp's part of a tile, which is empty past the last;
 //   count(k)        returns how many outputs of kind k that part has;
 //   store(offsets)  writes out the part that is staged, given an offset for each kind;
 //   stage()         packs the part that is loaded.
 // Several kinds need Order::kInput: in any order, each would get an order of its own.
-// The scan's totals get the sums, unless another block adds up the counts for itself.
-template <int kWarps, class Worker>
-__device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order, Worker& worker,
-                              bool keeps_totals = true) {
+// With kMayBeShort, a grid with more blocks than tiles takes no tickets, and leaves the totals for
+// a spare block to add up. Those branches cost a long run up to 5%.
+template <int kWarps, bool kMayBeShort = false, class Worker>
+__device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order, Worker& worker) {
   using Count = typename Worker::Count;
   constexpr int kTotals = Worker::kTotals;
 
@@ -183,7 +184,7 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
   __shared__ Count counts[kTotals][kWarps];
   __shared__ uint64_t lookback_sums[kTotals][kWarps];
 
-  const bool is_one_wave = tiles <= gridDim.x;
+  const bool is_one_wave = kMayBeShort && tiles < gridDim.x;
   uint32_t tile = blockIdx.x;
   if (!is_one_wave) {
     if (thread_index() == 0) next_tile = scan.claim_tile();
@@ -191,7 +192,7 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
     tile = next_tile;
     __syncthreads();
   }
-  if (tile >= tiles) return;
+  if (is_one_wave && tile >= tiles) return;
   uint32_t staged = 0;
   uint32_t summed = 0;
   bool holding = false;
@@ -199,14 +200,14 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
   uint64_t sums[kTotals] = {};  // Of all tiles before `summed`; or thread 0's reservation.
   while (true) {
     const bool live = tile < tiles;
-    if (live) worker.load(tile);
-    uint32_t ticket = tiles;
+    if (live || !kMayBeShort) worker.load(tile);
+    uint32_t ticket = is_one_wave ? tiles : 0;
     if (live && !is_one_wave && thread_index() == 0) ticket = scan.claim_tile();
     const GridScan::PreloadedCounts preloaded =
         scan.preload_counts(summed, order == Order::kInput && kTotals == 1 ? staged : 0);
 #pragma unroll
     for (int k = 0; k < kTotals; ++k) {
-      const Count mine = live ? worker.count(k) : 0;
+      const Count mine = live || !kMayBeShort ? worker.count(k) : 0;
       if (lane_index() == 0) counts[k][warp_index()] = mine;
     }
     if (thread_index() == 0) next_tile = ticket;
@@ -243,7 +244,7 @@ __device__ void run_pipelined(const GridScan& scan, uint32_t tiles, Order order,
       uint64_t offset = sum_of_warps<kWarps>(lookback_sums[k]).total;
       if (order != Order::kAny) {
         offset = sums[k] = lesser(sums[k] + offset, uint64_t{kMaxCount});
-        if (keeps_totals && holding && staged == tiles - 1 && thread_index() == 0) {
+        if (!is_one_wave && holding && staged == tiles - 1 && thread_index() == 0) {
           scan.add_to_total(offset + staged_counts[k].total, k);
         }
       }

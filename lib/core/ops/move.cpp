@@ -90,10 +90,10 @@ void scatter(Context& context, const Columns& columns, Buffer& indices, int64_t 
     output.require_same_shape(label, columns.input(context, column), columns.input_label(column));
     context.job.columns.push_back({column, call.update(output, false, label)});
   }
-  run_indexed(call, nullptr,
-              Scatter{{list, base, (flags & GPUEMIT_FROM_END) != 0},
-                      (flags & GPUEMIT_DROP_OUTSIDE) != 0,
-                      (flags & GPUEMIT_UNORDERED) != 0});
+  run_indexed(
+      call, nullptr,
+      Scatter{{list, base, (flags & GPUEMIT_FROM_END) != 0, (flags & GPUEMIT_DROP_OUTSIDE) != 0},
+              (flags & GPUEMIT_UNORDERED) != 0});
 }
 
 }  // namespace gpuemit::core

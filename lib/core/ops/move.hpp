@@ -31,6 +31,7 @@ struct Indexed {
   int32_t indices;
   int64_t base;
   bool from_end = false;
+  bool drops_outside = false;  // The row of such an index is left out, and is no fault.
 };
 
 struct Gather : Indexed {
@@ -41,7 +42,6 @@ struct Gather : Indexed {
 struct Scatter : Indexed {
   static constexpr FaultCode kUnequal = code_of(Argument::kOutputs, Cause::kUnequalLengths);
 
-  bool drops_outside = false;
   bool unordered = false;
 };
 

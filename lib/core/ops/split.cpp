@@ -4,7 +4,6 @@
 
 namespace gpuemit::core {
 
-// Input order is one of the orders that UNORDERED allows, and costs little more here.
 void split(Context& context, const Columns& columns, Buffer& keys, int64_t base, int64_t parts,
            Buffer* offsets, Buffer* order, int32_t flags, int64_t* count) {
   require_known_flags(flags, GPUEMIT_DROP_OUTSIDE | GPUEMIT_GROW | GPUEMIT_UNORDERED);
@@ -20,6 +19,7 @@ void split(Context& context, const Columns& columns, Buffer& keys, int64_t base,
       base,
       parts,
       (flags & GPUEMIT_DROP_OUTSIDE) != 0,
+      (flags & GPUEMIT_UNORDERED) != 0,
       call.write_numbers(offsets, Argument::kOffsets, base, Role::kReplace, parts + 1, 1),
       call.write_numbers(order, Argument::kOrder, base, Role::kReplace, call.bound(), 0)};
   call.refuse_overlaps();

@@ -30,6 +30,7 @@ struct Split {
   int64_t base;
   int64_t parts;
   bool drops_outside;
+  bool unordered;  // A part's rows may be in any order.
   Numbers offsets;
   Numbers order;
 };

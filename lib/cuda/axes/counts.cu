@@ -1,13 +1,14 @@
 // Counts of a condition along one axis, from its mask in scratch memory.
 #include "core/integers.hpp"
 #include "core/ops/axes.hpp"
+#include "cuda/common/clerk.cuh"
 #include "cuda/predicate/scratch_mask.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
 using Tuning = tuning::AxisCounts;
-constexpr int kThreads = Tuning::kThreads;
+constexpr int kThreads = kBlockThreads;
 
 struct CountParams {
   JobParams job;
@@ -20,6 +21,7 @@ struct CountParams {
   // Threads for each plane. If `by_warps`, they are whole warps, and the last may have spare lanes.
   int64_t width;
   bool by_warps;
+  bool is_last;
 };
 
 // Every `slices`-th step along the axis from item `first`, beginning with step `slice`.
@@ -65,37 +67,39 @@ __device__ int64_t count_slice_together(const CountParams& params, int64_t first
 
 __global__ void __launch_bounds__(kThreads)
     count_axis_kernel(const __grid_constant__ CountParams params) {
+  await_earlier_launch();
   const JobParams& job = params.job;
-  const GridScan scan(job.scan);
-  const int64_t items = read_lengths(job).items;
+  const InputStatus status = read_lengths(job);
+  const int64_t items = status.items;
   const FaultCode code = params.counts.axis.check_length(items, Argument::kCondition);
   const int64_t total = code != 0 ? 0 : items / params.counts.axis.extent;
   const Target to(job, params.counts.counts, 0);
   const int64_t stored = to.fitting(total);
   const Axis axis = params.counts.axis;
   const int64_t threads = divide_up(stored, axis.inner) * params.width;
-  const int64_t work = job.is_last ? threads : threads * params.slices;
-  for (int64_t i = int64_t{blockIdx.x} * kThreads + thread_index(); i < work;
-       i += int64_t{gridDim.x} * kThreads) {
+  const int64_t work = params.is_last ? threads : threads * params.slices;
+  for_each_tile(job, divide_up<uint64_t>(work, kThreads), [&](int64_t tile) {
+    const int64_t i = tile * kThreads + thread_index();
+    if (i >= work) return;
     const int64_t slice = i / threads;
     const int64_t plane = (i - slice * threads) / params.width;
     const int64_t column = i - slice * threads - plane * params.width;
     const int64_t first = plane * axis.plane() + column;
     int64_t count = 0;
-    if (!job.is_last || params.slices == 1) {
+    if (!params.is_last || params.slices == 1) {
       count = params.by_warps ? count_slice_together(params, first, slice)
                               : count_slice(params, first, slice);
     }
     const int64_t index = plane * axis.inner + column;
-    if (column >= axis.inner || index >= stored) continue;
-    if (!job.is_last) {
+    if (column >= axis.inner || index >= stored) return;
+    if (!params.is_last) {
       atomicAdd(params.sums + index, count);
     } else {
       store_integer(to.array, index,
                     params.slices == 1 ? count : atomicExch(params.sums + index, 0));
     }
-  }
-  if (scan.finish().is_last) finish_launch(job, code, total);
+  });
+  finish_tiles(job, status.fault, code, total);
 }
 
 }  // namespace
@@ -108,10 +112,11 @@ void run(const Launch& launch, const AxisCounts& counts) {
   const int64_t width = by_warps ? round_up<int64_t>(axis.inner, kWarpSize) : axis.inner;
   const int64_t threads = divide_up(most, axis.inner) * width;
   const int64_t min_steps = by_warps ? Tuning::kMinWarpSteps : Tuning::kMinSteps;
+  const int64_t busy_threads = int64_t{launch.device.card().multiprocessors} * 4 * kThreads;
   const int64_t slices =
       axis.inner == 1
           ? 1
-          : greater<int64_t>(lesser(Tuning::kBusyThreads / threads, axis.extent / min_steps), 1);
+          : greater<int64_t>(lesser(busy_threads / threads, axis.extent / min_steps), 1);
   const Launch masked = with_mask_in_scratch(launch, axis.inner == 1);
   CountParams params{job_params(masked),
                      counts,
@@ -119,21 +124,17 @@ void run(const Launch& launch, const AxisCounts& counts) {
                      slices,
                      nullptr,
                      width,
-                     by_warps};
-  const KernelShape kernel = shape_of(count_axis_kernel, kThreads);
-  const auto launch_for = [&](int64_t work) {
-    launch.device.launch(
-        kernel,
-        lesser<int64_t>(divide_up<int64_t>(work, kThreads), launch.device.resident_blocks(kernel)),
-        params);
-  };
+                     by_warps,
+                     true};
   if (slices > 1) {
     params.sums = reinterpret_cast<unsigned long long*>(launch.scratch.zeros.reserve(most * 8));
-    params.job.is_last = false;
-    launch_for(threads * slices);
-    params.job.is_last = true;
+    CountParams sharing = params;
+    sharing.is_last = false;
+    sharing.job.ending = Ending::kNothing;
+    launch_tiles(launch, count_axis_kernel, divide_up<int64_t>(threads * slices, kThreads),
+                 sharing);
   }
-  launch_for(threads);
+  launch_tiles(launch, count_axis_kernel, divide_up<int64_t>(threads, kThreads), params);
 }
 
 }  // namespace gpuemit::gpu

@@ -3,13 +3,14 @@
 // In every plane, the front's source lies at one distance and the back's at another. So a vector of
 // the output is one unaligned vector of the input, or a blend of two.
 #include "core/ops/axes.hpp"
+#include "cuda/common/clerk.cuh"
 #include "cuda/common/copy_items.cuh"
-#include "cuda/move/chunks.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kThreads = tuning::Move::kThreads;
+constexpr int kThreads = kBlockThreads;
+constexpr int kLineBytes = 128;
 constexpr int kVectors = tuning::Move::kCopyVectors;
 constexpr int kChunkBytes = kVectors * kThreads * kVectorBytes;
 
@@ -18,6 +19,7 @@ struct AxisParams {
   AxisMove move;
   Array from;
   Array to;
+  int64_t room;
   uint32_t front_bytes;  // For planes shorter than a vector, which of the first 32 are in a front.
 };
 
@@ -190,29 +192,37 @@ __device__ uint32_t moved_bits(const AxisParams& params, int64_t first, int coun
   return bits;
 }
 
-// A launch that is not the last copies the input aside, as a rotation by nothing.
+// Chunks of bytes end on the output's cache lines.
+GPUEMIT_HOST_DEVICE int64_t chunks_for(const Array& array, int64_t items) {
+  const int64_t bytes = array.is_bits() ? items / 8 : items * array.item_bytes;
+  return items == 0 ? 0 : (bytes + kLineBytes) / kChunkBytes + 1;
+}
+
 __global__ void __launch_bounds__(kThreads, tuning::Move::kCopyBlocks)
     axis_kernel(const __grid_constant__ AxisParams params) {
+  await_earlier_launch();
   const JobParams& job = params.job;
-  const GridScan scan(job.scan);
-  const int64_t items = read_lengths(job).items;
+  const InputStatus status = read_lengths(job);
+  const int64_t items = status.items;
   const FaultCode code = params.move.axis.check_length(items, Argument::kInput);
-  const Target to(params.to, job.is_last ? job.args[job.columns[0].output].capacity : items);
+  const Target to(params.to, params.room);
   const int64_t stored = code != 0 ? 0 : to.fitting(items);
-  Chunks chunks(scan);
-  if (to.array.is_bits()) {
-    chunks.for_each(stored, 8 * kChunkBytes, 0, [&](int64_t first, int count) {
-      store_bits(to.after(first), count, thread_index(), kThreads, job.byte_locks,
+  for_each_tile(job, chunks_for(to.array, stored), [&](int64_t chunk) {
+    if (to.array.is_bits()) {
+      const int64_t first = chunk * 8 * kChunkBytes;
+      store_bits(to.after(first),
+                 static_cast<int>(lesser<int64_t>(stored - first, 8 * kChunkBytes)), thread_index(),
+                 kThreads, job.byte_locks,
                  [&](int item, int size) { return moved_bits(params, first + item, size); });
-    });
-  } else {
+      return;
+    }
     auto* bytes = reinterpret_cast<uint8_t*>(to.address());
-    chunks.for_each(stored * to.array.item_bytes, kChunkBytes,
-                    reinterpret_cast<uintptr_t>(bytes) % 128, [&](int64_t first, int count) {
-                      ChunkMover(params, items, first).store(bytes + first, count);
-                    });
-  }
-  if (scan.finish().is_last) finish_launch(job, code, items);
+    const int64_t end = (chunk + 1) * kChunkBytes - reinterpret_cast<uintptr_t>(bytes) % kLineBytes;
+    const int64_t first = greater<int64_t>(end - kChunkBytes, 0);
+    const auto count = static_cast<int>(lesser(end, stored * to.array.item_bytes) - first);
+    if (count > 0) ChunkMover(params, items, first).store(bytes + first, count);
+  });
+  finish_tiles(job, status.fault, code, items);
 }
 
 void launch_axis(const Launch& launch, AxisParams params) {
@@ -221,21 +231,24 @@ void launch_axis(const Launch& launch, AxisParams params) {
     if (byte / size % params.move.axis.plane() < params.move.front())
       params.front_bytes |= 1U << byte;
   }
-  const KernelShape kernel = shape_of(axis_kernel, kThreads);
-  const int64_t blocks = params.from.bytes_for(launch.job.bound) / kChunkBytes + 1;
-  launch.device.launch(kernel, lesser<int64_t>(blocks, launch.device.resident_blocks(kernel)),
-                       params);
+  launch_tiles(launch, axis_kernel, chunks_for(params.to, launch.job.bound), params);
 }
 
 }  // namespace
 
 void run(const Launch& launch, const AxisMove& move) {
   const Job& job = launch.job;
-  AxisParams params{job_params(launch), move, job.operands[job.columns[0].input].array,
-                    job.operands[job.columns[0].output].array, 0};
+  AxisParams params{job_params(launch),
+                    move,
+                    job.operands[job.columns[0].input].array,
+                    job.operands[job.columns[0].output].array,
+                    job.args[job.columns[0].output].capacity,
+                    0};
   if (move.in_place) {
+    // The input is first copied aside, as a rotation by nothing.
     AxisParams aside = params;
-    aside.job.is_last = false;
+    aside.job.ending = Ending::kNothing;
+    aside.room = job.bound;
     aside.move = {move.axis, 0, AxisMove::Filled::kNeither, false};
     aside.to.data = launch.scratch.work.reserve(params.from.bytes_for(job.bound));
     launch_axis(launch, aside);

@@ -13,10 +13,14 @@ GPUEMIT_HOST_DEVICE int unit_of(const core::Array& from, const core::Array& to) 
   return sizes & -sizes;
 }
 
-// Whether each item is one aligned word of 1, 2, 4 or 8 bytes.
+// Whether each item is one aligned unit of 1, 2, 4, 8 or 16 bytes.
+GPUEMIT_HOST_DEVICE bool is_one_unit(const core::Array& array) {
+  return array.stride == array.item_bytes && unit_of(array, array) == array.item_bytes;
+}
+
+// The same, of up to 8 bytes.
 GPUEMIT_HOST_DEVICE bool is_one_word(const core::Array& array) {
-  return array.stride == array.item_bytes && array.item_bytes < detail::kVectorBytes &&
-         unit_of(array, array) == array.item_bytes;
+  return array.item_bytes < detail::kVectorBytes && is_one_unit(array);
 }
 
 GPUEMIT_HOST_DEVICE bool is_aligned(const core::Array& array, int scalar_bytes) {

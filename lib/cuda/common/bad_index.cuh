@@ -2,23 +2,23 @@
 #pragma once
 
 #include "core/places.hpp"
-#include "cuda/common/job_params.cuh"
+#include "cuda/common/clerk.cuh"
 
 namespace gpuemit::gpu {
 
-// The scan's second total carries it to the launch that commits.
-template <class Params>
-__device__ void record_bad_index(const Params& job, int64_t position) {
-  atomicMax(&job.scan.control->totals[1], static_cast<unsigned long long>(kMaxItems - position));
+__device__ inline void record_bad_index(const JobParams& job, int64_t position) {
+  atomicMax(&job.handoff->bad_index, static_cast<unsigned long long>(kMaxItems - position));
+  __threadfence();
 }
 
-// For the warp that has the scan's totals. Returns `code` if an index was bad, and else 0.
-template <class Params>
-__device__ FaultCode report_bad_index(const Params& job, const Array& indices, int64_t second_total,
-                                      FaultCode code) {
-  if (second_total == 0) return 0;
+// For the clerk, with what await_blocks() gave. Returns `code` if an index was bad, and else 0.
+__device__ inline FaultCode report_bad_index(const JobParams& job, int32_t indices,
+                                             uint64_t recorded, FaultCode code) {
+  if (recorded == 0) return 0;
   if (lane_index() == 0) {
-    *job.bad_index = bad_index_at(indices, kMaxItems - second_total, job.call_id | code);
+    job.handoff->bad_index = 0;
+    *job.bad_index =
+        bad_index_at(job.operands[indices].array, kMaxItems - recorded, job.call_id | code);
   }
   return code;
 }

@@ -135,19 +135,15 @@ __device__ inline void copy_field(const Target& to, const Array& from, int64_t f
   });
 }
 
-// Writes `count` copies of one of the job's constants, which fit the target.
-__device__ inline void fill_items(const Target& to, const std::byte* item, int count, int rank,
-                                  int team, uint32_t* byte_locks) {
-  if (to.array.is_bits()) {
-    store_bits(to, count, rank, team, byte_locks,
-               [&](int, int size) { return *item == std::byte{0} ? 0 : first_bits(size); });
-    return;
-  }
-  const int size = to.array.item_bytes;
+// Writes `count` bytes of copies of one of the job's constants, from its byte `lead`.
+__device__ inline void fill_bytes(std::byte* to, const std::byte* item, int size, int lead,
+                                  int count, int rank, int team) {
   const Divider by_size(size);
-  const auto phase_of = [&](int byte) { return byte - by_size.quotient(byte) * size; };
+  const auto phase_of = [&](int byte) {
+    return lead + byte - by_size.quotient(lead + byte) * size;
+  };
   store_computed<2>(
-      to.address(), count * size, rank, team, [&](int byte) { return item[phase_of(byte)]; },
+      to, count, rank, team, [&](int byte) { return item[phase_of(byte)]; },
       [&](int byte) { return pattern_at(item, phase_of(byte)); });
 }
 

@@ -5,7 +5,7 @@
 
 namespace gpuemit::gpu {
 
-// Divides numbers below 2^24 by one below 2^24, in a few instructions.
+// Divides numbers that are not negative, in a few instructions.
 class Divider {
  public:
   __device__ explicit Divider(int divisor)

@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "cuda/common/job_params.cuh"
-#include "cuda/common/small_job.cuh"
 
 namespace gpuemit::gpu {
 namespace {
@@ -22,6 +21,7 @@ constexpr int kLongUploadWords = 8000;
 
 template <int kWords>
 __global__ void upload_kernel(const __grid_constant__ ParamUpload<kWords> upload) {
+  await_earlier_launch();
   const int word = blockIdx.x * kUploadThreads + threadIdx.x;
   if (word < upload.length) upload.to[word] = upload.words[word];
 }
@@ -91,24 +91,31 @@ struct Header {
   uint32_t byte_locks[kByteLocks];
 };
 
-struct Listed {
-  GPUEMIT_HOST_DEVICE const BufferArg& operator[](int index) const { return args[index]; }
+bool reads_states(const Job& job) {
+  return std::ranges::any_of(job.args, [](const BufferArg& arg) {
+    return arg.generation != 0 ||
+           ((arg.stops_on_fault || arg.same_length) && arg.known_length == kLengthOnDevice);
+  });
+}
+
+// The job's buffers, for the host. Where it does not know a length, the job does not read it.
+struct KnownArgs {
+  GPUEMIT_HOST_DEVICE BufferArg operator[](int index) const {
+    BufferArg arg = args[index];
+    arg.known_length = greater<int64_t>(arg.known_length, 0);
+    return arg;
+  }
   GPUEMIT_HOST_DEVICE size_t size() const { return length; }
 
   const BufferArg* args;
   size_t length;
 };
 
-// The host reads the lengths itself if it can, which saves every warp the time.
-int64_t known_items_of(const Job& job) {
-  const auto is_on_device = [](const BufferArg& arg) {
-    return arg.generation != 0 ||
-           ((arg.stops_on_fault || arg.same_length) && arg.known_length == kLengthOnDevice);
-  };
-  if (std::ranges::any_of(job.args, is_on_device)) return kLengthOnDevice;
-  const InputStatus input_status =
-      detail::read_lengths<OneThread>(Listed{job.args.data(), job.args.size()}, job.call_id);
-  return input_status.fault == 0 ? input_status.items : kLengthOnDevice;
+// A report clears faults, and an appended or in-place output changes a length that is read.
+bool changes_states(const Job& job) {
+  return job.report != nullptr || std::ranges::any_of(job.args, [](const BufferArg& arg) {
+           return arg.role == Role::kAppend || arg.role == Role::kInPlace;
+         });
 }
 
 Header* header_of(const Launch& launch) {
@@ -116,6 +123,14 @@ Header* header_of(const Launch& launch) {
 }
 
 }  // namespace
+
+int64_t known_items_of(const Launch& launch) {
+  const Job& job = launch.job;
+  if (launch.rows != nullptr || reads_states(job)) return kLengthOnDevice;
+  const InputStatus input_status =
+      detail::read_lengths<OneThread>(KnownArgs{job.args.data(), job.args.size()}, job.call_id);
+  return input_status.fault == 0 ? input_status.items : kLengthOnDevice;
+}
 
 ScanMemory scan_of(const Launch& launch, int64_t words) {
   // A graph's launches may hold different blocks of this arena, and each needs its own epoch.
@@ -131,17 +146,22 @@ void write_args(const Launch& launch, BufferArgList& args) {
   lists.send();
 }
 
+int64_t* step_rows_of(const Launch& launch) { return handoff_of(launch)->step_rows; }
+
 LaunchHandoff* handoff_of(const Launch& launch) { return &header_of(launch)->handoff; }
 
-template <class Params>
-Params job_params(const Launch& launch, int64_t words) {
-  Params params{};
+JobParams job_params(const Launch& launch, int64_t words) {
+  JobParams params{};
   Header* header = header_of(launch);
   params.scan = scan_of(launch, words);
   params.byte_locks = header->byte_locks;
   params.handoff = &header->handoff;
-  params.known_items = known_items_of(launch.job);
-  params.is_last = launch.commits;
+  params.known_items = known_items_of(launch);
+  params.step_rows = launch.rows;
+  params.max_step_rows = launch.job.bound;
+  params.ending = launch.ending;
+  params.commit_waits =
+      launch.ending == Ending::kCommits && reads_states(launch.job) && changes_states(launch.job);
   params.bad_index = launch.job.bad_index;
   params.call_id = launch.job.call_id;
   params.report = launch.job.report;
@@ -156,34 +176,23 @@ Params job_params(const Launch& launch, int64_t words) {
   return params;
 }
 
-template JobParams job_params(const Launch& launch, int64_t words);
-template NarrowJobParams job_params(const Launch& launch, int64_t words);
-
-// Memory across the link is left to the general kernels, whose long runs suit it.
-bool is_small_job(const Launch& launch) {
-  return launch.commits && launch.job.args.size() <= SmallJob::kMaxArgs &&
-         std::ranges::none_of(launch.job.operands, &Operand::across_link);
+Job& new_step_job(const Launch& launch, int64_t bound) {
+  Job& job = launch.scratch.step_job;
+  job.operands.clear();
+  job.args.clear();
+  job.terms.clear();
+  job.columns.clear();
+  job.constants.clear();
+  job.bound = bound;
+  return job;
 }
 
-SmallJob small_job(const Launch& launch, int64_t words) {
-  const Job& job = launch.job;
-  // A report clears faults, and an appended or in-place output changes a length that is read.
-  const bool changes_states =
-      job.report != nullptr || std::ranges::any_of(job.args, [](const BufferArg& arg) {
-        return arg.role == Role::kAppend || arg.role == Role::kInPlace;
-      });
-  const bool reads_states = std::ranges::any_of(job.args, [](const BufferArg& arg) {
-    return arg.stops_on_fault && arg.known_length == kLengthOnDevice;
-  });
-  SmallJob params{known_items_of(job),
-                  scan_of(launch, words),
-                  job.call_id,
-                  job.report,
-                  job.bad_index,
-                  changes_states && reads_states,
-                  {{}, static_cast<int32_t>(job.args.size())}};
-  std::ranges::copy(job.args, params.args.items);
-  return params;
+int32_t add_array(Job& job, const Array& array, int64_t length, Role role) {
+  const bool is_first = job.args.empty();
+  job.operands.push_back({array, length, false});
+  job.args.push_back(
+      {nullptr, length, length, length, role, Argument::kBuffer, 0, is_first, false, 0});
+  return static_cast<int32_t>(job.args.size()) - 1;
 }
 
 }  // namespace gpuemit::gpu

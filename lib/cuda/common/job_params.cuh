@@ -11,50 +11,66 @@ using namespace core;
 
 constexpr int kByteLocks = 1024;
 
-// What one launch of an operation hands to the next.
+// What the launches of an operation hand to each other. It begins as zeros.
 struct LaunchHandoff {
   int64_t total;
   FaultCode code;
-  bool is_done;  // By the first of two launches, either of which could do the job.
-  // The states of a Step's buffers.
-  BufferState step_input;
-  BufferState step_appended;
-  BufferState step_replaced;
+  int64_t step_rows[2];     // See Launch::rows.
+  BufferState step_source;  // Has the length of what a step gathers from.
+  bool is_done;             // By the first of two launches, either of which could do the job.
+  bool is_packed;           // These two say how a gather reads its columns.
+  bool goes_by_column;
+  bool skips_passes;  // Those of a RowSort, as another way has been taken.
+  // Whoever has used these leaves them at 0.
+  uint32_t tickets;                          // See for_each_tile().
+  uint32_t index_steps;                      // See scatter.cu.
+  alignas(128) unsigned long long arrivals;  // See await_blocks().
+  unsigned long long bad_index;              // See record_bad_index().
 };
 
-template <int kOperands, int kColumns, int kTerms, int kConstantWords>
-struct JobParamsWith {
-  // With nothing spilled.
-  static bool holds(const Job& job) {
-    return job.operands.size() <= kOperands && job.columns.size() <= kColumns &&
-           job.terms.size() <= kTerms && job.constants.size() <= kConstantWords;
-  }
-
+// Longer lists go by a launch of their own. Each KiB more here would cost every call 0.2 us.
+struct JobParams {
   int64_t known_items;  // What read_lengths() gives, unless this is kLengthOnDevice.
+  const int64_t* step_rows;
+  int64_t max_step_rows;
+  Ending ending;
+  // Committing changes what blocks read of the buffers' states, so it must wait for all of them.
+  bool commit_waits;
   ScanMemory scan;
   Fault call_id;
   BufferStatus* report;
   BadIndex* bad_index;
   volatile uint64_t* signal;
   LaunchHandoff* handoff;
-  bool is_last;          // The last launch of an operation commits its lengths.
   uint32_t* byte_locks;  // See BitWriter.
-  List<BufferArg, kOperands> args;
-  List<Operand, kOperands> operands;
-  List<ColumnPair, kColumns> columns;
-  List<Term, kTerms> terms;
-  List<uint64_t, kConstantWords> constants;
+  BufferArgList args;
+  List<Operand, 18> operands;
+  List<ColumnPair, 8> columns;
+  List<Term, 4> terms;
+  List<uint64_t, 16> constants;
 };
-
-using JobParams = JobParamsWith<18, 8, 4, 16>;
-// Under half the size, which takes half a microsecond off a launch.
-using NarrowJobParams = JobParamsWith<6, 2, 2, 2>;
 
 LaunchHandoff* handoff_of(const Launch& launch);
 
+// The host reads the lengths itself if it can, which saves every warp the time. Otherwise this
+// gives kLengthOnDevice.
+int64_t known_items_of(const Launch& launch);
+
 // The scan gets `words` words.
-template <class Params = JobParams>
-Params job_params(const Launch& launch, int64_t words = 0);
+JobParams job_params(const Launch& launch, int64_t words = 0);
+
+// An empty job in scratch, for a step of at most `bound` rows.
+Job& new_step_job(const Launch& launch, int64_t bound);
+// Gives a step's job an array that has no buffer, and returns its operand.
+int32_t add_array(Job& job, const Array& array, int64_t length, Role role);
+
+inline Array unsigned_array(void* data, int bytes) {
+  return {static_cast<std::byte*>(data),
+          bytes,
+          bytes,
+          0,
+          {static_cast<uint8_t>(bytes), Number::kUnsigned}};
+}
 
 inline int32_t widest_item(const Job& job) {
   int32_t widest = 0;
@@ -67,35 +83,33 @@ KernelShape shape_of(void (*kernel)(Params), int32_t threads, int32_t shared_byt
   return {reinterpret_cast<const void*>(kernel), threads, shared_bytes};
 }
 
-// A kernel that begins with this may be launched while the one before it still runs.
+// Every kernel begins with this, as it may be launched while the one before it still runs.
 __device__ inline void await_earlier_launch() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
 
-// Every warp reads the lengths for itself, which needs no barrier. `job` may also be a SmallJob.
-template <class Params>
-__device__ InputStatus read_lengths(const Params& job) {
+// Every warp reads the lengths for itself, which needs no barrier.
+__device__ inline InputStatus read_lengths(const JobParams& job) {
   if (job.known_items != kLengthOnDevice) return {job.known_items, 0};
+  if (job.step_rows != nullptr) return {lesser(*job.step_rows, job.max_step_rows), 0};
   return detail::read_lengths<OneWarp>(job.args, job.call_id);
 }
 
-// For one warp, once no block will read a length again.
-template <class Params>
-__device__ void commit_lengths(const Params& job, FaultCode code, int64_t total,
-                               int64_t second_total = 0) {
-  const InputStatus input_status = read_lengths(job);
-  __syncwarp();
+// For one warp, which ends the launch as Ending says. `carried` is from read_lengths().
+__device__ inline void end_launch(const JobParams& job, Fault carried, FaultCode code,
+                                  int64_t total, int64_t second_total = 0) {
+  if (job.ending == Ending::kHandsOff && lane_index() == 0) {
+    job.handoff->total = total;
+    job.handoff->code = code;
+  }
+  if (job.ending != Ending::kCommits) return;
   const int64_t totals[] = {total, second_total};
-  const Fault fault =
-      input_status.fault != 0 || code == 0 ? input_status.fault : job.call_id | code;
-  detail::commit_lengths<OneWarp>(job.args, job.call_id, fault, totals, job.report);
-}
-
-// For one warp, once the lengths are committed and all of the work is done.
-template <class Params>
-__device__ void send_signal(const Params& job) {
+  __syncwarp();
+  commit_lengths<OneWarp>(job.args, job.call_id,
+                          carried != 0 || code == 0 ? carried : job.call_id | code, totals,
+                          job.report);
   if (job.signal == nullptr) return;
   __syncwarp();
   if (lane_index() == 0) {
@@ -104,19 +118,10 @@ __device__ void send_signal(const Params& job) {
   }
 }
 
-// For one warp, once all of a launch's work is done.
-template <class Params>
-__device__ void finish_launch(const Params& job, FaultCode code, int64_t total,
-                              int64_t second_total = 0) {
-  if (!job.is_last) {
-    if (lane_index() == 0) {
-      job.handoff->total = total;
-      job.handoff->code = code;
-    }
-    return;
-  }
-  commit_lengths(job, code, total, second_total);
-  send_signal(job);
+// The same for a long kernel, which has no registers to keep the fault in.
+__device__ inline void finish_launch(const JobParams& job, FaultCode code, int64_t total,
+                                     int64_t second_total = 0) {
+  end_launch(job, read_lengths(job).fault, code, total, second_total);
 }
 
 __device__ inline const std::byte* constant_at(const JobParams& job, int offset) {
@@ -125,13 +130,10 @@ __device__ inline const std::byte* constant_at(const JobParams& job, int offset)
 
 // The part of an output that begins `offset` items into what this call adds.
 struct Target {
-  template <class Params>
-  __device__ Target(const Params& job, int operand, int64_t offset)
+  __device__ Target(const JobParams& job, int operand, int64_t offset)
       : Target(job, operand, start_of(job.args[operand]), offset) {}
-
   // Given the output's start_of().
-  template <class Params>
-  __device__ Target(const Params& job, int operand, int64_t start, int64_t offset)
+  __device__ Target(const JobParams& job, int operand, int64_t start, int64_t offset)
       : array(job.operands[operand].array),
         first(start + offset),
         room(job.args[operand].capacity - first) {}

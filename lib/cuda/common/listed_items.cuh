@@ -15,8 +15,11 @@ __device__ void move_listed(const Target& to, const Array& from, int count, int 
   if (from.is_bits()) {
     for (int i = rank; i < count; i += team) {
       const int64_t place = place_of(i);
-      if (place >= 0)
-        BitWriter(to.after(place), 1, byte_locks).store(0, 0U - load_bits(from, source_of(i), 1));
+      if (place < 0) continue;
+      // A read costs less than an atomic, far less at a hot place.
+      const uint32_t bit = load_bits(from, source_of(i), 1);
+      if (bit != load_bits(to.array, place, 1))
+        BitWriter(to.after(place), 1, byte_locks).store(0, 0U - bit);
     }
     return;
   }

@@ -11,7 +11,7 @@ constexpr int kWarps = 8;
 template <EntryKind kKind, class Entry>
 __device__ void store(const ExpandParams& params, const ExpandLengths& lengths,
                       const Window<Entry>& window, const TilePart& part) {
-  const NarrowJobParams& job = params.job;
+  const JobParams& job = params.job;
   const auto target = [&](int operand, int which) {
     return Target(job, operand, lengths.starts[which], part.position + part.from);
   };
@@ -76,6 +76,7 @@ __device__ void close(const ExpandParams& params, const ExpandLengths& lengths, 
 template <EntryKind kKind, class Bits>
 __global__ void __launch_bounds__(kWarps* kWarpSize, tuning::Expand::kBlocks)
     expand_kernel(const __grid_constant__ ExpandParams params) {
+  await_earlier_launch();
   using Tile = ExpandTile<kKind, Bits>;
   __shared__ ExpandLengths lengths;
   __shared__ WorkLine<kWarps> line;
@@ -138,7 +139,7 @@ void launch_expansion(const Launch& launch, const Expansion& expansion, const Sc
   const int32_t offsets = expansion.offsets.operand;
   const int64_t tiles = divide_up<int64_t>(job.bound, kExpandedItems);
   const ExpandParams params{
-      job_params<NarrowJobParams>(launch),
+      job_params(launch),
       expansion,
       array_of(expansion.counts),
       has_next_starts ? array_of(expansion.counts).from(1)

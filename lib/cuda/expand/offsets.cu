@@ -1,20 +1,20 @@
 // Offsets of 32 or 64 bits, from counts of either size. A tile waits in registers for its turn.
 #include "core/ops/segments.hpp"
+#include "cuda/common/clerk.cuh"
 #include "cuda/common/integers.cuh"
-#include "cuda/common/small_job.cuh"
 #include "cuda/expand/kernels.hpp"
 
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kThreads = kSmallJobThreads;
+constexpr int kThreads = kBlockThreads;
 constexpr int kWarps = kThreads / kWarpSize;
 
 template <class Bits>
 constexpr int kSlotsOf = tuning::Offsets::kThreadBytes / sizeof(Bits);
 
 struct OffsetsParams {
-  SmallJob job;
+  JobParams job;
   Expansion expansion;
   Array counts;
   Array offsets;
@@ -110,7 +110,8 @@ class OffsetsWorker {
 template <class Bits, class Offset>
 __global__ void __launch_bounds__(kThreads, tuning::Offsets::kBlocks)
     offsets_kernel(const __grid_constant__ OffsetsParams params) {
-  const SmallJob& job = params.job;
+  await_earlier_launch();
+  const JobParams& job = params.job;
   const GridScan scan(job.scan);
   const InputStatus status = read_lengths(job);
   OffsetsWorker<Bits, Offset> worker(params, scan, status.items);
@@ -126,7 +127,7 @@ __global__ void __launch_bounds__(kThreads, tuning::Offsets::kBlocks)
   const FaultCode code = result.code != 0
                              ? result.code
                              : Segments(params.expansion, status.items, 0).check_sum(0, total);
-  commit_lengths(job, code, total, status.items + 1);
+  end_launch(job, status.fault, code, total, status.items + 1);
 }
 
 template <class Bits>
@@ -138,7 +139,7 @@ void launch_for_counts(const Launch& launch, const Expansion& expansion) {
       kThreads);
   const int64_t tiles = divide_up<int64_t>(job.bound, kSlotsOf<Bits> * kThreads);
   launch.device.launch(kernel, lesser<int64_t>(tiles, launch.device.resident_blocks(kernel)),
-                       OffsetsParams{small_job(launch, tiles), expansion,
+                       OffsetsParams{job_params(launch, tiles), expansion,
                                      job.operands[expansion.counts].array, offsets});
 }
 
@@ -146,8 +147,7 @@ void launch_for_counts(const Launch& launch, const Expansion& expansion) {
 
 bool has_wide_offsets(const Launch& launch, const Expansion& expansion) {
   const Job& job = launch.job;
-  return expansion.kind == ExpandKind::kNothing && is_small_job(launch) &&
-         expansion.offsets.operand != kNoOperand &&
+  return expansion.kind == ExpandKind::kNothing && expansion.offsets.operand != kNoOperand &&
          job.operands[expansion.counts].array.item_bytes >= 4 &&
          job.operands[expansion.offsets.operand].array.item_bytes >= 4;
 }

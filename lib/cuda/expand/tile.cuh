@@ -19,7 +19,7 @@ enum class EntryKind : uint8_t {
 };
 
 struct ExpandParams {
-  NarrowJobParams job;
+  JobParams job;
   Expansion expansion;
   // Those of the job's operands that each tile needs.
   Array counts;
@@ -37,7 +37,7 @@ struct ExpandParams {
 struct ExpandLengths {
   // For a warp.
   __device__ void read(const ExpandParams& params) {
-    const NarrowJobParams& job = params.job;
+    const JobParams& job = params.job;
     const Expansion& expansion = params.expansion;
     const InputStatus inputs = read_lengths(job);
     if (lane_index() != 0) return;

@@ -57,6 +57,7 @@ struct Beginning {
 
 __global__ void __launch_bounds__(kThreads)
     open_sink_kernel(const __grid_constant__ SinkLaunchParams params) {
+  await_earlier_launch();
   const SinkView& view = params.view;
   const int64_t first = int64_t{blockIdx.x} * kThreads + threadIdx.x;
   const int64_t step = int64_t{gridDim.x} * kThreads;
@@ -75,6 +76,7 @@ __global__ void __launch_bounds__(kThreads)
 template <class Integer>
 __global__ void __launch_bounds__(kThreads)
     sum_tiles_kernel(const __grid_constant__ SinkLaunchParams params) {
+  await_earlier_launch();
   const SinkView& view = params.view;
   const int64_t tile = int64_t{blockIdx.x} * kWarps + warp_index();
   const int64_t first = tile * view.block_threads;
@@ -164,6 +166,7 @@ __host__ __device__ int64_t parts_for(int64_t tiles) {
 
 __global__ void __launch_bounds__(kThreads)
     place_tiles_kernel(const __grid_constant__ SinkLaunchParams params) {
+  await_earlier_launch();
   const GridScan scan(params.job.scan);
   Beginning beginning(params);
   TilePlacer worker(params.view.scan, beginning.start);
@@ -209,6 +212,7 @@ __device__ Emitted emitted_to(const SinkLaunchParams& params) {
 
 __global__ void __launch_bounds__(kThreads)
     close_sink_kernel(const __grid_constant__ SinkLaunchParams params) {
+  await_earlier_launch();
   const Emitted emitted = emitted_to(params);
   if (warp_index() != 0) return;
   const SinkState& state = params.state();

@@ -6,9 +6,10 @@
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kThreads = tuning::Move::kThreads;
+constexpr int kThreads = tuning::kThreads;
 
 __global__ void __launch_bounds__(kThreads) clear_kernel(const __grid_constant__ Unwritten part) {
+  await_earlier_launch();
   const auto items = lesser<uint64_t>(part.state->counter, part.end / part.item_bytes);
   const int64_t begin = greater<int64_t>(part.begin, items * part.item_bytes);
   const int64_t first_vector = divide_up<int64_t>(begin, kVectorBytes);

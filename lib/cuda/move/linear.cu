@@ -1,41 +1,36 @@
 // Arithmetic on positions, an item at a time.
-#include "core/ops/lengths.hpp"
 #include "core/ops/linear.hpp"
-#include "cuda/common/job_params.cuh"
+#include "cuda/common/clerk.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kThreads = 256;
-
 struct LinearParams {
+  JobParams job;
   Linear linear;
-  Array input;
-  Array less;
-  Array output;
-  bool has_less;
 };
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kBlockThreads)
     linear_kernel(const __grid_constant__ LinearParams params) {
-  for (int64_t item = int64_t{blockIdx.x} * kThreads + threadIdx.x; item < params.linear.items;
-       item += int64_t{gridDim.x} * kThreads) {
-    params.linear.store(params.input, params.has_less ? &params.less : nullptr, params.output,
-                        item);
-  }
+  await_earlier_launch();
+  const JobParams& job = params.job;
+  const InputStatus status = read_lengths(job);
+  const Operand* operands = job.operands.items;
+  const int last = job.operands.size() - 1;
+  for_each_tile(job, divide_up<uint64_t>(params.linear.items, kBlockThreads), [&](int64_t tile) {
+    if (const int64_t item = tile * kBlockThreads + threadIdx.x; item < params.linear.items) {
+      params.linear.store(operands[0].array, last == 2 ? &operands[1].array : nullptr,
+                          operands[last].array, item);
+    }
+  });
+  finish_tiles(job, status.fault, 0, params.linear.items);
 }
 
 }  // namespace
 
 void run(const Launch& launch, const Linear& linear) {
-  const std::vector<Operand>& operands = launch.job.operands;
-  const KernelShape shape = shape_of(linear_kernel, kThreads);
-  launch.device.launch(shape,
-                       lesser<int64_t>(divide_up<int64_t>(linear.items, kThreads),
-                                       launch.device.resident_blocks(shape)),
-                       LinearParams{linear, operands[0].array, operands[1].array,
-                                    operands.back().array, operands.size() == 3});
-  run(launch, SetLength{linear.items});
+  launch_tiles(launch, linear_kernel, divide_up<int64_t>(linear.items, kBlockThreads),
+               LinearParams{job_params(launch), linear});
 }
 
 }  // namespace gpuemit::gpu

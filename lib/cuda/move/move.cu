@@ -1,181 +1,150 @@
-// Copies, fills, shifts and rotations of whole arrays, whose length only the device may know.
+// Copies, fills, shifts and rotations of whole arrays. A block writes tiles of a column.
+#include <algorithm>
+
 #include "core/ops/move.hpp"
+#include "core/ops/select.hpp"
+#include "cuda/common/clerk.cuh"
 #include "cuda/common/copy_items.cuh"
-#include "cuda/move/chunks.cuh"
-#include "cuda/move/kernels.hpp"
 #include "cuda/move/parts.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kThreads = tuning::Move::kThreads;
-constexpr int kChunkBytes = tuning::Move::kCopyVectors * kThreads * kVectorBytes;
+constexpr int kTileBytes = tuning::Move::kCopyVectors * kBlockThreads * kVectorBytes;
+constexpr int kLineBytes = 128;
 
-// A launch does some of these, in this order.
-enum Step : uint8_t {
-  kHoldWrapped = 1,  // Saves the items that a rotation in place would overwrite.
-  kBody = 2,         // Moves the items that stay side by side.
-  kVacated = 4,      // Writes the places that they leave.
-};
+// What a launch writes. Around a slide, the items that a rotation wraps wait in scratch.
+enum class Runs : uint8_t { kAll, kWrappedToScratch, kVacatedFromScratch };
 
 struct MoveParams {
-  JobParams job;
+  int64_t fill_length;  // Or kLengthOnDevice, for the input's.
   Move move;
-  uint8_t steps;
-  std::byte* held;
-  int64_t fill_length;
+  Runs runs;
+  uint32_t column_blocks;
+  JobParams job;
 };
 
-__device__ void fill_run(const JobParams& job, Chunks& chunks, const Target& to, int64_t items) {
-  const int size =
-      to.array.is_bits() ? 8 * kChunkBytes : divide_up(kChunkBytes, to.array.item_bytes);
-  chunks.for_each(to.fitting(items), size, 0, [&](int64_t first, int count) {
-    fill_items(to.after(first), constant_at(job, 0), count, thread_index(), kThreads,
-               job.byte_locks);
-  });
+// Items that stay side by side.
+struct ItemRun {
+  __device__ ItemRun(const MoveParams& params, int64_t length, bool is_body) {
+    const Parts parts(params.move, length);
+    const bool is_held = params.runs == Runs::kWrappedToScratch;
+    const bool was_held = params.runs == Runs::kVacatedFromScratch;
+    from = is_body ? parts.body_from : was_held ? 0 : parts.wrapped_from;
+    to = is_body ? parts.body_to : is_held ? 0 : parts.vacated_to;
+    items = is_body ? parts.body : parts.vacated;
+  }
+
+  int64_t from;
+  int64_t to;
+  int64_t items;
+};
+
+// Calls write(first, count) for every `step`-th tile of a run, from the `rank`-th. The first is
+// short by `lead`.
+template <class Write>
+__device__ void for_own_tiles(int64_t length, int size, int lead, uint32_t rank, uint32_t step,
+                              Write write) {
+#pragma unroll 1
+  for (int64_t begin = int64_t{rank} * size - lead; begin < length; begin += int64_t{step} * size) {
+    const int64_t first = greater<int64_t>(begin, 0);
+    write(first, static_cast<int>(lesser(begin + size, length) - first));
+  }
 }
 
-// Chunks of bytes end on the target's cache lines.
-__device__ void copy_run(const JobParams& job, Chunks& chunks, const Target& to, const Array& from,
-                         int64_t from_first, int64_t items) {
-  if (from.is_bits()) {
-    return chunks.for_each(to.fitting(items), 8 * kChunkBytes, 0, [&](int64_t first, int count) {
-      copy_bits(to.after(first), from, from_first + first, count, thread_index(), kThreads,
-                job.byte_locks);
+__device__ void write_run(const MoveParams& params, ColumnPair column, const ItemRun& run,
+                          bool fills, uint32_t rank) {
+  const JobParams& job = params.job;
+  const uint32_t step = params.column_blocks;
+  const Target to(job, column.output, run.to);
+  const Array from = job.operands[column.input].array;
+  const int64_t items = to.fitting(run.items);
+  const int size = from.item_bytes;
+  if (size != 0 && from.stride == size) {
+    // Tiles end on the output's cache lines.
+    std::byte* target = to.address();
+    const std::byte* source = from.data + run.from * size;
+    const int lead = items == 0 ? 0 : reinterpret_cast<uintptr_t>(target) % kLineBytes;
+    if (!fills) {
+      return for_own_tiles(
+          items * size, kTileBytes, lead, rank, step, [=](int64_t first, int count) {
+            move_bytes<tuning::Move::kCopyVectors>(target + first, source + first, count,
+                                                   thread_index(), kBlockThreads);
+          });
+    }
+    for_own_tiles(items * size, kTileBytes, lead, rank, step, [&](int64_t first, int count) {
+      const auto phase =
+          static_cast<int>((size & (size - 1)) == 0 ? first & (size - 1) : first % size);
+      fill_bytes(target + first, constant_at(job, 0), size, phase, count, thread_index(),
+                 kBlockThreads);
+    });
+  } else if (from.is_bits()) {
+    for_own_tiles(items, 8 * kTileBytes, 0, rank, step, [&](int64_t first, int count) {
+      store_bits(to.after(first), count, thread_index(), kBlockThreads, job.byte_locks,
+                 [&](int item, int bits) {
+                   if (!fills) return load_bits(from, run.from + first + item, bits);
+                   return *constant_at(job, 0) == std::byte{0} ? 0 : first_bits(bits);
+                 });
+    });
+  } else {
+    for_own_tiles(items, kTileBytes / 8, 0, rank, step, [&](int64_t first, int count) {
+      copy_field(to.after(first), from, run.from + first, count, thread_index(), kBlockThreads);
     });
   }
-  if (from.stride != from.item_bytes) {
-    return chunks.for_each(
-        to.fitting(items), kChunkBytes / from.item_bytes, 0, [&](int64_t first, int count) {
-          copy_field(to.after(first), from, from_first + first, count, thread_index(), kThreads);
-        });
-  }
-  std::byte* target = to.address();
-  const std::byte* source = from.data + from_first * from.item_bytes;
-  chunks.for_each(to.fitting(items) * from.item_bytes, kChunkBytes,
-                  reinterpret_cast<uintptr_t>(target) % 128, [=](int64_t first, int count) {
-                    move_bytes<4>(target + first, source + first, count, thread_index(), kThreads);
-                  });
 }
 
-__global__ void __launch_bounds__(kThreads, tuning::Move::kCopyBlocks)
+__global__ void __launch_bounds__(kBlockThreads, tuning::Move::kCopyBlocks)
     move_kernel(const __grid_constant__ MoveParams params) {
   const JobParams& job = params.job;
-  const GridScan scan(job.scan);
-  const int64_t items = read_lengths(job).items;
-  const Parts parts(params.move, items);
-  Chunks chunks(scan);
-  for (int index = 0; index < job.columns.size(); ++index) {
-    const Array input = job.operands[job.columns[index].input].array;
-    const Target output(job, job.columns[index].output, 0);
-    Array held = input;
-    held.data = params.held;
-    for (int step = kHoldWrapped; step <= kVacated; step *= 2) {
-      if ((params.steps & step) == 0) continue;
-      const Target to = step == kHoldWrapped
-                            ? Target(held, parts.vacated)
-                            : output.after(step == kBody ? parts.body_to : parts.vacated_to);
-      if (step == kVacated && !params.move.rotates) {
-        fill_run(job, chunks, to, parts.vacated);
-        continue;
-      }
-      const bool restores = step == kVacated && params.move.overlaps;
-      const int64_t first = step == kBody ? parts.body_from : parts.wrapped_from;
-      copy_run(job, chunks, to, restores ? held : input, restores ? 0 : first,
-               step == kBody ? parts.body : parts.vacated);
-    }
+  const uint32_t blocks = params.column_blocks;
+  const uint32_t column = blockIdx.x < blocks ? 0 : blockIdx.x / blocks;
+  const uint32_t rank = blockIdx.x - column * blocks;
+  await_earlier_launch();
+  const InputStatus status = read_lengths(job);
+  const int64_t items = params.fill_length == kLengthOnDevice || status.fault != 0
+                            ? status.items
+                            : params.fill_length;
+  if (blockIdx.x == workers(job)) return finish_tiles(job, status.fault, 0, items);
+    // The vacated run goes to the last blocks, so that in a short move it has one of its own.
+#pragma unroll 1
+  for (int run = params.runs == Runs::kAll ? 0 : 1; run < (params.move.shift == 0 ? 1 : 2); ++run) {
+    write_run(params, job.columns[column], ItemRun(params, items, run == 0),
+              run == 1 && !params.move.rotates, run == 0 ? rank : blocks - 1 - rank);
   }
-  if (scan.finish().is_last) finish_launch(job, 0, items);
+  if (job.commit_waits) await_blocks(job, workers(job));
 }
 
-__global__ void __launch_bounds__(kThreads, tuning::Move::kFillBlocks)
-    fill_kernel(const __grid_constant__ MoveParams params) {
-  const JobParams& job = params.job;
-  const GridScan scan(job.scan);
-  Chunks chunks(scan);
-  fill_run(job, chunks, Target(job, 0, 0), params.fill_length);
-  if (scan.finish().is_last) finish_launch(job, 0, params.fill_length);
+MoveParams params_of(const Launch& launch, const Move& move) {
+  return {kLengthOnDevice, move, Runs::kAll, 0, job_params(launch)};
 }
 
-constexpr int kSlideVectorsPerThread = tuning::Move::kSlideVectors;
-constexpr int kSlideVectors = kSlideVectorsPerThread * kThreads;
-// Short enough to fit its vectors at any alignment.
-constexpr int64_t kSlideBits = (kSlideVectors * kVectorBytes - 128) * 8;
-
-// The body of a move that overlaps itself. Tiles are claimed from the end that it moves toward.
-// Each is loaded whole, and stored once the earlier tiles that it will overwrite have been loaded
-// too.
-__global__ void __launch_bounds__(kThreads, tuning::Move::kSlideBlocks)
-    slide_kernel(const __grid_constant__ MoveParams params) {
-  __shared__ uint4 stage[kSlideVectors];
-  __shared__ uint32_t ticket;
-  const JobParams& job = params.job;
-  const GridScan scan(job.scan);
-  const int64_t items = read_lengths(job).items;
-  const Parts parts(params.move, items);
-  const Array input = job.operands[job.columns[0].input].array;
-  const Target output(job, job.columns[0].output, parts.body_to);
-
-  // Bits are counted, and moved as bits or as bytes.
-  const int64_t item_bits = input.is_bits() ? 1 : 8 * input.item_bytes;
-  const int shift = input.is_bits() ? 0 : 3;
-  const int64_t source = input.first_bit + parts.body_from * item_bits;
-  const int64_t distance = (input.data - output.array.data) * 8 + source - output.array.first_bit -
-                           output.first * item_bits;
-  const int64_t bits = distance == 0 ? 0 : output.fitting(parts.body) * item_bits;
-  const auto tiles = static_cast<uint32_t>(divide_up(bits, kSlideBits));
-  const int64_t tiles_apart = (distance < 0 ? -distance : distance) / kSlideBits;
-  Array to = output.array;
-  to.item_bytes = input.is_bits() ? 0 : 1;
-
-  while (true) {
-    if (thread_index() == 0) ticket = scan.claim_tile();
-    __syncthreads();
-    const uint32_t index = ticket;
-    if (index >= tiles) break;
-    const int64_t first = (distance > 0 ? index : tiles - 1 - index) * kSlideBits;
-    const int64_t size = lesser(bits - first, int64_t{kSlideBits});
-    const auto* bytes = reinterpret_cast<const uint8_t*>(input.data);
-    const ByteRange range{bytes + (source + first) / 8,
-                          bytes + divide_up<int64_t>(source + first + size, 8)};
-    const int misalignment = misalignment_of(range.begin);
-    uint4 loaded[kSlideVectorsPerThread];
-    const int own = warp_index() * kSlideVectorsPerThread * kWarpSize;
-    load_vectors(loaded, reinterpret_cast<const uint4*>(range.begin - misalignment) + own, range,
-                 [](int) { return true; });
-#pragma unroll
-    for (int v = 0; v < kSlideVectorsPerThread; ++v)
-      stage[own + v * kWarpSize + lane_index()] = loaded[v];
-    __syncthreads();
-
-    if (thread_index() == 0) scan.publish(index, 0, Order::kInPlace);
-    if (const int64_t other = index - tiles_apart - (thread_index() - kWarpSize);
-        thread_index() / 2 == kWarpSize / 2 && other >= 0 && other != index) {
-      scan.await(static_cast<uint32_t>(other));
-      __threadfence();
-    }
-    __syncthreads();
-    Array from = to;
-    from.data = reinterpret_cast<std::byte*>(stage) + misalignment;
-    from.first_bit = (source + first) % 8;
-    copy_items(Target(to, (output.first + output.room) * item_bits >> shift)
-                   .after((output.first * item_bits + first) >> shift),
-               from, static_cast<int>(size >> shift), thread_index(), kThreads, job.byte_locks);
-  }
-  if (scan.finish().is_last) finish_launch(job, 0, items);
-}
-
-int64_t bytes_of(const Job& job, int64_t items) {
-  const int32_t item_bytes = widest_item(job);
-  return item_bytes == 0 ? items / 8 + 2 : items * item_bytes;
-}
-
-template <class Kernel>
-void launch_over(const Launch& launch, Kernel function, int64_t items, const MoveParams& params) {
-  const KernelShape kernel = shape_of(function, kThreads);
-  const int64_t blocks = divide_up<int64_t>(bytes_of(launch.job, items), kChunkBytes);
-  launch.device.launch(kernel, lesser<int64_t>(blocks, launch.device.resident_blocks(kernel)),
+void launch_move(const Launch& launch, int64_t items, MoveParams params) {
+  const int columns = params.job.columns.size();
+  const int64_t bytes = widest_item(launch.job) == 0 ? items / 8 : items * widest_item(launch.job);
+  const int64_t tiles =
+      divide_up<int64_t>(bytes + 1, kTileBytes) + (params.move.shift == 0 ? 0 : 1);
+  const KernelShape kernel = shape_of(move_kernel, kBlockThreads);
+  params.column_blocks = static_cast<uint32_t>(
+      std::clamp<int64_t>(max_workers(launch, kernel, params.job) / columns, 1, tiles));
+  launch.device.launch(kernel, int64_t{params.column_blocks} * columns + clerks(params.job),
                        params);
+}
+
+// Writes some runs of the job's column to scratch, which `params` then has as its input.
+void hold_in_scratch(const Launch& launch, int64_t items, Runs runs, MoveParams& params) {
+  Array& input = params.job.operands.items[0].array;
+  Array held = input;
+  held.first_bit = 0;
+  held.data = launch.scratch.work.reserve(held.bytes_for(items));
+  MoveParams saving = params;
+  saving.runs = runs;
+  if (runs == Runs::kAll) saving.move = {};
+  saving.job.ending = Ending::kNothing;
+  saving.job.commit_waits = false;
+  saving.job.operands.items[1].array = held;
+  saving.job.args.items[1].capacity = items;
+  launch_move(launch, items, saving);
+  input = held;
 }
 
 // The most items that a move can vacate.
@@ -186,39 +155,54 @@ int64_t max_vacated(const Job& job, const Move& move) {
   return std::abs(distance_of(move, job.bound));
 }
 
+void slide(const Launch& launch, const Move& move) {
+  const int64_t vacated = max_vacated(launch.job, move);
+  if (vacated == 0) return launch_slide(launch, move);
+  MoveParams params = params_of(launch, move);
+  if (move.rotates) hold_in_scratch(launch, vacated, Runs::kWrappedToScratch, params);
+  launch_slide(launch.step(launch.job), move);
+  params.runs = Runs::kVacatedFromScratch;
+  launch_move(launch, vacated, params);
+}
+
 }  // namespace
 
 void run(const Launch& launch, const CopyColumns& /*copy*/) {
-  launch_over(launch, move_kernel, launch.job.bound, {job_params(launch), {}, kBody, nullptr, 0});
+  launch_move(launch, launch.job.bound, params_of(launch, {}));
 }
 
+// A shift of the output onto itself, by more than it has.
 void run(const Launch& launch, const Fill& fill) {
-  if (can_move_column(launch, /*overlaps=*/false)) return launch_column_fill(launch, fill);
-  launch_over(launch, fill_kernel, launch.job.operands[0].bound,
-              {job_params(launch), {}, 0, nullptr, fill.length});
+  MoveParams params = params_of(launch, {kMaxItems, false, false});
+  params.job.columns.length = 1;
+  params.fill_length = fill.length;
+  launch_move(launch, lesser(fill.length, launch.job.operands[0].bound), params);
 }
 
 void run(const Launch& launch, const Move& move) {
-  if (can_move_column(launch, move.overlaps)) return launch_column_move(launch, move);
-  const Job& job = launch.job;
-  const int64_t vacated = max_vacated(job, move);
-  if (!move.overlaps) {
-    const auto steps = static_cast<uint8_t>(vacated == 0 ? kBody : kBody | kVacated);
-    return launch_over(launch, move_kernel, job.bound,
-                       {job_params(launch), move, steps, nullptr, 0});
-  }
-  MoveParams params{job_params(launch, bytes_of(job, job.bound) * 8 / kSlideBits + 1), move,
-                    kHoldWrapped, nullptr, 0};
-  params.job.is_last = vacated == 0;
-  if (move.rotates && vacated != 0) {
-    params.held = launch.scratch.work.reserve(bytes_of(job, vacated));
-    launch_over(launch, move_kernel, vacated, params);
-  }
-  launch_over(launch, slide_kernel, job.bound, params);
-  if (vacated == 0) return;
-  params.job.is_last = true;
-  params.steps = kVacated;
-  launch_over(launch, move_kernel, vacated, params);
+  const Method method = launch.choose(move).method;
+  if (method == Method::kSlide) return launch.device.rehearse_and_run([&] { slide(launch, move); });
+  MoveParams params = params_of(launch, move);
+  if (method == Method::kMoveByCopy) hold_in_scratch(launch, launch.job.bound, Runs::kAll, params);
+  launch_move(launch, launch.job.bound, params);
+}
+
+Launch with_field_packed(const Launch& launch, int32_t operand) {
+  const Operand& field = launch.job.operands[operand];
+  Array packed = field.array;
+  packed.data = launch.scratch.passes.reserve(field.bound * packed.item_bytes);
+  packed.stride = packed.item_bytes;
+  Job& copy = new_step_job(launch, field.bound);
+  copy.operands.push_back(field);
+  copy.args.push_back(launch.job.args[operand]);
+  copy.args[0].same_length = true;
+  copy.columns.push_back({0, add_array(copy, packed, field.bound, Role::kReplace)});
+  run(launch.step(copy), CopyColumns{});
+
+  Job& job = launch.scratch.column_job;
+  job = launch.job;
+  job.operands[operand].array = packed;
+  return launch.with(job);
 }
 
 }  // namespace gpuemit::gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/ops/move.hpp"
+#include "cuda/operations.hpp"
 
 namespace gpuemit::gpu {
 
@@ -34,5 +35,8 @@ struct Parts {
   int64_t wrapped_from;
   int64_t vacated_to;
 };
+
+// Moves the body within its own memory.
+void launch_slide(const Launch& launch, const core::Move& move);
 
 }  // namespace gpuemit::gpu

@@ -317,9 +317,11 @@ __device__ void evaluate(const JobParams& job, TileMask& tile) {
                       : raw + depth * round_up(tile.words(), kOwnWords) + kPaddingWords;
   };
   const bool has_items = OwnWords::first_item() < tile.items;
-  if (thread_index() < 2 * lesser(job.terms.size(), kPrefetchedTerms)) {
-    const Term term = job.terms[thread_index() / 2];
-    const bool is_right = thread_index() % 2 != 0;
+  // The last warp has nothing else to do in a short tile.
+  if (const int side = kTileThreads - 1 - thread_index();
+      side < 2 * lesser(job.terms.size(), kPrefetchedTerms)) {
+    const Term term = job.terms[side / 2];
+    const bool is_right = side % 2 != 0;
     if (!is_right || term.right != term.left)
       prefetch_column(job.operands[is_right ? term.right : term.left].array, tile);
   }

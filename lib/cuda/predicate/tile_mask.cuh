@@ -1,12 +1,12 @@
 // One tile's mask in shared memory, with the rank of every item in it.
 #pragma once
 
-#include "cuda/common/job_params.cuh"
+#include "cuda/common/clerk.cuh"
 #include "gpuemit/detail/vectors.cuh"
 
 namespace gpuemit::gpu {
 
-constexpr int kTileWarps = 8;
+constexpr int kTileWarps = kBlockWarps;
 constexpr int kTileThreads = kTileWarps * kWarpSize;
 constexpr int kTileBlocks = tuning::MaskTile::kBlocks;
 constexpr int kTileVectorsPerThread = tuning::MaskTile::kVectors;
@@ -27,6 +27,14 @@ struct TileMemory {
   uint32_t counts[kTileWarps];
   uint64_t lookback_sums[kTileWarps];
   uint32_t ticket;
+
+  // A copy for each warp of what it seldom needs. In registers it would be spilled.
+  struct Walk {
+    int64_t items;
+    int64_t sum;  // Of the counts before tile `summed`.
+    uint32_t summed;
+    int shift;
+  } walks[kTileWarps];
 };
 
 // A thread's consecutive words of a tile's bits.

@@ -1,44 +1,9 @@
-// Takes a block through the tiles of a condition: how large they are, and where their outputs go.
+// Takes a block through the tiles of a condition, and finds where their outputs go.
 #pragma once
 
-#include "cuda/predicate/condition_tile.cuh"
+#include "cuda/predicate/tiling.cuh"
 
 namespace gpuemit::gpu {
-
-// Large tiles spread the cost of the prefix step, and small ones keep a short input on every
-// multiprocessor. The device chooses, as only it may know the length.
-struct Tiling {
-  // No tile has more than `max_bytes` of the job's widest operand.
-  static Tiling of(const Job& job, int resident_blocks, int64_t max_bytes) {
-    return of(job, resident_blocks, max_bytes, greater(widest_item(job), 1));
-  }
-
-  // The same for work that reads `item_bytes` of each item.
-  static Tiling of(const Job& job, int resident_blocks, int64_t max_bytes, int64_t item_bytes) {
-    Tiling tiling{1, max_tile_items_for(job), resident_blocks * tuning::MaskTile::kWaves};
-    while (tiling.max_items * item_bytes > max_bytes) tiling.max_items /= 2;
-    while (tiling.min_items < tiling.max_items &&
-           tiling.min_items * item_bytes < tuning::MaskTile::kMinBytes) {
-      tiling.min_items *= 2;
-    }
-    return tiling;
-  }
-
-  __device__ int tile_items(int64_t items) const {
-    int size = max_items;
-    while (size > min_items && items < int64_t{size} * wanted_tiles) size /= 2;
-    return size;
-  }
-
-  int64_t max_tiles(int64_t bound) const {
-    return lesser(divide_up<int64_t>(bound, min_items),
-                  greater<int64_t>(divide_up<int64_t>(bound, max_items), 2 * wanted_tiles));
-  }
-
-  int min_items;
-  int max_items;
-  int wanted_tiles;
-};
 
 struct Idle {
   __device__ void operator()() const {}
@@ -47,32 +12,32 @@ struct Idle {
 class TileWalk {
  public:
   __device__ TileWalk(const JobParams& job, const Tiling& tiling, TileMemory& memory)
-      : scan(job.scan),
-        input_status(read_lengths(job)),
-        tile{memory, 0, 0, 0},
-        tile_items(tiling.tile_items(input_status.items)),
-        job_(job) {
+      : scan(job.scan), tile{memory, 0, 0, 0}, groups(tiling.groups), job_(job) {
+    const int64_t length = read_lengths(job).items;
+    if (lane_index() == 0) own() = {length, 0, 0, tiling.shift_for(length)};
+    __syncwarp();
     tile.clear_margins();
   }
 
-  // Claims the next of the tiling's tiles, and evaluates the condition over it.
+  // Takes the next tile, and evaluates the condition over it. Where any order will do, a ticket
+  // stands for a short tile of 2^`ticket_shift` items. After a dense tile a block claims just one,
+  // as memory is faster within a narrower window.
   template <Tests kTests = Tests::kOfItems>
-  __device__ bool next() {
-    if (has_had_its_only(tile_items)) return false;
-    claim_tile();
-    return take<kTests>(int64_t{index} * tile_items, input_status.items);
-  }
-
-  // The same where any order will do. A ticket stands for a short tile, whose size is a power of
-  // two. After a dense tile a block claims just one, as memory is faster within a narrower window.
-  __device__ bool next_in_any_order(int max_ticket_items) {
-    const int ticket_items = lesser(max_ticket_items, tile_items);
-    if (has_had_its_only(ticket_items)) return false;
-    const bool was_dense = tile.count * tuning::General::kShortTileOneIn >= tile.items;
-    const int size = was_dense ? ticket_items : tile_items;
-    claim_tile(size >> (__ffs(ticket_items) - 1));
-    const int64_t first = int64_t{index} * ticket_items;
-    return take(first, lesser(first + size, input_status.items));
+  __device__ bool next(int ticket_shift = 32) {
+    int64_t first = 0;
+    int size = 1 << shift();
+    if (is_one_wave()) {
+      // Each group has a scan of its own.
+      if (tile.items != 0) return false;
+      index = group() * tiles() + (blockIdx.x >> groups);
+      first = int64_t{blockIdx.x >> groups} << shift();
+    } else {
+      ticket_shift = lesser(ticket_shift, shift());
+      if (tile.count * tuning::General::kShortTileOneIn >= tile.items) size = 1 << ticket_shift;
+      claim_tile(size >> ticket_shift);
+      first = int64_t{index} << ticket_shift;
+    }
+    return take<kTests>(first, lesser(first + size, items()));
   }
 
   // The last warp has the least to do in a sparse tile, so it claims a tile while the others
@@ -83,12 +48,12 @@ class TileWalk {
     index = tile.memory.ticket;
   }
 
-  // Evaluates the tile that begins at `first`, unless that is not before `end`.
+  // Evaluates the tile of these items, unless there are none.
   template <Tests kTests = Tests::kOfItems>
   __device__ bool take(int64_t first, int64_t end) {
     if (first >= end) return false;
     tile.first = first;
-    tile.items = static_cast<int>(lesser<int64_t>(end - first, tile_items));
+    tile.items = static_cast<int>(end - first);
     evaluate<kTests>(job_, tile);
     return true;
   }
@@ -97,42 +62,55 @@ class TileWalk {
   // `meanwhile` before it waits for them.
   template <class Meanwhile = Idle>
   __device__ int64_t kept_since(uint32_t first_tile, Order order, Meanwhile meanwhile = {}) {
-    if (summed_ <= first_tile) {
-      summed_ = first_tile;
-      sum_ = 0;
-    }
     if (thread_index() == 0) scan.publish(index, tile.count, order);
     meanwhile();
-    sum_ += block_sum(scan.sum_counts(summed_, index, order, scan.preload_counts(summed_, index)));
-    summed_ = index;
-    return sum_;
+    const uint32_t from = greater(own().summed, first_tile);
+    const int64_t sum =
+        (from == first_tile ? 0 : own().sum) +
+        block_sum(scan.sum_counts(from, index, order, scan.preload_counts(from, index)));
+    __syncwarp();
+    if (lane_index() == 0) {
+      own().sum = sum;
+      own().summed = index;
+    }
+    return sum;
   }
 
-  // How many kept items go before this tile's. The scan's total becomes the number kept.
+  // How many kept items go before this tile's. It has a barrier.
   template <class Meanwhile = Idle>
   __device__ int64_t place(Order order, Meanwhile meanwhile = {}) {
-    const bool leads = thread_index() == 0;
-    if (order == Order::kAny) {
+    const bool adds = thread_index() == 0 && !is_one_wave();
+    if (order == Order::kAny && !is_one_wave()) {
       meanwhile();
-      return block_sum(leads && tile.count != 0 ? scan.add_to_total(tile.count) : 0);
+      return block_sum(adds && tile.count != 0 ? scan.add_to_total(tile.count) : 0);
     }
-    const int64_t offset = kept_since(0, order, meanwhile);
-    if (leads && tile.first + tile.items == input_status.items)
-      scan.add_to_total(offset + tile.count);
+    const int64_t offset = kept_since(group() * tiles(), order, meanwhile);
+    if (adds && tile.first + tile.items == items()) scan.add_to_total(offset + tile.count);
     return offset;
   }
 
+  // For a walk by next() and place(). The total is the number kept.
+  __device__ ScanOutcome finish(bool may_fault = false) const {
+    auto result = finish_scan(job_, scan, tiles() << groups, may_fault);
+    result.total >>= groups;
+    return result;
+  }
+
+  __device__ int64_t items() const { return own().items; }
+  __device__ int shift() const { return own().shift; }
+  __device__ uint32_t tiles() const {
+    return static_cast<uint32_t>(Tiling::tiles_of(items(), shift()));
+  }
+  __device__ int group() const { return blockIdx.x & ((1 << groups) - 1); }
+  __device__ bool is_one_wave() const { return has_clerk(tiles()); }
+
   const GridScan scan;
-  const InputStatus input_status;
   TileMask tile;
-  const int tile_items;
+  const int& groups;  // As in Tiling.
   uint32_t index = 0;
 
  private:
-  // With a block for every ticket, a second one could only be a blank.
-  __device__ bool has_had_its_only(int ticket_items) const {
-    return tile.items != 0 && int64_t{gridDim.x} * ticket_items >= input_status.items;
-  }
+  __device__ TileMemory::Walk& own() const { return tile.memory.walks[warp_index()]; }
 
   __device__ int64_t block_sum(uint64_t value) const {
     value = warp_sum(value);
@@ -142,8 +120,6 @@ class TileWalk {
   }
 
   const JobParams& job_;
-  uint32_t summed_ = 0;
-  int64_t sum_ = 0;
 };
 
 }  // namespace gpuemit::gpu

@@ -58,29 +58,40 @@ class VectorBits {
 //   load(first, items)  for vectors that begin at item `first`, which may lie outside the column;
 //   evaluate(loaded)    whose bits outside the column may have any value.
 
-// By a comparison on the items themselves.
+// By a comparison on the items themselves, or on a field of 16-byte ones.
 template <class T>
 class ByComparison {
  public:
   static constexpr bool kTestsItems = true;
 
-  __device__ explicit ByComparison(const PredicateInput& input) : term_(input.term) {}
+  __device__ explicit ByComparison(const PredicateInput& input) : input_(input) {}
 
   __device__ void load(int64_t /*first*/, int64_t /*items*/) {}
 
   template <int kVectorsPerThread>
   __device__ VectorBits<T, kVectorsPerThread> evaluate(
       const uint4 (&loaded)[kVectorsPerThread]) const {
-    const RangeTest<T> test(term_);
+    const Term& term = input_.term;
     VectorBits<T, kVectorsPerThread> keep;
+    if constexpr (sizeof(T) < kVectorBytes) {
+      const RangeTest<T> test(term);
 #pragma unroll
-    for (int v = 0; v < kVectorsPerThread; ++v) keep.add(v, test(loaded[v]));
-    keep.map(!term_.negated, term_.negated);
+      for (int v = 0; v < kVectorsPerThread; ++v) keep.add(v, test(loaded[v]));
+    } else {
+      const auto shift = static_cast<int>(8 * (input_.tested.data - input_.column.data));
+      with_scalar_bits(term.scalar.bytes, [&](auto zero) {
+        const RangeTest<decltype(zero)> test(term);
+#pragma unroll
+        for (int v = 0; v < kVectorsPerThread; ++v)
+          keep.add(v, test.passes(element_of<decltype(zero)>(realigned(loaded[v], {}, shift), 0)));
+      });
+    }
+    keep.map(!term.negated, term.negated);
     return keep;
   }
 
  private:
-  const Term& term_;
+  const PredicateInput& input_;
 };
 
 // By whether the items themselves are in a set. A block makes it together.

@@ -40,13 +40,16 @@ void Device::enter() {
 
 void Device::start() {
   context.require_usable();
-  check(cudaDeviceGetAttribute(&card_.multiprocessors, cudaDevAttrMultiProcessorCount, ordinal_),
-        "reading the GPU's size");
-  check(cudaDeviceGetAttribute(&card_.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
-                               ordinal_),
-        "reading the GPU's size");
-  real_shared_bytes_ = card_.shared_bytes;
-  card_ = test_settings.card_to_use(card_);
+  const auto attribute = [this](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, ordinal_), "reading the GPU's size");
+    return value;
+  };
+  real_shared_bytes_ = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  card_ = test_settings.card_to_use({attribute(cudaDevAttrMultiProcessorCount), real_shared_bytes_,
+                                     attribute(cudaDevAttrL2CacheSize)});
+  constexpr int kFirstDriverToCaptureThem = 12030;
+  captures_early_starts_ = driver_version() >= kFirstDriverToCaptureThem;
   check(cudaStreamCreate(&own_stream_), "creating a stream");
   check(cudaStreamCreateWithFlags(&side_stream_, cudaStreamNonBlocking), "creating a stream");
   check(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming), "creating an event");
@@ -166,9 +169,12 @@ Device::Residency Device::load(const KernelShape& kernel) {
                                                         kernel.shared_bytes),
           "sizing a launch");
   }
+  if (test_settings.wants_two_blocks() &&
+      static_bytes + kernel.shared_bytes > card_.shared_bytes_for_two()) {
+    throw core::Error(GPUEMIT_INTERNAL_ERROR, "GPUEMIT_TEST_CARD: two blocks do not fit");
+  }
   // Code for an earlier card has no wait in it, even on one that could start it early.
-  const Residency residency{kernel, each * card_.multiprocessors,
-                            kernel.starts_early && attributes.ptxVersion >= 90};
+  const Residency residency{kernel, each * card_.multiprocessors, attributes.ptxVersion >= 90};
   try {
     residencies_.push_back(residency);
   } catch (const std::bad_alloc&) {
@@ -184,13 +190,13 @@ void Device::launch_on(cudaStream_t stream, const KernelShape& kernel, int64_t b
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
-  // Older drivers cannot capture such a launch.
+  const bool starts_early = residency.starts_early && (captures_early_starts_ || !capturing());
   const cudaLaunchConfig_t config{dim3(static_cast<uint32_t>(std::max<int64_t>(blocks, 1))),
                                   dim3(kernel.threads),
                                   static_cast<size_t>(kernel.shared_bytes),
                                   stream,
                                   &early,
-                                  residency.starts_early && !capturing() ? 1U : 0U};
+                                  starts_early ? 1U : 0U};
   void* argument = const_cast<void*>(parameters);  // NOLINT(*-const-cast): CUDA only reads it.
   check(cudaLaunchKernelExC(&config, kernel.function, &argument), "launching a kernel");
 }

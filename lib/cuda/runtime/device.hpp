@@ -13,16 +13,12 @@
 
 namespace gpuemit::gpu {
 
+// Each of the library's kernels begins with await_earlier_launch().
 struct KernelShape {
   const void* function;
   int32_t threads;
   int32_t shared_bytes = 0;
-  // The kernel begins with await_earlier_launch(), so its launch need not wait for that one.
-  bool starts_early = false;
 
-  [[nodiscard]] KernelShape early(bool wanted = true) const {
-    return {function, threads, shared_bytes, wanted};
-  }
   bool operator==(const KernelShape&) const = default;
 };
 
@@ -106,6 +102,7 @@ class Device {
   Phase phase_ = Phase::kIdle;
   Card card_{};
   int32_t real_shared_bytes_ = 0;
+  bool captures_early_starts_ = false;
   cudaStream_t own_stream_ = nullptr;
   cudaStream_t side_stream_ = nullptr;
   cudaStream_t stream_ = nullptr;

@@ -51,18 +51,21 @@ std::shared_ptr<Arena> Scratch::take_for_sink() {
 }
 
 void Scratch::clear() noexcept {
-  for (Arena* arena : {&fixed, &scan, &zeros, &lists, &mask, &work, &passes}) arena->clear();
+  for (Arena* arena : {&fixed, &scan, &zeros, &lists, &mask, &work, &passes, &addresses})
+    arena->clear();
   for_sinks_.clear();
 }
 
 void Scratch::clear_if_past_limit() noexcept {
-  for (Arena* arena : {&scan, &zeros, &mask, &work, &passes}) arena->clear_if_past_limit();
+  for (Arena* arena : {&scan, &zeros, &mask, &work, &passes, &addresses})
+    arena->clear_if_past_limit();
 }
 
 Scratches::Scratches(DeviceMemory& memory)
     : memory_(memory), direct_(memory, false), ended_(std::make_shared<EndedGraphs>()) {}
 
 Scratch& Scratches::current() {
+  if (!memory_.device().capturing()) return direct_;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   unsigned long long capture = 0;  // NOLINT(google-runtime-int): CUDA's type.
   cudaGraph_t graph = nullptr;

@@ -20,6 +20,7 @@ struct Scratch {
         mask(memory, Arena::Kind::kZeroed, for_graph),
         work(memory, Arena::Kind::kDevice, for_graph),
         passes(memory, Arena::Kind::kDevice, for_graph),
+        addresses(memory, Arena::Kind::kDevice, for_graph),
         memory_(memory),
         for_graph_(for_graph) {}
 
@@ -40,12 +41,14 @@ struct Scratch {
   Arena lists;  // Arguments too long for a kernel's parameters.
   Arena mask;
   Arena work;
-  Arena passes;  // What one step of an operation leaves for another, which may use `work`.
+  Arena passes;     // What one step of an operation leaves for another, which may use `work`.
+  Arena addresses;  // Of wide items.
   std::vector<std::byte> spilled_lists;  // On their way to `lists`.
   // Jobs that are made from the call's.
   core::Job masked_job;
   core::Job step_job;
   core::Job column_job;
+  core::Job address_job;
 
  private:
   DeviceMemory& memory_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <string>
-#include <utility>
 
 #include "core/error.hpp"
 
@@ -17,27 +16,33 @@ std::string variable(const char* name) {
 
 }  // namespace
 
-TestSettings::TestSettings() : small_gpu_(variable("GPUEMIT_TEST_SMALL_GPU") == "1") {
-  if (const std::string name = variable("GPUEMIT_TEST_KERNEL"); !name.empty()) {
-    const auto* found = std::ranges::find(kSelectKernelNames, name);
-    if (found == kSelectKernelNames.end())
-      core::refuse("GPUEMIT_TEST_KERNEL", "there is no kernel ", name);
-    forced_kernel_ = static_cast<SelectKernel>(found - kSelectKernelNames.begin());
+TestSettings::TestSettings() : card_(variable("GPUEMIT_TEST_CARD")) {
+  if (!card_.empty() && !is_small() && !wants_two_blocks())
+    core::refuse("GPUEMIT_TEST_CARD", "there is no card ", card_);
+  if (const std::string name = variable("GPUEMIT_TEST_METHOD"); !name.empty()) {
+    const auto* found = std::ranges::find(kMethodNames, name);
+    if (found == kMethodNames.end())
+      core::refuse("GPUEMIT_TEST_METHOD", "there is no method ", name);
+    forced_method_ = static_cast<Method>(found - kMethodNames.begin());
   }
-  if (const std::string path = variable("GPUEMIT_TEST_KERNEL_LOG"); !path.empty()) {
+  if (const std::string path = variable("GPUEMIT_TEST_METHOD_LOG"); !path.empty()) {
     log_.open(path, std::ios::app);
-    if (!log_) core::refuse("GPUEMIT_TEST_KERNEL_LOG", "cannot write ", path);
+    if (!log_) core::refuse("GPUEMIT_TEST_METHOD_LOG", "cannot write ", path);
   }
 }
 
 Card TestSettings::card_to_use(const Card& real) const {
-  return small_gpu_ ? Card{1, 64 * tuning::kKiB} : real;
+  using tuning::kKiB;
+  if (is_small()) return {1, 64 * kKiB, 256 * kKiB};
+  if (!wants_two_blocks()) return real;
+  return {real.multiprocessors, std::min<int32_t>(real.shared_bytes, 99 * kKiB), 6 * tuning::kMiB};
 }
 
-void TestSettings::log(SelectKernel kernel) {
-  if (log_.is_open() && std::exchange(last_kernel_, kernel) != kernel) {
-    log_ << name_of(kernel) << std::endl;
-  }
+void TestSettings::log(Method method) {
+  const auto index = static_cast<size_t>(method);
+  if (!log_.is_open() || logged_[index]) return;
+  logged_.set(index);
+  log_ << name_of(method) << std::endl;
 }
 
 }  // namespace gpuemit::gpu

@@ -63,9 +63,11 @@ __device__ void write_lists(const ByRowParams& params, const TileMask& tile, int
 __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
     list_by_row_kernel(const __grid_constant__ ByRowParams params) {
   __shared__ TileMemory memory;
+  await_earlier_launch();
   const int64_t row_length = params.lists.row_length;
-  TileWalk walk(params.job, {params.tile_items, params.tile_items, 0}, memory);
-  const int64_t items = walk.input_status.items;
+  const Tiling unused{};
+  TileWalk walk(params.job, unused, memory);
+  const int64_t items = walk.items();
   const FaultCode code = params.lists.check_length(items);
   const int64_t group_items = greater<int64_t>(row_length, params.tile_items);
   while (code == 0) {
@@ -73,7 +75,8 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
     const uint32_t piece = walk.index % params.tiles_a_row;
     const int64_t group = walk.index / params.tiles_a_row * group_items;
     const int64_t skipped = int64_t{piece} * params.tile_items;
-    if (!walk.take(group + skipped, lesser(group + group_items, items))) break;
+    const int64_t end = group + lesser(skipped + params.tile_items, group_items);
+    if (!walk.take(group + skipped, lesser(end, items))) break;
     int64_t before = 0;
     if (params.tiles_a_row > 1) {
       before = walk.kept_since(walk.index - piece, Order::kInput);
@@ -93,7 +96,7 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
 void run(const Launch& call, const RowLists& lists) {
   const Launch launch = with_item_tests(call);
   const KernelShape kernel = shape_of(list_by_row_kernel, kTileThreads);
-  const int64_t most = lesser(max_tile_items_for(launch.job), tuning::ByRow::kMaxTileItems);
+  const int64_t most = lesser(max_tile_items_for(launch.job), tuning::General::kMaxRowTileItems);
   const int64_t row_length = lesser(lists.row_length, launch.job.bound + 1);
   const int64_t rows_a_tile = greater<int64_t>(most / row_length, 1);
   const int64_t tile_items = lesser(rows_a_tile * row_length, most);

@@ -9,7 +9,7 @@ namespace gpuemit::gpu {
 namespace {
 
 // In place, a tile's items wait in a slot of scratch memory, which holds the largest item.
-constexpr int64_t kSlotTileBytes = 65536;
+constexpr int64_t kSlotTileBytes = tuning::Indexed::kMaxWarpBytes;
 constexpr int64_t kSlotBytes = kSlotTileBytes + 256;
 
 // Each has a kernel of its own, since one for several would spill registers.
@@ -21,8 +21,9 @@ struct SelectParams {
   Tiling tiling;
   std::byte* slots;
   uint32_t progress;  // From this word of the scan, how many columns each tile has loaded.
-  int max_ticket_items;
+  int ticket_shift;
   bool may_be_done;
+  bool may_fault;
 };
 
 // The slot stands in for the output, at the same alignment.
@@ -40,7 +41,7 @@ __device__ void await_loads(const SelectParams& params, const TileWalk& walk, in
   __syncthreads();
   if (thread_index() == 0) {
     walk.scan.publish(params.progress + walk.index, columns_loaded, Order::kInPlace);
-    const auto first = static_cast<uint32_t>(offset >> (__ffs(walk.tile_items) - 1));
+    const auto first = static_cast<uint32_t>(offset >> walk.shift());
     for (uint32_t tile = first; walk.tile.count > 0 && tile < lesser(first + 2, walk.index);
          ++tile) {
       while (walk.scan.await(params.progress + tile) < columns_loaded) {
@@ -60,6 +61,7 @@ __device__ void write_indices(const SelectParams& params, const TileWalk& walk, 
   };
   if (kept_up_to(selection.range.first - 1) > 0 || kept_up_to(selection.range.last) < tile.count) {
     if (thread_index() == 0) walk.scan.record(code_of(Argument::kOutput, Cause::kDoesNotFitType));
+    __threadfence();
     return;
   }
   TileCompactor(tile, nullptr)
@@ -82,7 +84,7 @@ __device__ void move_columns(const SelectParams& params, TileWalk& walk, TileCom
       offset = walk.tile.first - offset;
     }
     if (!kInPlace && walk.tile.count == 0) continue;
-    for (int index = 0; index < job.columns.size(); ++index) {
+    for (int index = walk.group(); index < job.columns.size(); index += 1 << walk.groups) {
       const ColumnPair column = job.columns[index];
       const Operand input = job.operands[column.input];
       const Target output(job, pass == 0 ? column.output : params.selection.rejected, offset);
@@ -104,16 +106,19 @@ template <Task kTask>
 __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
     general_kernel(const __grid_constant__ SelectParams params) {
   __shared__ TileMemory memory;
+  await_earlier_launch();
   if (params.may_be_done && params.job.handoff->is_done) return;
   TileWalk walk(params.job, params.tiling, memory);
   const Order ordered = kTask == Task::kColumnsInPlace ? Order::kInPlace : Order::kInput;
   constexpr bool kInAnyOrder = kTask == Task::kColumnsInAnyOrder;
-  while (kInAnyOrder ? walk.next_in_any_order(params.max_ticket_items) : walk.next()) {
+  while (kInAnyOrder ? walk.next(params.ticket_shift) : walk.next()) {
     TileCompactor compactor(walk.tile, params.job.byte_locks);
     const int64_t offset =
         walk.place(kInAnyOrder || params.selection.unordered ? Order::kAny : ordered, [&] {
           if constexpr (kTask != Task::kIndices) {
-            compactor.anticipate(params.job.operands[params.job.columns[0].input].array);
+            const auto& columns = params.job.columns;
+            const ColumnPair first = columns[lesser(walk.group(), columns.size() - 1)];
+            compactor.anticipate(params.job.operands[first.input].array);
           }
         });
     if constexpr (kTask != Task::kIndices) {
@@ -122,10 +127,9 @@ __global__ void __launch_bounds__(kTileThreads, kTileBlocks)
       write_indices(params, walk, offset);
     }
   }
-  if (const auto scan_result = walk.scan.finish(); scan_result.is_last) {
-    finish_launch(params.job, scan_result.code, scan_result.totals[0],
-                  walk.input_status.items - scan_result.totals[0]);
-  }
+  const auto result = walk.finish(kTask == Task::kIndices && params.may_fault);
+  if (result.is_last)
+    end_launch(params.job, result.carried, result.code, result.total, walk.items() - result.total);
 }
 
 }  // namespace
@@ -141,17 +145,24 @@ void launch_general(const Launch& launch, const Selection& selection, bool may_b
   const int resident = launch.device.resident_blocks(kernel);
   // A partition reads its tile twice, the second time from cache if it is small.
   const bool small_tiles = selection.in_place || selection.rejected != kNoOperand;
+  // In place, one block's columns may be what another's condition reads.
+  const int64_t columns = selection.in_place ? 1 : std::ssize(job.columns);
   const Tiling tiling =
-      Tiling::of(job, resident, small_tiles ? kSlotTileBytes : tuning::MaskTile::kMaxBytes);
-  const int64_t tiles = tiling.max_tiles(job.bound);
-  const int64_t blocks = lesser<int64_t>(tiles, resident);
+      Tiling::of(job, resident, small_tiles ? kSlotTileBytes : tuning::MaskTile::kMaxBytes,
+                 widest_item(job), columns);
+  const int64_t tiles = tiling.max_tiles(launch);
+  const int64_t blocks = lesser<int64_t>(tiles << tiling.groups, resident);
+  const int64_t words = greater(tiles, blocks);
   std::byte* slots =
-      selection.in_place ? launch.scratch.work.reserve(blocks * kSlotBytes) : nullptr;
-  const int ticket_items = Tiling::of(job, resident, tuning::General::kShortTileBytes).max_items;
-  launch.device.launch(
-      kernel, blocks,
-      SelectParams{job_params(launch, selection.in_place ? 2 * tiles : tiles), selection, tiling,
-                   slots, static_cast<uint32_t>(tiles), ticket_items, may_be_done});
+      selection.in_place
+          ? launch.scratch.work.reserve(lesser<int64_t>(blocks + 1, resident) * kSlotBytes)
+          : nullptr;
+  const int ticket_shift =
+      Tiling::of(job, resident, tuning::General::kShortTileBytes, widest_item(job)).most;
+  launch_scan(launch, kernel, blocks,
+              SelectParams{job_params(launch, selection.in_place ? 2 * words : words), selection,
+                           tiling, slots, static_cast<uint32_t>(words), ticket_shift, may_be_done,
+                           !selection.all_indices_fit(job.bound)});
 }
 
 }  // namespace gpuemit::gpu

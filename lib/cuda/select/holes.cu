@@ -1,12 +1,12 @@
 // Compaction in place and in any order: each kept row past the new end takes a dropped row's place.
 #include "cuda/common/listed_items.cuh"
+#include "cuda/predicate/scratch_mask.cuh"
 #include "cuda/select/kernels.hpp"
-#include "cuda/select/masked_step.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kThreads = tuning::Holes::kThreads;
+constexpr int kThreads = kBlockThreads;
 constexpr int kWarps = kThreads / kWarpSize;
 
 struct HoleParams {
@@ -25,25 +25,29 @@ __device__ int64_t moves_of(const HoleParams& params, int64_t kept) {
 // The k-th hole is paired with the k-th kept row past the end. A thread takes a word of the mask
 // for holes, which are few; and rows for the others, which are most of theirs.
 __global__ void __launch_bounds__(kThreads) list_kernel(const __grid_constant__ HoleParams params) {
+  await_earlier_launch();
   const int64_t rows = read_lengths(params.job).items;
   const int64_t kept = params.job.handoff->total;
   const int64_t moves = moves_of(params, kept);
   if (moves > params.max_moves) return;
-  const int64_t index = int64_t{blockIdx.x} * kThreads + thread_index();
-  if (const int64_t first = 32 * index; first < kept) {
+  const int64_t own = int64_t{blockIdx.x} * kThreads + thread_index();
+  const int64_t threads = int64_t{gridDim.x} * kThreads;
+  for (int64_t index = own; 32 * index < kept; index += threads) {
+    const int64_t first = 32 * index;
     int64_t* next = params.holes + (first - params.mask.rank(first));
     for (uint32_t bits = ~params.mask.word(index) & first_bits(lesser<int64_t>(kept - first, 32));
          bits != 0; bits &= bits - 1) {
       *next++ = first + __ffs(bits) - 1;
     }
   }
-  for (int64_t row = kept + index; row < rows; row += int64_t{gridDim.x} * kThreads) {
+  for (int64_t row = kept + own; row < rows; row += threads) {
     if (params.mask.keeps(row)) params.movers[params.mask.rank(row) - (kept - moves)] = row;
   }
 }
 
 // A warp takes some moves of one column.
 __global__ void __launch_bounds__(kThreads) fill_kernel(const __grid_constant__ HoleParams params) {
+  await_earlier_launch();
   const JobParams& job = params.job;
   const int64_t rows = read_lengths(job).items;
   const int64_t kept = job.handoff->total;
@@ -64,19 +68,17 @@ __global__ void __launch_bounds__(kThreads) fill_kernel(const __grid_constant__ 
     }
   }
   if (!GridScan(job.scan).is_last_to_finish()) return;
-  ready_step(job, packs ? rows : 0);
-  commit_lengths(job, 0, kept, 0);
+  job.handoff->step_rows[0] = packs ? rows : 0;
+  finish_launch(job, 0, kept);
 }
 
 }  // namespace
 
 void launch_fill_holes(const Launch& launch) {
   const Job& job = launch.job;
-  int64_t row_bytes = 0;
-  for (const ColumnPair& column : job.columns)
-    row_bytes += job.operands[column.input].array.item_bytes;
+  const int64_t row_bytes = row_bytes_of(job);
   // No more than half of the rows ever move.
-  const int64_t rows_per_move = tuning::Holes::kBytesPerMove / greater<int64_t>(row_bytes, 1);
+  const int64_t rows_per_move = tuning::General::kBytesPerMove / greater<int64_t>(row_bytes, 1);
   const int64_t max_moves = job.bound / greater<int64_t>(rows_per_move, 2);
   const Launch masked = with_mask_in_scratch(launch, true);
   auto* lists = reinterpret_cast<int64_t*>(launch.scratch.passes.reserve(2 * max_moves * 8));
@@ -87,11 +89,11 @@ void launch_fill_holes(const Launch& launch) {
       lists + max_moves,
       max_moves,
       lesser(greater(8 * kWarpLoadBytes / greater(widest_item(job), 1), 1), 4 * kWarpSize)};
-  launch.device.launch(shape_of(list_kernel, kThreads),
-                       divide_up<int64_t>(job.bound, 32 * kThreads), params);
+  const KernelShape list = shape_of(list_kernel, kThreads);
+  launch.device.launch(list, launch.device.resident_blocks(list), params);
   const KernelShape fill = shape_of(fill_kernel, kThreads);
   launch.device.launch(fill, launch.device.resident_blocks(fill), params);
-  if (rows_per_move > 2) select_as_step(launch, params.mask, job.bound, true);
+  if (rows_per_move > 2) select_as_step(masked, true);
 }
 
 }  // namespace gpuemit::gpu

@@ -1,6 +1,5 @@
 // The indices of a byte mask. Where it is long, the reading of one tile overlaps the writing of the
 // last one's indices.
-#include "cuda/common/single_wave.cuh"
 #include "cuda/select/index_writer.cuh"
 #include "cuda/select/kernels.hpp"
 #include "cuda/select/vector_loader.cuh"
@@ -8,21 +7,18 @@
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kSingleWaveVectors = tuning::Indices::kSingleWaveVectors;
-constexpr int kPipelinedVectors = tuning::Words::kPipelinedVectors;
-
 struct IndicesParams {
   PredicateInput input;
-  NarrowJobParams job;
   Selection selection;
+  WordTiling tiling;
+  JobParams job;
 };
 
 constexpr int kChunkItems = 64 * kWarpSize;
 
-template <int kVectorsPerThread>
 struct Lists {
   struct OfWarp {
-    uint32_t words[kVectorsPerThread * kWarpLoadBytes / 32];
+    uint32_t words[kLongVectors * kWarpLoadBytes / 32];
     uint4 stage[kChunkItems * sizeof(uint16_t) / kVectorBytes + 1];
   };
 
@@ -41,7 +37,7 @@ class Lister : public VectorLoader<uint8_t, kVectorsPerThread, ByComparison<uint
   using Loader::counted_, Loader::item_at, Loader::keep_, Loader::kWarpBytes, Loader::loaded_;
 
  public:
-  __device__ Lister(const IndicesParams& params, int64_t items, Lists<kVectorsPerThread>& lists)
+  __device__ Lister(const IndicesParams& params, int64_t items, Lists& lists)
       : Loader(params.input, items),
         params_(params),
         start_(lists.start),
@@ -60,7 +56,7 @@ class Lister : public VectorLoader<uint8_t, kVectorsPerThread, ByComparison<uint
     const Target target = Target(params_.job, params_.selection.indices, start_, offsets[0]);
     T* to = reinterpret_cast<T*>(target.address());
     const int stored = target.fitting<int>(staged_);
-    if (staged_ * tuning::Indices::kFewOneIn < kWarpBytes) return store_few(to, stored);
+    if (staged_ * tuning::Words::kFewIndicesOneIn < kWarpBytes) return store_few(to, stored);
     for (int first = 64 * lane_index(), done = 0; done < stored; first += kChunkItems) {
       const uint2 keep = *reinterpret_cast<const uint2*>(memory_.words + first / 32);
       const int mine = __popc(keep.x) + __popc(keep.y);
@@ -118,58 +114,35 @@ class Lister : public VectorLoader<uint8_t, kVectorsPerThread, ByComparison<uint
 
   const IndicesParams& params_;
   const int64_t& start_;
-  typename Lists<kVectorsPerThread>::OfWarp& memory_;
+  Lists::OfWarp& memory_;
   T first_ = 0;
   int staged_ = 0;
 };
 
 template <class T>
-__global__ void __launch_bounds__(kWarps* kWarpSize, tuning::Words::kPipelinedBlocks)
-    indices_pipelined_kernel(const __grid_constant__ IndicesParams params) {
-  __shared__ Lists<kPipelinedVectors> lists;
+__global__ void __launch_bounds__(kBlockThreads, tuning::Words::kBlocks)
+    indices_kernel(const __grid_constant__ IndicesParams params) {
+  __shared__ Lists lists;
+  await_earlier_launch();
   const GridScan scan(params.job.scan);
-  if (warp_index() == 1) lists.find_start(params);
-  Lister<T, kPipelinedVectors> lister(params, read_lengths(params.job).items, lists);
-  run_pipelined<kWarps>(scan, lister.tiles(),
-                        params.selection.unordered ? Order::kAny : Order::kInput, lister);
-  if (const auto scan_result = scan.finish(); scan_result.is_last)
-    finish_launch(params.job, 0, scan_result.totals[0]);
-}
-
-template <class T>
-__global__ void __launch_bounds__(kWarps* kWarpSize, tuning::Words::kSingleWaveBlocks)
-    indices_single_wave_kernel(const __grid_constant__ IndicesParams params) {
-  __shared__ Lists<kSingleWaveVectors> lists;
-  run_single_wave<kWarps>(
-      params.job, /*in_place=*/false, [&] { lists.find_start(params); },
-      [&](int64_t items) { return Lister<T, kSingleWaveVectors>(params, items, lists); });
-}
-
-bool has_wide_indices(const Job& job, const Selection& selection) {
-  return job.operands[selection.indices].array.item_bytes == 8;
-}
-
-IndicesParams params_of(const Launch& launch, const Selection& selection, int64_t tiles) {
-  return {PredicateInput::of(launch.job, 0), job_params<NarrowJobParams>(launch, tiles), selection};
+  const int64_t items = read_lengths(params.job).items;
+  if (warp_index() == kWarps - 1) lists.find_start(params);
+  params.tiling.run(
+      params.job, scan, items, params.selection.unordered ? Order::kAny : Order::kInput,
+      [&](auto vectors) { return Lister<T, decltype(vectors)::value>(params, items, lists); });
 }
 
 }  // namespace
 
-void launch_indices_single_wave(const Launch& launch, const Selection& selection) {
-  auto* function = has_wide_indices(launch.job, selection) ? indices_single_wave_kernel<uint64_t>
-                                                           : indices_single_wave_kernel<uint32_t>;
-  const int64_t tiles = max_tiles(launch.job.bound, kSingleWaveVectors);
-  launch.device.launch(shape_of(function, kWarps * kWarpSize), tiles,
-                       params_of(launch, selection, tiles));
-}
-
-void launch_indices_pipelined(const Launch& launch, const Selection& selection) {
-  auto* function = has_wide_indices(launch.job, selection) ? indices_pipelined_kernel<uint64_t>
-                                                           : indices_pipelined_kernel<uint32_t>;
-  const KernelShape kernel = shape_of(function, kWarps * kWarpSize);
-  const int64_t tiles = max_tiles(launch.job.bound, kPipelinedVectors);
-  launch.device.launch(kernel, lesser<int64_t>(tiles, launch.device.resident_blocks(kernel)),
-                       params_of(launch, selection, tiles));
+void launch_indices(const Launch& launch, const Selection& selection, const Choice& choice) {
+  const bool are_wide = launch.job.operands[selection.indices].array.item_bytes == 8;
+  const WordTiling tiling = WordTiling::of(launch, 1, 0, choice.is_forced);
+  launch_scan(
+      launch,
+      shape_of(are_wide ? indices_kernel<uint64_t> : indices_kernel<uint32_t>, kBlockThreads),
+      tiling.max_tiles,
+      IndicesParams{PredicateInput::of(launch.job, 0), selection, tiling,
+                    job_params(launch, tiling.max_tiles)});
 }
 
 }  // namespace gpuemit::gpu

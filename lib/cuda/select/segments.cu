@@ -3,12 +3,13 @@
 #include "core/ops/segmented.hpp"
 #include "core/places.hpp"
 #include "cuda/common/integers.cuh"
-#include "cuda/select/masked_step.cuh"
+#include "cuda/predicate/scratch_mask.cuh"
+#include "cuda/select/kernels.hpp"
 
 namespace gpuemit::gpu {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kThreads = kBlockThreads;
 constexpr int kWarps = kThreads / kWarpSize;
 constexpr int kSlots = 8;
 constexpr int kPartItems = kSlots * kWarpSize;
@@ -62,6 +63,7 @@ __device__ bool walk_offsets(const SegmentParams& params, const Places& places, 
 template <class Offset>
 __global__ void __launch_bounds__(kThreads, 4)
     segments_kernel(const __grid_constant__ SegmentParams params) {
+  await_earlier_launch();
   const JobParams& job = params.job;
   const SegmentSelection& selection = params.selection;
   const GridScan scan(job.scan);
@@ -85,8 +87,8 @@ __global__ void __launch_bounds__(kThreads, 4)
   if (!result.is_last) return;
   FaultCode code = known != 0 ? known : size == 0 ? SegmentSelection::kBadOffsets : result.code;
   if (code == 0) code = selection.check_total(kept);
-  ready_step(job, code == 0 ? rows : 0);
-  finish_launch(job, code, kept, size);
+  job.handoff->step_rows[0] = code == 0 ? rows : 0;
+  end_launch(job, status.fault, code, kept, size);
 }
 
 }  // namespace
@@ -95,7 +97,7 @@ void run(const Launch& launch, const SegmentSelection& selection) {
   const Job& job = launch.job;
   const int32_t output = selection.new_offsets.operand;
   launch.device.rehearse_and_run([&] {
-    with_mask_in_scratch(launch, true);
+    const Launch masked = with_mask_in_scratch(launch, true);
     SegmentParams params{job_params(launch), selection,
                          ScratchMask::in(launch.scratch.mask, job.bound, true), true, false};
     KernelShape kernel{};
@@ -107,14 +109,15 @@ void run(const Launch& launch, const SegmentSelection& selection) {
         launch.device.resident_blocks(kernel));
     const bool in_place = output != kNoOperand && job.args[output].role == Role::kInPlace;
     params.writes = output != kNoOperand && !in_place;
-    params.job.is_last = !in_place;
+    if (in_place) params.job.ending = Ending::kHandsOff;
     launch.device.launch(kernel, blocks, params);
     if (in_place) {
       params.checks = false;
-      params.writes = params.job.is_last = true;
+      params.writes = true;
+      params.job.ending = launch.ending;
       launch.device.launch(kernel, blocks, params);
     }
-    select_as_step(launch, params.mask, job.bound, selection.columns_in_place);
+    select_as_step(masked, selection.columns_in_place);
   });
 }
 

@@ -23,8 +23,9 @@ class TileCompactor {
     // With more kept, the whole lines that a prefetch brings cost more than the wait.
     if (tile_.count * Tuning::kPrefetchItemsOneIn < tile_.items) {
       tile_.for_each_own_word([&](int word) {
-        list_positions(positions() + tile_.ranks()[word], tile_.bits()[word], word * 32,
-                       [&](int position) { prefetch_sector(bytes + position * from.stride); });
+        list_positions(
+            positions() + tile_.ranks()[word], tile_.bits()[word], word * 32,
+            [&](int position) { prefetch_sector(bytes + int64_t{position} * from.stride); });
       });
       work_ = Work::kListed;
     } else if (thread_index() == 0 && from.stride == from.item_bytes &&
@@ -40,7 +41,7 @@ class TileCompactor {
     const Array& from = input.array;
     const int stored = to.fitting(tile_.count);
     if (stored == 0) return;
-    if (from.is_bits() && tile_.count * Tuning::kFewOneIn >= tile_.items)
+    if (from.is_bits() && tile_.count * tuning::MaskTile::kFewOneIn >= tile_.items)
       return pack_bit_column(from, to, stored);
     const int size = from.item_bytes;
     const std::byte* source = from.data + tile_.first * size;
@@ -212,7 +213,7 @@ class TileCompactor {
         const auto list_word = [&](int word) {
           list_positions(positions() + tile_.ranks()[word] - rank, tile_.bits()[word], word * 32);
         };
-        if (tile_.count * Tuning::kFewOneIn < tile_.items) {
+        if (tile_.count * tuning::MaskTile::kFewOneIn < tile_.items) {
           tile_.for_each_own_word(list_word);
         } else {
           const int end = lesser(tile_.words(), (begin + step) / 32);

@@ -2,20 +2,64 @@
 // keeps.
 #pragma once
 
+#include "cuda/common/clerk.cuh"
 #include "cuda/common/prefetching.cuh"
 #include "cuda/predicate/vector_predicates.cuh"
 
 namespace gpuemit::gpu {
 
-constexpr int kWarps = tuning::Words::kWarps;
+constexpr int kWarps = kBlockWarps;
+constexpr int kLongVectors = tuning::Words::kLongVectors;
+constexpr int kShortVectors = tuning::Words::kShortVectors;
 
 GPUEMIT_HOST_DEVICE constexpr int tile_bytes(int thread_vectors) {
   return kWarps * thread_vectors * kWarpLoadBytes;
 }
 
-inline int64_t max_tiles(int64_t bytes, int thread_vectors) {
-  return divide_up<int64_t>(bytes + kVectorBytes, tile_bytes(thread_vectors));
-}
+// A kernel has short and long tiles. The device chooses, as only it may know the length.
+struct WordTiling {
+  // `long_bytes` is the shared memory that long tiles need, of which a smaller card has too little.
+  static WordTiling of(const Launch& launch, int item_bytes, int long_bytes, bool is_forced) {
+    const Card& card = launch.device.card();
+    const int64_t short_tiles =
+        int64_t{card.multiprocessors} * tuning::Words::kBlocks * tuning::Words::kShortWaves;
+    const int64_t long_from = long_bytes > card.shared_bytes_for_two() ? kMaxItems + 1
+                              : is_forced                              ? 0
+                                          : short_tiles * tile_bytes(kShortVectors) / item_bytes;
+    const auto tiles_of = [&](int64_t items, int vectors) {
+      return divide_up<int64_t>(items * item_bytes + kVectorBytes, tile_bytes(vectors));
+    };
+    const int64_t bound = launch.job.bound;
+    const bool may_be_long = bound >= long_from;
+    const bool may_be_short = !may_be_long || known_items_of(launch) == kLengthOnDevice;
+    return {long_from, may_be_long,
+            greater(may_be_long ? tiles_of(bound, kLongVectors) : 0,
+                    may_be_short ? tiles_of(lesser(bound, long_from), kShortVectors) : 0)};
+  }
+
+  // For a whole kernel. make_worker(vectors) gives a warp's worker, for std::integral_constant of
+  // so many vectors a thread.
+  template <class MakeWorker>
+  __device__ void run(const JobParams& job, const GridScan& scan, int64_t items, const Order& order,
+                      MakeWorker make_worker) const {
+    const auto run_with = [&](auto worker) {
+      const uint32_t tiles = worker.tiles();
+      run_pipelined<kWarps, true>(
+          scan, tiles, has_clerk(tiles) && order == Order::kAny ? Order::kInput : order, worker);
+      return tiles;
+    };
+    // The vote tells the compiler that the warp stays together.
+    const uint32_t tiles = __any_sync(kFullMask, items < long_from)
+                               ? run_with(make_worker(std::integral_constant<int, kShortVectors>{}))
+                               : run_with(make_worker(std::integral_constant<int, kLongVectors>{}));
+    if (const auto result = finish_scan(job, scan, tiles); result.is_last)
+      end_launch(job, result.carried, 0, result.total, items - result.total);
+  }
+
+  int64_t long_from;  // In items.
+  bool may_be_long;
+  int64_t max_tiles;
+};
 
 // A worker for run_pipelined(), but for stage() and store(). Tiles lie on the column's 16-byte
 // grid, so the first may begin early.
@@ -81,9 +125,9 @@ class VectorLoader {
   uint32_t counted_ = 0;
 
  private:
-  // All but the shortest tiles wait for their mask, which saves traffic and registers. They arrive
+  // Long tiles wait for their mask, which saves traffic and registers. They arrive
   // during the prefix step.
-  static constexpr bool kLoadsFirst = Predicate::kTestsItems || kVectorsPerThread <= 4;
+  static constexpr bool kLoadsFirst = Predicate::kTestsItems || kVectorsPerThread == kShortVectors;
 
   __device__ const uint8_t* origin() const { return range_.begin - misalignment_of(range_.begin); }
   __device__ const uint8_t* part_of(uint32_t tile) const {

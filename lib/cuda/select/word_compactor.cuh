@@ -6,25 +6,14 @@
 
 namespace gpuemit::gpu {
 
-template <class Common>
 struct WordsParams {
-  static WordsParams of(const Launch& launch, const Selection& selection, int64_t tiles) {
-    const ColumnPair column = launch.job.columns[0];
-    const Order ordered = selection.in_place ? Order::kInPlace : Order::kInput;
-    return {.input = PredicateInput::of(launch.job, column.input),
-            .kept = column.output,
-            .rejected = selection.rejected,
-            .order = selection.unordered ? Order::kAny : ordered,
-            .declines_if_sparse = false,
-            .job = job_params<Common>(launch, tiles)};
-  }
-
   PredicateInput input;
   int32_t kept;
   int32_t rejected;
   Order order;
   bool declines_if_sparse;
-  Common job;
+  WordTiling tiling;
+  JobParams job;
 };
 
 // Where a block's items go. A warp works it out, ahead of a barrier.
@@ -34,8 +23,7 @@ struct Outputs {
     int64_t items;
   };
 
-  template <class Params>
-  __device__ void find(const Params& params) {
+  __device__ void find(const WordsParams& params) {
     if (lane_index() != 0) return;
     const auto room_of = [&](int32_t operand) {
       const Target target(params.job, operand, 0);
@@ -56,8 +44,7 @@ class WordCompactor : public VectorLoader<T, kVectorsPerThread, Predicate> {
       Loader::range_, Loader::vectors_;
 
  public:
-  template <class Params>
-  __device__ WordCompactor(const Params& params, int64_t items, const Outputs& outputs,
+  __device__ WordCompactor(const WordsParams& params, int64_t items, const Outputs& outputs,
                            uint4* stages)
       : Loader(params.input, items, params.rejected != kNoOperand),
         rejected_(params.rejected),
@@ -69,9 +56,9 @@ class WordCompactor : public VectorLoader<T, kVectorsPerThread, Predicate> {
     staged_part_ = loaded_;
     if (partitions()) return pack<Packing::kWithRejected>();
     if (staged_ == 0) return;
-    if (sizeof(T) == 1 && kVectorsPerThread == tuning::Words::kPipelinedVectors &&
-        staged_ * tuning::Words::kFewBytesOneIn < kWarpItems)
-      return pack<Packing::kFew>();
+    if constexpr (sizeof(T) == 1 && kVectorsPerThread == kLongVectors) {
+      if (staged_ * tuning::Words::kFewBytesOneIn < kWarpItems) return pack<Packing::kFew>();
+    }
     pack<Packing::kMany>();
   }
 
@@ -153,24 +140,5 @@ class WordCompactor : public VectorLoader<T, kVectorsPerThread, Predicate> {
   const uint8_t* staged_part_ = nullptr;
   int staged_ = 0;
 };
-
-// Returns kernel_for(T{}, std::type_identity<Predicate>{}).
-template <class KernelFor>
-KernelShape kernel_of(int item_bytes, PredicateKind kind, KernelFor kernel_for) {
-  KernelShape kernel{};
-  with_scalar_bits(item_bytes, [&](auto zero) {
-    using T = decltype(zero);
-    if (kind == PredicateKind::kByComparison) {
-      kernel = kernel_for(zero, std::type_identity<ByComparison<T>>{});
-    } else if (kind == PredicateKind::kBySet) {
-      kernel = kernel_for(zero, std::type_identity<BySet<T>>{});
-    } else if (kind == PredicateKind::kByChange) {
-      kernel = kernel_for(zero, std::type_identity<ByChange<T>>{});
-    } else {  // Other terms are first made into a mask.
-      kernel = kernel_for(zero, std::type_identity<ByMask<T>>{});
-    }
-  });
-  return kernel;
-}
 
 }  // namespace gpuemit::gpu

@@ -1,8 +1,7 @@
-// The launch of a split that moves rows. A block ranks a tile's rows by ballots, and then sends
+// The launch of a pass that moves rows. A block ranks a tile's rows by ballots, and then sends
 // each lane through shared memory in the order of their digits, so that its stores come in runs.
 #include "cuda/common/bad_index.cuh"
 #include "cuda/common/listed_items.cuh"
-#include "cuda/common/step.cuh"
 #include "cuda/split/pass.cuh"
 
 namespace gpuemit::gpu {
@@ -27,7 +26,7 @@ struct Memory {
   // By warp and digit, two digits to a word.
   __device__ uint32_t* counts(int bins) { return reinterpret_cast<uint32_t*>(this->bins() + bins); }
 
-  uint4 stage[kStageBytes / kVectorBytes];
+  uint4 stage[lesser(kStageBytes, 8 * kTileRows) / kVectorBytes];
   uint16_t digits[kTileRows];
 };
 
@@ -90,7 +89,7 @@ class TileSplitter {
     const int pairs = pass_.bins() / 2;
     if (has_bins()) {
 #pragma unroll 6
-      for (int other = 0; other * kGroupChunks < gridDim.x; ++other) {
+      for (int other = 0; other * kGroupChunks < pass_.chunks; ++other) {
         const ulonglong2 counts =
             reinterpret_cast<const ulonglong2*>(pass_.group_counts)[other * pairs + thread_index()];
         all[0] += counts.x;
@@ -114,7 +113,7 @@ class TileSplitter {
       memory_.bins()[2 * thread_index()].next = sum.before + before[0];
       memory_.bins()[2 * thread_index() + 1].next = sum.before + all[0] + before[1];
     }
-    if (pass_.writes_offsets && blockIdx.x == 0) {
+    if (pass_.writes_offsets && blockIdx.x == pass_.chunks) {
       const Target to(pass_.job, pass_.split.offsets.operand, 0);
       const auto store = [&](int64_t part, uint64_t offset) {
         if (part < to.fitting(pass_.split.parts + 1))
@@ -196,7 +195,7 @@ class TileSplitter {
   // Leaves each row's digit in `rows_`.
   __device__ void load_digits() {
     const uint32_t dropped = pass_.bins();
-    const auto no_part = static_cast<uint32_t>(pass_.split.parts);
+    const auto no_part = static_cast<uint32_t>(pass_.keys.parts);
     with_part(pass_.parts, [&](auto zero) {
       const auto* parts =
           settled(reinterpret_cast<const decltype(zero)*>(pass_.parts.data) + first_ + first_row());
@@ -211,8 +210,8 @@ class TileSplitter {
           rows_[j] = j * kWarpSize < left ? parts[j * kWarpSize] : no_part;
       }
     });
-    if (left_ >= kTileRows && !(pass_.is_first && pass_.split.drops_outside)) {
-      if (no_part <= dropped) return;
+    if (left_ >= kTileRows && !(pass_.is_first && pass_.keys.drops_outside)) {
+      if (no_part <= dropped && pass_.shift == 0) return;
 #pragma unroll
       for (uint32_t& row : rows_) row = row >> pass_.shift & (dropped - 1);
       return;
@@ -422,48 +421,53 @@ class TileSplitter {
   uint32_t rows_[kEach];
 };
 
+// For the clerk of a pass's last launch, once the others have read the counts.
+__device__ void close_pass(const Pass& pass, uint64_t bad_key, int64_t kept) {
+  const JobParams& job = pass.job;
+  LaunchHandoff& handoff = *job.handoff;
+  const int pairs = divide_up(pass.chunks, kGroupChunks) * pass.bins() / 2;
+  for (int i = lane_index(); i < pairs; i += kWarpSize)
+    reinterpret_cast<uint4*>(pass.group_counts)[i] = {};
+  if (!pass.is_first) return;
+  const InputStatus status = read_lengths(job);
+  const bool commits = pass.split.keys != kNoOperand;
+  FaultCode code = bad_key == 0 ? 0 : Split::kBadKey;
+  if (commits) report_bad_index(job, pass.split.keys, bad_key, code);
+  if (commits && code == 0) code = pass.split.check_totals(status.items, kept);
+  if (lane_index() == 0) {
+    handoff.total = handoff.step_rows[0] = code == 0 ? kept : 0;
+    handoff.step_rows[1] = pass.is_skipped() ? handoff.total : 0;
+    handoff.step_source.counter = status.items;
+    handoff.code = status.fault != 0 ? Split::kBadKey : code;
+  }
+  if (commits) end_launch(job, status.fault, code, kept, pass.split.parts + 1);
+}
+
+// The last launch of a pass has a clerk.
 template <int kEach>
 __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
     move_kernel(const __grid_constant__ Pass pass) {
   extern __shared__ uint4 shared[];
-  __shared__ int64_t kept;
   await_earlier_launch();
   const JobParams& job = pass.job;
   // A bad key was not counted, so its row has no place.
-  const bool has_bad_key = pass.is_first && job.scan.control->totals[1] != 0;
+  const bool has_bad_key = pass.is_first && job.handoff->bad_index != 0;
   const Pass::Chunk chunk = pass.chunk_of(has_bad_key ? 0 : pass.rows());
   constexpr int kTileRows = TileSplitter<kEach>::kTileRows;
   // No chunk has 2^31 rows.
   const auto rows_in_chunk = static_cast<int>(greater<int64_t>(chunk.end - chunk.begin, 0));
   TileSplitter<kEach> splitter(pass, shared);
   splitter.prefetch_first(chunk.begin, rows_in_chunk);
-  const int64_t total = splitter.begin();
-  if (thread_index() == 0) kept = total;
+  const int64_t total = rows_in_chunk > 0 || blockIdx.x == pass.chunks ? splitter.begin() : 0;
+  if (gridDim.x > pass.chunks) {
+    const uint64_t bad_key = await_blocks(job, pass.chunks);
+    if (blockIdx.x == pass.chunks && warp_index() == 0) return close_pass(pass, bad_key, total);
+  }
   const bool is_plain = total <= lesser<int64_t>(pass.room, INT32_MAX);
   int64_t first = chunk.begin;
   for (int left = pass.lane_count > 0 ? rows_in_chunk : 0; left > 0;
-       left -= kTileRows, first += kTileRows) {
+       left -= kTileRows, first += kTileRows)
     splitter.move_tile(first, left, is_plain);
-  }
-  if (!pass.closes) return;
-  const auto result = GridScan(job.scan).finish<2>();
-  if (!result.is_last) return;
-
-  const int pairs = divide_up<int>(gridDim.x, kGroupChunks) * pass.bins() / 2;
-  for (int i = lane_index(); i < pairs; i += kWarpSize)
-    reinterpret_cast<uint4*>(pass.group_counts)[i] = {};
-  if (!pass.is_first) return;
-  const InputStatus status = read_lengths(job);
-  FaultCode code =
-      report_bad_index(job, job.operands[pass.split.keys].array, result.totals[1], Split::kBadKey);
-  if (code == 0) code = pass.split.check_totals(status.items, kept);
-  const int64_t rows = code == 0 ? kept : 0;
-  if (lane_index() == 0) {
-    job.handoff->total = rows;
-    job.handoff->is_done = code != 0 || status.fault != 0;
-  }
-  ready_step(job, rows);
-  commit_lengths(job, code, kept, pass.split.parts + 1);
 }
 
 template <int kEach>
@@ -472,24 +476,14 @@ KernelShape shape_with(int bins) {
                   Memory<kEach * kSplitThreads>::bytes_for(bins));
 }
 
-KernelShape shape_for(const Pass& pass) {
-  constexpr int kFew = kStageBytes / 8 / kSplitThreads;
-  constexpr int kFewest = tuning::Split::kShortestTileRows / kSplitThreads;
-  if (pass.tile_rows == kFewest * kSplitThreads) return shape_with<kFewest>(pass.bins());
-  return pass.tile_rows == kFew * kSplitThreads ? shape_with<kFew>(pass.bins())
-                                                : shape_with<2 * kFew>(pass.bins());
-}
-
 }  // namespace
 
-int tile_rows_for(int word_bytes) { return kStageBytes / greater(word_bytes, 4); }
-
-int resident_movers(Device& device, const Pass& pass) {
-  return device.resident_blocks(shape_for(pass));
-}
-
-void launch_move(Device& device, int chunks, const Pass& pass) {
-  device.launch(shape_for(pass).early(pass.is_short), chunks, pass);
+KernelShape mover_for(int tile_rows, int bins) {
+  constexpr int kFewest = tuning::Split::kShortestTileRows / kSplitThreads;
+  static_assert(4 * kFewest * kSplitThreads * 4 == kStageBytes);
+  if (tile_rows == kFewest * kSplitThreads) return shape_with<kFewest>(bins);
+  return tile_rows == 2 * kFewest * kSplitThreads ? shape_with<2 * kFewest>(bins)
+                                                  : shape_with<4 * kFewest>(bins);
 }
 
 }  // namespace gpuemit::gpu

@@ -1,232 +1,134 @@
-// Plans a split. Up to 256 parts take one pass, and more take one for each digit. A column that
-// would be costly to carry through them is gathered at the end, by the rows' sorted indices.
-#include <algorithm>
-#include <bit>
-
-#include "core/ops/move.hpp"
-#include "cuda/common/alignment.hpp"
-#include "cuda/common/step.cuh"
-#include "cuda/split/few_rows.hpp"
-#include "cuda/split/pass.cuh"
+// A split: a sort of the rows, or a histogram; then the offsets, and a gather of what was not
+// carried.
+#include "cuda/common/sampling.cuh"
+#include "cuda/split/histogram.cuh"
 
 namespace gpuemit::gpu {
 namespace {
 
-using Tuning = tuning::Split;
+constexpr int kSparseSteps = 4;
 
-Array unsigned_array(std::byte* data, int bytes) {
-  return {data, bytes, bytes, 0, {static_cast<uint8_t>(bytes), Number::kUnsigned}};
+struct SearchParams {
+  const LaunchHandoff* handoff;
+  bool is_gated;
+  bool has_sparse_parts;
+  Array parts;  // Sorted.
+  Array offsets;
+  int64_t offset_count;
+  int64_t base;
+};
+
+// How many of the sorted rows lie before `part`. Each half of a warp looks for a part of its own.
+template <class Part>
+__device__ int64_t rows_before(const Part* parts, int64_t rows, int64_t part) {
+  constexpr int kWays = kWarpSize / 2;
+  int64_t begin = 0;
+  for (int64_t step = rows; step > 0; step = step > 1 ? step : 0) {
+    step = divide_up<uint64_t>(step, kWays);
+    const int64_t last = begin + (lane_index() % kWays + 1) * step - 1;
+    const uint32_t before = __ballot_sync(kFullMask, last < rows && parts[last] < part);
+    begin += __popc(before >> (lane_index() & kWays) & first_bits(kWays)) * step;
+  }
+  return begin;
 }
 
-class SplitPlan {
- public:
-  SplitPlan(const Launch& launch, const Split& split)
-      : launch_(launch), job_(launch.job), split_(split) {
-    const int bits = greater<int>(std::bit_width<uint64_t>(split.parts - 1), 1);
-    const bool is_small = launch.device.card().shared_bytes < 4 * Tuning::kStageBytes;
-    passes_ = divide_up(bits, is_small ? Tuning::kMaxDigitBitsOnSmallCards : Tuning::kMaxDigitBits);
-    digit_bits_ = divide_up(bits, passes_);
-    const int64_t last_part = split.parts - (split.drops_outside ? 0 : 1);
-    part_bytes_ = last_part <= UINT8_MAX ? 1 : last_part <= UINT16_MAX ? 2 : 4;
-
-    int64_t row_bytes = 0;
-    for (const ColumnPair& column : job_.columns) row_bytes += array_of(column.input).item_bytes;
-    const bool has_few_streams =
-        split.parts <= Tuning::kMaxDirectParts || job_.bound * row_bytes <= Tuning::kCachedBytes;
-    carries_ = row_bytes <= Tuning::kMaxCarriedBytes || (passes_ == 1 && has_few_streams);
-    gathers_ = !std::ranges::all_of(
-        job_.columns, [this](const ColumnPair& column) { return is_carried(column); });
-    if (split.order.operand != kNoOperand) {
-      order_ = array_of(split.order.operand);
-    } else if (gathers_) {
-      order_ = unsigned_array(nullptr, job_.bound <= UINT32_MAX ? 4 : 8);
-    }
-    int widest_word = order_.item_bytes;
-    for (const ColumnPair& column : job_.columns) {
-      if (is_carried(column) && is_staged(column))
-        widest_word = greater(widest_word, array_of(column.input).item_bytes);
-    }
-    // Short tiles keep a short input on every multiprocessor.
-    const int64_t multiprocessors = launch.device.card().multiprocessors;
-    const bool is_short = job_.bound < multiprocessors * Tuning::kBlocks * tile_rows_for(4);
-    tile_rows_ = 2 * job_.bound < multiprocessors * Tuning::kShortestTileRows
-                     ? Tuning::kShortestTileRows
-                     : tile_rows_for(is_short ? 8 : widest_word);
+// A lane takes kSteps parts. With several, most parts are empty, and the warp first finds the few
+// rows that its own have.
+template <int kSteps, class Part>
+__device__ void find_parts(const SearchParams& params, int64_t rows) {
+  constexpr int kWarpParts = kSteps * kWarpSize;
+  const auto* parts = reinterpret_cast<const Part*>(params.parts.data);
+  const int64_t first = (int64_t{blockIdx.x} * (kBlockWarps) + warp_index()) * kWarpParts;
+  if (first >= params.offset_count) return;
+  int64_t begin = 0;
+  int64_t end = rows;
+  if (kSteps > 1) {
+    const int64_t edge =
+        rows_before(parts, rows, first + (lane_index() < kWarpSize / 2 ? 0 : kWarpParts));
+    begin = __shfl_sync(kFullMask, edge, 0);
+    end = __shfl_sync(kFullMask, edge, kWarpSize - 1);
   }
-
-  void run() {
-    Pass pass{};
-    pass.job = job_params(launch_);
-    pass.split = split_;
-    pass.is_short = job_.bound <= Tuning::kMaxRowsToStartEarly;
-    pass.bits = digit_bits_;
-    pass.tile_rows = tile_rows_;
-    const int64_t most =
-        greater<int64_t>(resident_movers(launch_.device, pass), (job_.bound >> 30) + 1);
-    chunks_ =
-        static_cast<int>(std::clamp<int64_t>(divide_up<int64_t>(job_.bound, tile_rows_), 1, most));
-    pass.group_counts = reinterpret_cast<unsigned long long*>(
-        launch_.scratch.zeros.reserve(int64_t{divide_up(chunks_, kGroupChunks)} * pass.bins() * 8));
-    lay_out(pass);
-    for (int index = 0; index < passes_; ++index) run_pass(pass, index);
-    finish();
+  const auto part_of = [first](int k) { return first + k * kWarpSize + lane_index(); };
+  int64_t found[kSteps];
+#pragma unroll
+  for (int64_t& each : found) each = begin;
+  for (int64_t left = end - begin; left > 0; left >>= 1) {
+    const int64_t step = (left + 1) >> 1;
+#pragma unroll
+    for (int k = 0; k < kSteps; ++k) found[k] += parts[found[k] + step - 1] < part_of(k) ? step : 0;
   }
-
- private:
-  const Array& array_of(int32_t operand) const { return job_.operands[operand].array; }
-
-  bool is_carried(const ColumnPair& column) const {
-    const Array& input = array_of(column.input);
-    return carries_ && !input.is_bits() && input.item_bytes <= Tuning::kMaxDirectItemBytes;
+#pragma unroll
+  for (int k = 0; k < kSteps; ++k) {
+    if (part_of(k) < params.offset_count)
+      store_integer(params.offsets, part_of(k), static_cast<uint64_t>(params.base) + found[k]);
   }
-  bool is_staged(const ColumnPair& column) const {
-    return is_one_word(array_of(column.input)) && is_one_word(array_of(column.output));
-  }
+}
 
-  int64_t bytes_for(int item_bytes) const {
-    return round_up<int64_t>(job_.bound * item_bytes + 1, 256);
-  }
+// After several passes, finds where each part begins among the sorted rows.
+__global__ void __launch_bounds__(kBlockThreads)
+    search_kernel(const __grid_constant__ SearchParams params) {
+  await_earlier_launch();
+  const LaunchHandoff& handoff = *params.handoff;
+  if (handoff.code != 0 || (params.is_gated && handoff.skips_passes)) return;
+  with_part(params.parts, [&](auto zero) {
+    using Part = decltype(zero);
+    params.has_sparse_parts ? find_parts<kSparseSteps, Part>(params, handoff.total)
+                            : find_parts<1, Part>(params, handoff.total);
+  });
+}
 
-  // Passes write the parts, and the lanes that they carry, to two sets of arrays in turn.
-  void lay_out(Pass& pass) {
-    set_bytes_ = bytes_for(order_.item_bytes);
-    for (const ColumnPair& column : job_.columns) {
-      if (is_carried(column)) set_bytes_ += bytes_for(array_of(column.input).item_bytes);
-    }
-    const bool owns_order = gathers_ && split_.order.operand == kNoOperand;
-    const auto table_bytes = round_up<int64_t>(int64_t{chunks_} * pass.bins() * 4, 256);
-    const int64_t part_bytes = lesser(passes_, 2) * bytes_for(part_bytes_);
-    const int64_t order_bytes = owns_order ? bytes_for(order_.item_bytes) : 0;
-    std::byte* table = launch_.scratch.passes.reserve(table_bytes + part_bytes + order_bytes +
-                                                      lesser(passes_ - 1, 2) * set_bytes_);
-    pass.chunk_counts = reinterpret_cast<uint32_t*>(table);
-    parts_ = table + table_bytes;
-    if (owns_order) order_.data = parts_ + part_bytes;
-    sets_ = parts_ + part_bytes + order_bytes;
-  }
+void search_offsets(const Launch& launch, const Split& split, const RowSort& sort, bool is_gated) {
+  const Job& job = launch.job;
+  const KernelShape kernel = shape_of(search_kernel, kBlockThreads);
+  const int64_t count = lesser(split.parts + 1, job.args[split.offsets.operand].capacity);
+  const bool has_sparse_parts =
+      count > greater<int64_t>(job.bound / 2, launch.device.card().multiprocessors * kBlockThreads);
+  launch.device.launch(
+      kernel, divide_up<int64_t>(count, (has_sparse_parts ? kSparseSteps : 1) * kBlockThreads),
+      SearchParams{handoff_of(launch), is_gated, has_sparse_parts, sort.sorted_parts(),
+                   job.operands[split.offsets.operand].array, count, split.base});
+}
 
-  Array parts_after(int passes) const {
-    return unsigned_array(parts_ + passes % 2 * bytes_for(part_bytes_), part_bytes_);
+void launch_split(const Launch& launch, const Split& split, const Choice& choice) {
+  const Job& job = launch.job;
+  const bool may_tally = choice.method == Method::kHistogramOrPasses;
+  const RowSort sort(launch,
+                     {split.keys, IndexLimits(job.operands[split.keys].array.scalar, split.base),
+                      split.parts, kNoOperand, split.drops_outside},
+                     0, &split, may_tally, may_tally ? 4 * (split.parts + 1) : 0,
+                     may_tally ? 4 * split.parts : 0);
+  Pass pass = sort.first_pass(job_params(launch));
+  if (may_tally) {
+    pass.tally = reinterpret_cast<uint32_t*>(sort.spare_zeros());
+    // Such keys' rows are listed within a stretch that the cache holds.
+    pass.near = choice.is_forced
+                    ? kNeverShuffled
+                    : split.parts * (launch.device.card().launch_bytes() / 4) / job.bound;
   }
+  sort.count(pass);
+  if (may_tally) order_by_histogram(launch, sort, pass);
+  pass.is_gated = may_tally;
+  sort.move(pass);
+  if (sort.passes() > 1 && split.offsets.operand != kNoOperand)
+    search_offsets(launch, split, sort, may_tally);
 
-  // Calls visit(lane, is_staged) for each lane of a pass.
-  template <class Visit>
-  void for_each_lane(int index, Visit visit) const {
-    const bool is_last = index + 1 == passes_;
-    int64_t offset = 0;
-    const auto carry = [&](Array from, std::byte* output, int64_t room, bool staged) {
-      if (index > 0) from.data = sets_ + (index - 1) % 2 * set_bytes_ + offset;
-      visit(is_last ? Lane{from, output, room}
-                    : Lane{from, sets_ + index % 2 * set_bytes_ + offset, kMaxItems},
-            staged);
-      offset += bytes_for(from.item_bytes);
-    };
-    for (const ColumnPair& column : job_.columns) {
-      if (!is_carried(column)) continue;
-      carry(array_of(column.input), array_of(column.output).data,
-            job_.args[column.output].max_length, is_staged(column));
-    }
-    if (order_.item_bytes != 0)
-      carry(unsigned_array(nullptr, order_.item_bytes), order_.data, order_room(), true);
-    if (!is_last || (passes_ > 1 && split_.offsets.operand != kNoOperand)) {
-      visit(Lane{parts_after(index), parts_after(index + 1).data, kMaxItems}, true);
-    }
+  // The second step has rows only if the passes, and so the carrying, were skipped.
+  for (int step = 0; step < (may_tally ? 2 : 1); ++step) {
+    gather_as_step(launch, step_rows_of(launch) + step,
+                   {sort.order(), lesser(job.bound, sort.order_room()), false}, sort.order_base(),
+                   false, [&sort, step](const ColumnPair& column) {
+                     return sort.is_carried(column) == (step == 1)
+                                ? std::optional(sort.input_of(column))
+                                : std::nullopt;
+                   });
   }
-
-  int64_t order_room() const {
-    return split_.order.operand == kNoOperand ? kMaxItems
-                                              : job_.args[split_.order.operand].max_length;
-  }
-  int64_t order_base() const { return split_.order.operand == kNoOperand ? 0 : split_.base; }
-
-  void run_pass(Pass& pass, int index) const {
-    pass.parts = parts_after(index);
-    pass.is_first = index == 0;
-    pass.keys = pass.is_first ? array_of(split_.keys) : pass.parts;
-    pass.shift = index * digit_bits_;
-    pass.first_index = order_base();
-    pass.writes_offsets = passes_ == 1 && split_.offsets.operand != kNoOperand;
-    launch_count(launch_.device, chunks_, pass);
-    const auto start_lanes = [&pass] {
-      pass.lane_count = pass.staged_lanes = 0;
-      pass.room = kMaxItems;
-    };
-    start_lanes();
-    pass.closes = false;
-    for_each_lane(index, [&](const Lane& lane, bool staged) {
-      if (pass.lane_count == Pass::kMaxLanes) {
-        launch_move(launch_.device, chunks_, pass);
-        start_lanes();
-      }
-      pass.lanes[pass.lane_count++] = lane;
-      if (staged) std::swap(pass.lanes[pass.staged_lanes++], pass.lanes[pass.lane_count - 1]);
-      pass.room = lesser(pass.room, lane.room);
-    });
-    pass.closes = true;
-    launch_move(launch_.device, chunks_, pass);
-  }
-
-  // The cache holds such a column while it is read at random.
-  bool is_cached(const ColumnPair& column) const {
-    return is_staged(column) &&
-           job_.bound * array_of(column.input).item_bytes <= Tuning::kCachedBytes;
-  }
-
-  void finish() const {
-    Finish rest{
-        handoff_of(launch_), parts_after(passes_), {}, 0, split_.base, order_, order_base(), 0, {}};
-    if (passes_ > 1 && split_.offsets.operand != kNoOperand) {
-      rest.offsets = array_of(split_.offsets.operand);
-      rest.offset_count = lesser(split_.parts + 1, job_.args[split_.offsets.operand].capacity);
-    }
-    const bool has_few_cached = job_.columns.size() <= Pass::kMaxLanes &&
-                                std::ranges::all_of(job_.columns, [this](const ColumnPair& column) {
-                                  return is_carried(column) || is_cached(column);
-                                });
-    for (const ColumnPair& column : job_.columns) {
-      if (!has_few_cached || is_carried(column)) continue;
-      rest.lanes[rest.lane_count++] = {array_of(column.input), array_of(column.output).data,
-                                       job_.args[column.output].max_length};
-    }
-    launch_finish(launch_.device, rest, job_.bound);
-    if (gathers_ && !has_few_cached) gather();
-  }
-
-  void gather() const {
-    Step step(launch_, lesser(job_.bound, order_room()));
-    const int32_t order = step.read_same_length({order_, job_.bound, false});
-    int32_t input = order;
-    for (const ColumnPair& column : job_.columns) {
-      if (!is_carried(column)) step.read(column.input);
-    }
-    for (const ColumnPair& column : job_.columns) {
-      if (!is_carried(column)) step.write_column(++input, column.output);
-    }
-    gpu::run(step.launch(), Gather{{order, order_base()}});
-  }
-
-  const Launch& launch_;
-  const Job& job_;
-  const Split& split_;
-  int passes_;
-  int digit_bits_;
-  int part_bytes_;
-  int tile_rows_;
-  bool carries_;
-  bool gathers_;
-  Array order_{};  // The rows' sorted indices; of no bytes, if nothing needs them.
-  int chunks_ = 0;
-  std::byte* parts_ = nullptr;
-  std::byte* sets_ = nullptr;
-  int64_t set_bytes_ = 0;
-};
+}
 
 }  // namespace
 
 void run(const Launch& launch, const Split& split) {
-  if (has_few_rows(launch, split)) return split_few_rows(launch, split);
-  SplitPlan plan(launch, split);
-  launch.device.rehearse_and_run([&plan] { plan.run(); });
+  const Choice choice = launch.choose(split);
+  launch.device.rehearse_and_run([&] { launch_split(launch, split, choice); });
 }
 
 }  // namespace gpuemit::gpu

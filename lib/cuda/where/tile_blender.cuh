@@ -33,7 +33,7 @@ class TileBlender {
     if (to_.array.is_bits()) return write_bits(byte_locks);
     const int unit = lesser(unit_of(to_.array, source_), unit_of(to_.array, otherwise_));
     const int size = to_.array.item_bytes;
-    const bool is_few = !kReplaces && tile_.count * tuning::Where::kFewOneIn < tile_.items;
+    const bool is_few = !kReplaces && tile_.count * tuning::MaskTile::kFewOneIn < tile_.items;
     if (size != unit && !(is_few && size <= kMaxFewUnits * unit)) {
       if (unit == kVectorBytes) return write_vectors(size / kVectorBytes);
       if (unit < 4) return write_sectors<uint8_t>(UnitMask(tile_, size), size);

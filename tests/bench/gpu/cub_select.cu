@@ -107,6 +107,11 @@ void select_records_below(CubSelection& call, const void* input, void* output) {
                               FirstWordBelowThreshold{}, call.stream));
 }
 
+void select_records_by_bits(CubSelection& call, const void* input, void* output) {
+  select_flagged(call, static_cast<const Record16*>(input), bit_flags(call),
+                 static_cast<Record16*>(output));
+}
+
 using Select = void (*)(CubSelection&, const void*, void*);
 
 // Outside the select grid, only some pairs of a test and a size are compiled.
@@ -120,6 +125,7 @@ Select selection_for(const Workload& workload) {
   };
   if (is(Test::kBytes, 3)) return select_masked<uchar3>;
   if (is(Test::kBytes, 12)) return select_masked<uint3>;
+  if (is(Test::kBits, 16)) return select_records_by_bits;
   if (is(Test::kBytes, 16)) return select_masked<Record16>;
   if (is(Test::kCompare, 16)) return select_records_below;
   if (is(Test::kBytes, 64)) return select_masked<Record64>;

@@ -38,6 +38,17 @@ inline Options at_pace(Options options, Pace pace) {
   return options;
 }
 
+// Calls run(options, rows, suffix) for short calls, in a stream and in a graph.
+template <class Run>
+void for_short_calls(const Harness& harness, Run run) {
+  for (const Pace pace : {Pace::kQueued, Pace::kReplayed}) {
+    Options options = at_pace(harness.options(), pace);
+    if (pace == Pace::kQueued) options.repeats *= 10;  // The host's share is noisy.
+    for (const int64_t rows : {1024, 32768, 1 << 20})
+      run(options, rows, "/n=" + std::to_string(rows) + (pace == Pace::kQueued ? "" : "/replayed"));
+  }
+}
+
 // Prints the card's name and its copy rate.
 void print_gpu();
 

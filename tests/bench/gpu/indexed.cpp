@@ -132,6 +132,17 @@ void permute_rows(Harness& harness) {
   }
 }
 
+void permute_few_rows(Harness& harness) {
+  for_short_calls(harness, [&](const Options& options, int64_t rows, const std::string& suffix) {
+    for (const Indexing call : {Indexing::kGather, Indexing::kScatterInAnyOrder}) {
+      for (const Layout& layout : {Layout{1, kWordBytes}, Layout{1, 12, 1}, kSevenColumns}) {
+        const IndexedShape shape{call, layout, {Spacing::kShuffled, rows, rows}};
+        harness.run_case(shape.name() + suffix, [&] { return measure_indexed(options, shape); });
+      }
+    }
+  });
+}
+
 void draw_indexed(Draw& draw) {
   IndexedShape shape{draw.pick({Indexing::kGather, Indexing::kScatter}), draw.layout(), {}};
   const int64_t rows = draw.items(shape.layout.row_bytes() + kWordBytes);
@@ -153,6 +164,8 @@ void draw_indexed(Draw& draw) {
 }
 
 const RandomFamily kRandomIndexed{"indexed", 2, draw_indexed};
+const Group kShortIndexedGroup{"short-indexed", "wide", permute_few_rows,
+                               "Gather and scatter of 1,024 to a million rows"};
 const Group kIndexedGroup{"indexed", "gpu", permute_rows,
                           "Gather and scatter of 2^27 words, and of 2^24 rows of seven columns"};
 

@@ -121,6 +121,18 @@ void move_arrays(Harness& harness) {
   run("fill/12B/at-0", measure_fill, 12, 0, bytes / 12);
 }
 
+void move_few(Harness& harness) {
+  for_short_calls(harness, [&](const Options& options, int64_t rows, const std::string& suffix) {
+    for (const Move& move : {Move{Motion::kCopy, 4}, Move{Motion::kCopy, 12, 0, 1, 2},
+                             Move{Motion::kShift, 1, 3, 5}}) {
+      harness.run_case(move.name() + suffix, [&] {
+        GpuCase gpu(options);
+        return measure_move(gpu, move, rows * move.item_bytes);
+      });
+    }
+  });
+}
+
 void draw_move(Draw& draw) {
   Move move{draw.pick({Motion::kCopy, Motion::kShift, Motion::kRotate}), draw.item_bytes()};
   const int64_t items = draw.items(move.item_bytes) + 1;
@@ -140,6 +152,7 @@ void draw_move(Draw& draw) {
 }
 
 const RandomFamily kRandomMove{"move", 1, draw_move};
+const Group kShortMovesGroup{"short-moves", "wide", move_few, "Moves of 1,024 to a million items"};
 const Group kMovesGroup{"moves", "gpu", move_arrays,
                         "Moves of 1 GiB, between byte alignments or in place"};
 

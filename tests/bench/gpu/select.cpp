@@ -17,6 +17,7 @@ void run_fractions(Harness& harness, Test test, int item_bytes, Order order) {
 
 void run_grid(Harness& harness, Test test) {
   for (const int item_bytes : kItemSizes) run_fractions(harness, test, item_bytes, Order::kForward);
+  run_fractions(harness, test, 16, Order::kForward);
 }
 
 void select_by_bits(Harness& harness) { run_grid(harness, Test::kBits); }

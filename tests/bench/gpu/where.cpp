@@ -166,6 +166,24 @@ void write_where(Harness& harness) {
   run("unpack", measure_unpack, Test::kBytes, 4, {0.01, 0.1, 0.5, 0.9});
 }
 
+void write_few(Harness& harness) {
+  for_short_calls(harness, [&](const Options& options, int64_t rows, const std::string& suffix) {
+    const auto run = [&](const char* call, const MeasureSelection& measure, Test test,
+                         int item_bytes, int skipped) {
+      const Workload workload{test, item_bytes, 0.5, rows, Pattern::kRandom, skipped};
+      harness.run_case(call + full_name(workload) + suffix, [&] {
+        SelectCase gpu(options, workload);
+        return measure(gpu);
+      });
+    };
+    run("fill/", measure_fill_where, Test::kBytes, 4, 0);
+    run("copy/", measure_copy_where, Test::kBits, 12, 1);
+    run("merge/", measure_merge, Test::kCompare, 8, 0);
+    run("byte-mask/", measure_byte_mask, Test::kCompare, 4, 3);
+    run("bit-mask/", measure_bit_mask, Test::kCompare, 4, 0);
+  });
+}
+
 void draw_write(Draw& draw) {
   const auto [call, measure] = draw.pick({std::pair{"where/fill", &measure_fill_where},
                                           {"where/copy", &measure_copy_where},
@@ -182,6 +200,8 @@ void draw_write(Draw& draw) {
 }
 
 const RandomFamily kRandomWrite{"where", 2, draw_write};
+const Group kShortWhereGroup{"short-where", "wide", write_few,
+                             "Conditional writes of 1,024 to a million items"};
 const Group kWhereGroup{"where", "gpu", write_where, "Conditional writes of 2^28 items"};
 
 }  // namespace

@@ -54,12 +54,11 @@ void wide_slices(Harness& harness) {
 }
 
 void wide_records(Harness& harness) {
-  for (const int item_bytes : {3, 12, 16, 64}) {
+  for (const int item_bytes : {3, 12, 64}) {
     for (const double fraction : {0.01, 0.5, 0.9}) {
       run(harness, {Test::kBytes, item_bytes, fraction, harness.items(30) / item_bytes});
     }
   }
-  run(harness, {Test::kCompare, 16, 0.5, harness.items(kGpuItemsPower)});
 }
 
 void wide_conditions(Harness& harness) {
@@ -75,8 +74,7 @@ const Group kWidePatternsGroup{"wide-patterns", "wide", wide_patterns,
                                "Clustered, periodic and half sparse, 2^28 items"};
 const Group kWideSlicesGroup{"wide-slices", "wide", wide_slices,
                              "Input, mask and output at unaligned addresses"};
-const Group kWideRecordsGroup{"wide-records", "wide", wide_records,
-                              "1 GiB of 3- to 64-byte items, and 2^28 of 16 bytes"};
+const Group kWideRecordsGroup{"wide-records", "wide", wide_records, "1 GiB of 3- to 64-byte items"};
 const Group kWideConditionsGroup{"wide-conditions", "wide", wide_conditions,
                                  "4-byte masks, and changes beside CUB's Unique"};
 

@@ -1,4 +1,4 @@
-// Tells which compaction kernels the GPU contexts that open after it have chosen.
+// Tells which methods the GPU contexts that open after it have chosen.
 #pragma once
 
 #include <sys/mman.h>
@@ -11,17 +11,17 @@
 
 namespace gpuemit::test {
 
-class KernelLog {
+class MethodLog {
  public:
-  KernelLog() { setenv(kVariable, path_.c_str(), 1); }
-  KernelLog(const KernelLog&) = delete;
-  KernelLog& operator=(const KernelLog&) = delete;
-  ~KernelLog() {
+  MethodLog() { setenv(kVariable, path_.c_str(), 1); }
+  MethodLog(const MethodLog&) = delete;
+  MethodLog& operator=(const MethodLog&) = delete;
+  ~MethodLog() {
     unsetenv(kVariable);
     close(file_);
   }
 
-  [[nodiscard]] std::set<std::string> kernels() const {
+  [[nodiscard]] std::set<std::string> methods() const {
     std::set<std::string> names;
     std::ifstream lines(path_);
     for (std::string name; lines >> name;) names.insert(name);
@@ -29,9 +29,9 @@ class KernelLog {
   }
 
  private:
-  static constexpr const char* kVariable = "GPUEMIT_TEST_KERNEL_LOG";
+  static constexpr const char* kVariable = "GPUEMIT_TEST_METHOD_LOG";
 
-  int file_ = memfd_create("kernels", MFD_CLOEXEC);
+  int file_ = memfd_create("methods", MFD_CLOEXEC);
   std::string path_ = "/proc/self/fd/" + std::to_string(file_);
 };
 
