@@ -30,18 +30,16 @@ BufferState* StatePool::take() {
 
 void StatePool::collect() {
   if (cooling_.empty() && retired_.empty()) return;
-  // A kernel on the legacy stream may still be appending, and an idle stream would not wait for it.
-  device_.mark();
-  device_.wait();
-  reclaim(cooling_);
-  reclaim(retired_);
+  // A kernel on the legacy stream may still be appending, and only real work waits for that.
+  reclaim(cooling_, device_.stream());
+  reclaim(retired_, device_.stream());
 }
 
 void StatePool::refill() {
   if (cooled_ == nullptr) {
     check(cudaEventCreateWithFlags(&cooled_, cudaEventDisableTiming), "creating an event");
   }
-  if (cudaEventQuery(cooled_) == cudaSuccess) reclaim(cooling_);
+  if (cudaEventQuery(cooled_) == cudaSuccess) reclaim(cooling_, device_.side_stream());
   if (cooling_.empty() && !device_.capturing()) {
     check(cudaEventRecord(cooled_, device_.stream()), "marking the stream");
     cooling_.swap(retired_);
@@ -67,9 +65,8 @@ void StatePool::add_page() {
 }
 
 // One copy reads all of a page's states that may carry a fault.
-void StatePool::reclaim(std::vector<Retired>& states) {
+void StatePool::reclaim(std::vector<Retired>& states, cudaStream_t stream) {
   constexpr const char* kDoing = "reading the faults of destroyed buffers";
-  cudaStream_t stream = device_.side_stream();
   const auto is_known = [](const Retired& each) { return each.standing == Standing::kKnown; };
   std::span<Retired> unread(std::partition(states.begin(), states.end(), is_known), states.end());
   std::ranges::sort(unread, {}, &Retired::state);

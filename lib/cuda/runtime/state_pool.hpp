@@ -31,7 +31,7 @@ class StatePool {
 
   void refill();
   void add_page();
-  void reclaim(std::vector<Retired>& states);
+  void reclaim(std::vector<Retired>& states, cudaStream_t stream);
 
   Device& device_;
   core::UnreportedFaults& faults_;
