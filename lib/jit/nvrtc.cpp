@@ -20,6 +20,7 @@
 #include "jit/files.hpp"
 #include "jit/nvrtc_search.hpp"
 #include "jit/prelude/arguments.hpp"
+#include "jit/sample.hpp"
 #include "jit/variables.hpp"
 
 namespace gpuemit::jit {
@@ -141,19 +142,15 @@ class HostSignals {
 
 struct Settings {
   Library library;
+  int architecture;
   bool is_ptx;  // For a GPU newer than NVRTC, whose driver then does the rest.
   std::vector<std::string> options;
   bool takes_long_parameters;
 };
 
-std::string compile(const Settings& settings, const Source& source) {
+std::string compile_file(const Settings& settings, const Source& source, const std::string& main,
+                         bool to_ptx, const std::vector<std::string>& macros) {
   const Library& library = settings.library;
-  constexpr size_t kFewInputs = (4096 - sizeof(detail::GeneratorParams)) / sizeof(Input);
-  if (source.inputs > kFewInputs && !settings.takes_long_parameters) {
-    throw core::Error(GPUEMIT_UNAVAILABLE, text("kernel: has ", source.inputs,
-                                                " arrays and scalars, and NVRTC 12.0 takes ",
-                                                kFewInputs, ". Install NVRTC 12.1 or later"));
-  }
   std::vector<const char*> names{"float.h",  "math.h",   "stdbool.h", "stddef.h",
                                  "stdint.h", "stdlib.h", "string.h"};
   std::vector<const char*> texts(names.size(), "");  // The prelude has what these would.
@@ -161,13 +158,16 @@ std::string compile(const Settings& settings, const Source& source) {
     names.push_back(file.name);
     texts.push_back(file.text);
   }
-  std::vector<const char*> options;
+  const std::string target =
+      text("--gpu-architecture=", to_ptx ? "compute_" : "sm_", settings.architecture);
+  std::vector<const char*> options{target.c_str()};
+  for (const std::string& macro : macros) options.push_back(macro.c_str());
   for (const std::string& option : settings.options) options.push_back(option.c_str());
 
   const HostSignals signals;
   nvrtcProgram program = nullptr;
   check(library,
-        library.nvrtcCreateProgram(&program, source.main.c_str(), kMainFile,
+        library.nvrtcCreateProgram(&program, main.c_str(), kMainFile,
                                    static_cast<int>(names.size()), texts.data(), names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(library.nvrtcDestroyProgram)> owner(
       &program, library.nvrtcDestroyProgram);
@@ -192,7 +192,19 @@ std::string compile(const Settings& settings, const Source& source) {
   }
   const std::string ptx = fetch(library.nvrtcGetPTXSize, library.nvrtcGetPTX);
   refuse_variables_in_ptx(ptx);
-  return settings.is_ptx ? ptx : fetch(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN);
+  return to_ptx ? ptx : fetch(library.nvrtcGetCUBINSize, library.nvrtcGetCUBIN);
+}
+
+std::string compile(const Settings& settings, const Source& source) {
+  constexpr size_t kFewInputs = (4096 - sizeof(detail::GeneratorParams)) / sizeof(Input);
+  if (source.inputs > kFewInputs && !settings.takes_long_parameters) {
+    throw core::Error(GPUEMIT_UNAVAILABLE, text("kernel: has ", source.inputs,
+                                                " arrays and scalars, and NVRTC 12.0 takes ",
+                                                kFewInputs, ". Install NVRTC 12.1 or later"));
+  }
+  const std::string sample =
+      compile_file(settings, source, source.sample, true, macros_for_sample());
+  return compile_file(settings, source, source.main, settings.is_ptx, macros_from_sample(sample));
 }
 
 }  // namespace
@@ -204,16 +216,16 @@ Compiler nvrtc(int capability, int driver_major) {
   int minor = 0;
   check(library, library.nvrtcVersion(&major, &minor));
   const int architecture = architecture_for(library, capability);
-  const bool is_ptx = architecture != capability;
   Settings settings{library,
-                    is_ptx,
-                    {text("--gpu-architecture=", is_ptx ? "compute_" : "sm_", architecture),
-                     "--std=c++20", "--device-as-default-execution-space", "--fmad=false",
+                    architecture,
+                    architecture != capability,
+                    {"--std=c++20", "--device-as-default-execution-space", "--fmad=false",
                      "--device-int128", "--no-source-include", "--disable-warnings"},
                     std::pair(major, minor) >= std::pair(12, 1)};
   if (std::pair(major, minor) >= std::pair(12, 4)) settings.options.emplace_back("--minimal");
   if (std::pair(major, minor) >= std::pair(12, 9)) settings.options.emplace_back("--no-cache");
-  std::string identity = version_of(library, major, minor);
+  std::string identity =
+      text(version_of(library, major, minor), settings.is_ptx ? " compute_" : " sm_", architecture);
   for (const std::string& option : settings.options) identity += " " + option;
   return {identity, [settings](const Source& source) { return compile(settings, source); }};
 }

@@ -5,7 +5,6 @@
 #include <cctype>
 
 #include "core/error.hpp"
-#include "jit/guesses.hpp"
 #include "jit/prelude/arguments.hpp"
 
 namespace gpuemit::jit {
@@ -52,13 +51,12 @@ struct Lists {
       if (declaration.bound_as == BoundAs::kOutput) {
         add_output(declaration);
       } else {
-        add_input(declaration, kernel.checks_bounds && kernel.count.empty() &&
-                                   is_indexed_by_item(kernel, declaration));
+        add_input(declaration);
       }
     }
   }
 
-  void add_input(const Declaration& input, bool is_proved) {
+  void add_input(const Declaration& input) {
     const auto add = [&](const std::string& type, const Declaration& as, std::string& to_parameters,
                          std::string& to_arguments) {
       types += text("using ", type, " = ", type_of_input(as), ";\n");
@@ -66,15 +64,12 @@ struct Lists {
       to_arguments +=
           input.bound_as == BoundAs::kScalar
               ? text(", gpuemit::jit::scalar<", c_type_of(input.type), ">(inputs[", inputs, "])")
-              : text(", ", type, "(inputs[", inputs, "], ", inputs, ", checker, {place, ",
-                     is_proved ? "proved" : "0", "})");
+              : text(", ", type, "(inputs[", inputs, "], ", inputs, ", checker, place)");
     };
     add(text("gpuemit_input_", inputs), input, parameters, arguments);
     Declaration read_only = input;
     if (input.bound_as == BoundAs::kWritableArray) read_only.bound_as = BoundAs::kArray;
     add(text("gpuemit_counted_", inputs), read_only, count_parameters, count_arguments);
-    if (is_proved)
-      shortest += text("    size = gpuemit::detail::lesser(size, checker.sizes[", inputs, "]);\n");
     ++inputs;
   }
 
@@ -86,7 +81,6 @@ struct Lists {
     parameters += text(", const auto ", output.name);
     arguments += text(", gpuemit::jit::output<", type, ">(emitter_", outputs, ")");
     emitters += text(", auto& emitter_", outputs);
-    emitter_names += text(", emitter_", outputs);
     shapes += text(", ", type);
     ++outputs;
   }
@@ -97,9 +91,7 @@ struct Lists {
   std::string count_parameters;
   std::string count_arguments;
   std::string emitters;
-  std::string emitter_names;
   std::string shapes;
-  std::string shortest;  // Statements, for the arrays whose indices near `i` are proved.
   int inputs = 0;
   int outputs = 0;
 };
@@ -140,12 +132,9 @@ Source assemble(const KernelText& kernel, const Lists& lists, const char* prelud
       "  GPUEMIT_INLINE void run(int64_t i, int64_t k, int64_t place", lists.emitters, ") const {\n"
       "    gpuemit_language::user::gpuemit_body(i, k", lists.arguments, ");\n"
       "  }\n") : text(
-      "  GPUEMIT_INLINE void run(int64_t i, uint64_t proved", lists.emitters, ") const {\n"
+      "  GPUEMIT_INLINE void operator()(int64_t i", lists.emitters, ") const {\n"
       "    const int64_t place = i;\n"
       "    gpuemit_language::user::gpuemit_body(i", lists.arguments, ");\n"
-      "  }\n"
-      "  GPUEMIT_INLINE void operator()(int64_t i", lists.emitters, ") const {\n"
-      "    run(i, 0", lists.emitter_names, ");\n"
       "  }\n");
   const std::string count = !expands ? "" : text(
       count_signature, " {\n"
@@ -154,21 +143,15 @@ Source assemble(const KernelText& kernel, const Lists& lists, const char* prelud
       "  );\n"
       "}\n");
   const std::string main = text(
-      "namespace gpuemit::jit { constexpr bool kChecksBounds = ", literal(kernel.checks_bounds), "; }\n"
+      "namespace gpuemit::jit { constexpr bool kChecksBounds = ", literal(kernel.checks_bounds),
+      ", kEmits = ", literal(lists.outputs > 0), "; }\n"
       "#include \"jit/prelude/", prelude, "\"\n", more_includes,
       "using gpuemit_index = int64_t;\n",
       lists.types,
       "namespace gpuemit_language::user { namespace { ", signature, "; ", expands ? count_signature + ";" : "", " }}\n"
       "struct gpuemit_caller {\n"
       "  static constexpr int kInputs = ", lists.inputs, ";\n"
-      "  static constexpr bool kExpands = ", literal(expands), ";\n"
-      // Proving needs a second copy of the body, and saves a long one little.
-      "  static constexpr bool kProves = ", literal(!lists.shortest.empty() && !is_long(kernel)), ";\n"
-      "  GPUEMIT_INLINE int64_t shortest() const {\n"
-      "    int64_t size = gpuemit::detail::kMaxItems;\n",
-      lists.shortest,
-      "    return size;\n"
-      "  }\n",
+      "  static constexpr bool kExpands = ", literal(expands), ";\n",
       calls,
       "  const gpuemit::jit::Input* inputs;\n"
       "  gpuemit::jit::Checker checker;\n"
@@ -190,6 +173,13 @@ Source assemble(const KernelText& kernel, const Lists& lists, const char* prelud
 
 // Which of the headers' kernels runs a body on a GPU.
 enum class Runner : uint8_t { kPlain, kTiles, kHolding, kCounting };
+
+// Whether every bound is 1. If not, the body likely emits in a loop, whose reads come one after
+// another, and that suits the plan for a generator with no prefetching.
+bool is_single(const KernelText& kernel) {
+  return std::ranges::all_of(kernel.declarations,
+                             [](const Declaration& each) { return each.most_per_item <= 1; });
+}
 
 Runner runner_of(const KernelText& kernel) {
   if (!kernel.holds_outputs()) return Runner::kCounting;
@@ -217,16 +207,21 @@ Source source_for_cpu(const KernelText& kernel) {
 Source source_for_gpu(const KernelText& kernel) {
   const Lists lists(kernel);
   const char* expands = literal(!kernel.count.empty());
-  const char* prefetches = literal(inputs_to_prefetch(kernel) != 0);
   // Each takes the compiler some time to read, so only the one that is needed is included.
   const auto with = [&](const char* header, const std::string& runner) {
-    return assemble(kernel, lists, "gpu.cuh", text("#include \"", header, "\"\n"),
-                    text(", ", prefetches, ", ", literal(is_long(kernel)), ", ", runner));
+    Source source =
+        assemble(kernel, lists, "gpu.cuh", text("#include \"", header, "\"\n"), ", " + runner);
+    source.sample = assemble(kernel, lists, "gpu.cuh", "",
+                             text(", gpuemit::jit::SampleKernel<",
+                                  lists.shapes.substr(lists.outputs == 0 ? 0 : 2), ">"))
+                        .main;
+    return source;
   };
   switch (runner_of(kernel)) {
     case Runner::kTiles:
-      return with("gpuemit/detail/generator.cuh",
-                  text("gpuemit::detail::TileKernel<", prefetches, lists.shapes, ">"));
+      return with(
+          "gpuemit/detail/generator.cuh",
+          text("gpuemit::detail::TileKernel<", literal(is_single(kernel)), lists.shapes, ">"));
     case Runner::kHolding:
       return with("gpuemit/detail/claims/holding_kernel.cuh",
                   text("gpuemit::detail::HoldingKernel<", expands, lists.shapes, ">"));
@@ -234,8 +229,7 @@ Source source_for_gpu(const KernelText& kernel) {
       return with("gpuemit/detail/claims/counting_kernel.cuh",
                   text("gpuemit::detail::CountingKernel<", expands, lists.shapes, ">"));
     default:
-      return with("jit/prelude/plain_kernel.cuh",
-                  text("gpuemit::jit::PlainKernel<", literal(is_long(kernel)), ">"));
+      return with("jit/prelude/plain_kernel.cuh", "gpuemit::jit::PlainKernel");
   }
 }
 
@@ -274,27 +268,23 @@ Blocks blocks_for_gpu(const KernelText& kernel) {
   using detail::Schedule;
   const auto outputs = static_cast<int>(
       std::ranges::count(kernel.declarations, BoundAs::kOutput, &Declaration::bound_as));
-  const bool single = std::ranges::all_of(
-      kernel.declarations, [](const Declaration& each) { return each.most_per_item <= 1; });
+  const bool single = is_single(kernel);
   const int bytes = detail::greater(
       static_cast<int>(std::min(kernel.output_bytes(), detail::kMaxBytesPerItem)), 1);
-  const uint32_t prefetched = inputs_to_prefetch(kernel);
   const Schedule claims = kernel.count.empty() ? Schedule::kItemClaims : Schedule::kResultClaims;
   switch (runner_of(kernel)) {
     case Runner::kTiles: {
-      const detail::GeneratorPlan plan = detail::plan_for(bytes, single, prefetched != 0);
-      return {Schedule::kTiles, plan.threads(), plan.needs(), prefetched};
+      const detail::GeneratorPlan plan = detail::plan_for(bytes, single, single);
+      return {Schedule::kTiles, plan.threads(), plan.needs()};
     }
     case Runner::kHolding:
-      return {claims, detail::kClaimThreads, detail::HoldingPlan(bytes, single, outputs).needs,
-              prefetched};
+      return {claims, detail::kClaimThreads, detail::HoldingPlan(bytes, single, outputs).needs};
     case Runner::kCounting:
-      return {claims, detail::kClaimThreads, detail::CountingPlan(outputs).needs, prefetched};
+      return {claims, detail::kClaimThreads, detail::CountingPlan(outputs).needs};
     default:
       return {kernel.count.empty() ? Schedule::kTiles : Schedule::kResultSlices,
               kPlainThreads,
-              {0, kPlainThreads},
-              0};
+              {0, kPlainThreads}};
   }
 }
 

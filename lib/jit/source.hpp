@@ -23,6 +23,8 @@ struct Source {
   std::string body;
   std::string count{};
   size_t inputs = 0;  // Arrays and scalars.
+  // For a GPU, another `main` with just one copy of the body. See sample.hpp.
+  std::string sample{};
 };
 
 Source source_for_cpu(const core::KernelText& kernel);
@@ -36,7 +38,6 @@ struct Blocks {
   detail::Schedule schedule;
   int threads;
   detail::BlockNeeds needs;
-  uint32_t prefetched;  // A bit for each of the first inputs.
 };
 
 Blocks blocks_for_gpu(const core::KernelText& kernel);

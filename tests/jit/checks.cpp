@@ -95,6 +95,31 @@ TEST_P(KernelChecks, AStencilIsCheckedAtBothEnds) {
   }
 }
 
+// Which indices are near `i` is the compiler's finding, so neither the spelling nor a short array
+// beside them may let a stray one through.
+TEST_P(KernelChecks, AStrayIndexIsFoundHoweverItIsWritten) {
+  constexpr int64_t kItems = 20000;
+  const GuardedBuffer x = input(sequence(GPUEMIT_INT32, 0, kItems));
+  const GuardedBuffer table = input(ints({1, 2, 3}));
+  const Buffer y = create(context(), GPUEMIT_INT32, kItems);
+  for (const bool emits : {false, true}) {
+    const std::string reads =
+        "const int64_t j = i; const int row = i % rows;"
+        "const int v = (j + 2 < end ? x[2 + j] : 0) + table[row];";
+    Kernel kernel(context(), reads + (emits ? "y.emit(v);" : "y[j] = v;"));
+    kernel.reads("x", x).reads("table", table);
+    emits ? kernel.emits("y", y, 1) : kernel.writes("y", y);
+    const auto with = [&](int64_t end, int64_t rows) -> Kernel& {
+      must(gpuemit_buffer_set_length(y, kItems));
+      return kernel.scalar("end", GPUEMIT_INT64, end).scalar("rows", GPUEMIT_INT64, rows);
+    };
+    expect_stray(with(kItems + 1, 3), kItems, "x out of bounds");
+    expect_stray(with(kItems, 4), kItems, "table out of bounds");
+    with(kItems, 3).run(kItems);
+    EXPECT_EQ(read_items(y).value(9001), 9003 + 2);
+  }
+}
+
 TEST_P(KernelChecks, AnOptionTurnsThemOff) {
   must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_CHECK, 0));
   const Buffer x = create(context(), GPUEMIT_INT32, 2);

@@ -5,6 +5,7 @@
 #include "jit/compiler.hpp"
 #include "jit/functions.hpp"
 #include "jit/kernel.hpp"
+#include "jit/sample.hpp"
 #include "jit/samples.hpp"
 #include "support/graph.hpp"
 
@@ -113,6 +114,23 @@ TEST(Nvrtc, CompilesForArraysOfTheLargestItems) {
                                {"to", BoundAs::kWritableArray, GPUEMIT_UINT8, kMaxItemBytes}}};
   EXPECT_LT(compiled(90, text).size(), 1 << 20);
   EXPECT_LT(jit::system_compiler().compile(jit::source_for_cpu(text)).size(), 1 << 20);
+}
+
+TEST(Nvrtc, FitsAKernelToWhatItsSampleDoes) {
+  const auto macros_for = [](const char* body) {
+    jit::Source source = jit::source_for_gpu({"",
+                                              body,
+                                              {{"table", BoundAs::kArray, GPUEMIT_FLOAT64},
+                                               {"x", BoundAs::kWritableArray, GPUEMIT_FLOAT64}}});
+    // It is compiled as a kernel of its own, for a GPU that only takes PTX.
+    source.main = "#define GPUEMIT_IS_SAMPLE\n" + source.sample;
+    return jit::macros_from_sample(jit::nvrtc(990).compile(source));
+  };
+  using Macros = std::vector<std::string>;
+  EXPECT_EQ(macros_for("const auto j = i - 3; x[j] = table[i / 2];  // table[i], pow(x, y)"),
+            (Macros{"-DGPUEMIT_IS_LONG=0", "-DGPUEMIT_NEAR_ARRAYS=2UL", "-DGPUEMIT_REACH=3"}));
+  EXPECT_EQ(macros_for("x[i + 17] = pow(table[i], tan(x[0]));"),
+            (Macros{"-DGPUEMIT_IS_LONG=1", "-DGPUEMIT_NEAR_ARRAYS=1UL", "-DGPUEMIT_REACH=0"}));
 }
 
 std::string complaint(const core::KernelText& text) {

@@ -51,6 +51,18 @@ __device__ inline void copy_bytewise(void* to, const void* from, int bytes, Team
   }
 }
 
+// A warp copies items that are aligned for their type to global memory.
+template <class T>
+__device__ void store_by_warp(T* to, const T* from, int count, int lane) {
+  const int bytes = count * static_cast<int>(sizeof(T));
+  if constexpr (alignof(T) % 4 == 0) {
+    move_words(reinterpret_cast<uint32_t*>(to), reinterpret_cast<const uint32_t*>(from), bytes / 4,
+               lane);
+  } else {
+    move_bytes<1, int>(to, from, bytes, lane, kWarpSize);
+  }
+}
+
 // Copies to shared memory if kToShared, and otherwise to global memory.
 template <bool kToShared>
 __device__ void team_copy(void* to, const void* from, int bytes, Team team) {

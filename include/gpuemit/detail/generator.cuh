@@ -86,27 +86,24 @@ class GeneratorWorker : WarpOutput<Plan, Outputs>... {
     const int64_t number = params_.first + first;
     // With no test between the items, their loads can overlap.
     if (kItemsPerThread > 1 && first + kItemsPerThread * kWarpSize <= items_ &&
-        Running<Generator>::can_unroll(generator_, number + kItemsPerThread * kWarpSize)) {
+        Running<Generator>::can_unroll(generator_, number, kItemsPerThread * kWarpSize)) {
 #pragma unroll
       for (int step = 0; step < kItemsPerThread; ++step) {
-        run<true>(number + item_at(step), step, Part<Outputs>::emitter(lane)...);
+        run(Running<Generator>::unrolled(generator_), number + item_at(step), step,
+            Part<Outputs>::emitter(lane)...);
       }
     } else {
       const int items = items_from(first);
 #pragma unroll 1
       for (int step = 0; step < kItemsPerThread && item_at(step) < items; ++step) {
-        run<false>(number + item_at(step), step, Part<Outputs>::emitter(lane)...);
+        run(generator_, number + item_at(step), step, Part<Outputs>::emitter(lane)...);
       }
     }
   }
 
-  template <bool kUnrolled, class... Emitters>
-  __device__ void run(int64_t item, int step, Emitters&&... emitters) {
-    if constexpr (kUnrolled) {
-      Running<Generator>::run_unrolled(generator_, item, emitters...);
-    } else {
-      generator_(item, emitters...);
-    }
+  template <class... Emitters>
+  __device__ void run(const Generator& generator, int64_t item, int step, Emitters&&... emitters) {
+    generator(item, emitters...);
     ((overfull_ = Part<Outputs>::keep(step, emitters) ? Outputs::kIndex : overfull_), ...);
   }
 

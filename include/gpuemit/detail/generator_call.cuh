@@ -73,15 +73,12 @@ __device__ void prefetch_items(const Prefetching<Generator, kArrays>& with, int6
 // What run-time kernels do differently.
 template <class Generator>
 struct Running {
-  // Whether the items before `end` may go through run_unrolled().
-  __device__ static bool can_unroll(const Generator& /*generator*/, int64_t /*end*/) {
+  // Whether these items may go through several copies of unrolled(), whose loads overlap.
+  __device__ static bool can_unroll(const Generator& /*generator*/, int64_t /*first*/,
+                                    int /*items*/) {
     return true;
   }
-  template <class... Emitters>
-  __device__ static void run_unrolled(const Generator& generator, int64_t item,
-                                      Emitters&... emitters) {
-    generator(item, emitters...);
-  }
+  __device__ static const Generator& unrolled(const Generator& generator) { return generator; }
   // For each thread, after its last item.
   __device__ static void finish(const Generator& /*generator*/, const GridScan& /*scan*/) {}
 };

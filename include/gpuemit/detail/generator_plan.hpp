@@ -58,20 +58,27 @@ GPUEMIT_HOST_DEVICE constexpr GeneratorPlan plan_for(int bytes_per_item, bool si
 
 constexpr int kMaxClaimSteps = 64;
 
+constexpr int kMaxOwnRegionBytes = 1792;  // Up to this, no threads share a region of SpillMemory.
+constexpr int kMaxCalls = 4;              // Consecutive items whose outputs a thread holds as one.
+
 // For a HoldingKernel. In each step of a claim, a thread runs the generator once.
 struct HoldingPlan {
-  GPUEMIT_HOST_DEVICE constexpr HoldingPlan(int bytes, bool single, int outputs)
+  GPUEMIT_HOST_DEVICE constexpr HoldingPlan(int bytes, bool is_single, int outputs)
       : bytes_per_run(bytes),
+        single(is_single),
         near_bytes(lesser(16 * bytes, 224)),
+        counts(single ? 0 : lesser(4, 16 / outputs)),
         steps(bytes > 64 * 1024 ? 1
               : single          ? lesser(greater(512 / bytes, 4), int{kMaxClaimSteps})
-                                : lesser(lesser(greater(2048 / bytes, 4), 8), 16 / outputs)),
-        // Each output is padded, and has a count for each step.
-        needs{kClaimThreads * (round_up(near_bytes, 4) + outputs * (8 + (single ? 0 : 4 * steps))),
-              0, steps * bytes <= near_bytes ? 0 : round_up(steps * bytes, 16) + 16 * outputs} {}
+                                : lesser(greater(1536 / bytes / 4 * 4, 4), counts * kMaxCalls)),
+        // Each output is padded.
+        needs{kClaimThreads * (round_up(near_bytes, 4) + outputs * (8 + 4 * counts)), 0,
+              steps * bytes <= near_bytes ? 0 : round_up(steps * bytes, 16) + 16 * outputs} {}
 
   int bytes_per_run;
+  bool single;
   int near_bytes;  // What a thread keeps in shared memory. Any more spills.
+  int counts;      // How many it keeps for each output. Counts of 0 or 1 are bits in a register.
   int steps;       // The most in a claim.
   BlockNeeds needs;
 };
@@ -80,11 +87,14 @@ struct HoldingPlan {
 struct CountingPlan {
   GPUEMIT_HOST_DEVICE constexpr explicit CountingPlan(int outputs)
       : steps(greater(8 / outputs, 1)),
-        stage_bytes(4096 / outputs / 16 * 16),
-        needs{outputs * (kClaimThreads * 8 * steps + kClaimThreads / 32 * stage_bytes)} {}
+        stage_bytes(lesser(4096 / outputs, 3072) / 16 * 16),
+        // Each run has a count of 8 bytes for each output, and 2 bytes in a list.
+        warp_bytes(outputs * stage_bytes + kWarpSize * steps * (8 * outputs + 2)),
+        needs{kClaimThreads / kWarpSize * warp_bytes} {}
 
   int steps;
   int stage_bytes;  // For each warp and output.
+  int warp_bytes;
   BlockNeeds needs;
 };
 

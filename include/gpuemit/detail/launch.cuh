@@ -30,10 +30,18 @@ struct Unwrapped {
 template <class Generator, int kArrays>
 struct Unwrapped<Prefetching<Generator, kArrays>> : Unwrapped<Generator> {};
 
+// The most that a kernel may ask a multiprocessor to hold.
+#if __CUDA_ARCH__ == 750
+constexpr int kResidentThreads = 1024;
+#else
+constexpr int kResidentThreads = 1536;
+#endif
+
 // Check::passes<Kernel, Generator>() says in a static_assert what is wrong with a generator, which
 // then gives no further errors.
 template <class Kernel, class Check, class Generator>
-__global__ void __launch_bounds__(Kernel::kThreads, Kernel::kBlocks)
+__global__ void __launch_bounds__(Kernel::kThreads,
+                                  lesser(Kernel::kBlocks, kResidentThreads / Kernel::kThreads))
     generator_kernel(const __grid_constant__ GeneratorParams params,
                      const __grid_constant__ Generator generator) {
   if constexpr (Check::template passes<Kernel, Generator>()) Kernel::run(params, generator);

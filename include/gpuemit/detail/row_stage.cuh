@@ -46,8 +46,8 @@ class RowStageOf<kCapacity, std::index_sequence<kPositions...>, Columns...> {
 
   // The same for one warp.
   __device__ void store_by_warp(Targets& targets, uint64_t position, int rows) {
-    (store_items_by_warp(static_cast<Columns*>(targets[kPositions]) + position,
-                         column<kPositions, Columns>(), rows),
+    (detail::store_by_warp(static_cast<Columns*>(targets[kPositions]) + position,
+                           column<kPositions, Columns>(), rows, lane_in_warp()),
      ...);
   }
 
@@ -87,17 +87,6 @@ class RowStageOf<kCapacity, std::index_sequence<kPositions...>, Columns...> {
       for (int k = 1; k < kBatch; ++k) {
         if (k * kWarpSize < left) __stcs(words_to + k * kWarpSize, words_from[k * kWarpSize]);
       }
-    }
-  }
-
-  template <class T>
-  __device__ static void store_items_by_warp(T* to, const T* from, int count) {
-    const int bytes = count * static_cast<int>(sizeof(T));
-    if constexpr (alignof(T) % 4 == 0) {
-      move_words(reinterpret_cast<uint32_t*>(to), reinterpret_cast<const uint32_t*>(from),
-                 bytes / 4, lane_in_warp());
-    } else {
-      move_bytes<1, int>(to, from, bytes, lane_in_warp(), kWarpSize);
     }
   }
 

@@ -1,7 +1,6 @@
 #include "cuda/generator/kernel.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "jit/cache.hpp"
 #include "jit/inputs.hpp"
@@ -27,16 +26,6 @@ class GpuProgram final : public core::Program {
     kernel_.load(binary, jit::kEntry, shape_.threads, shape_.needs.shared_bytes);
     resident_blocks_ =
         kernel_.blocks_per_multiprocessor() * memory_.device().card().multiprocessors;
-  }
-
-  // Only the device's own memory is prefetched.
-  void mark_prefetched(const core::Job& job, const core::KernelRun& run,
-                       jit::Inputs& inputs) const {
-    for (uint32_t bits = shape_.prefetched; bits != 0; bits &= bits - 1) {
-      const int k = std::countr_zero(bits);
-      const core::Operand& operand = job.operands[run.inputs[k].operand];
-      if (!operand.on_host) inputs[k].prefetched_bytes = operand.array.item_bytes;
-    }
   }
 
   // Good for one launch, with these inputs.
@@ -83,8 +72,7 @@ std::shared_ptr<core::Program> compile(DeviceMemory& memory, const core::KernelT
 void run(const Launch& launch, const core::KernelRun& run) {
   launch.scratch.hold(run.program->shared_from_this());
   auto& program = static_cast<GpuProgram&>(*run.program);
-  jit::Inputs inputs = jit::inputs_of(launch.job, run);
-  program.mark_prefetched(launch.job, run, inputs);
+  const jit::Inputs inputs = jit::inputs_of(launch.job, run);
   core::Generation generation = run.generation;
   generation.kernel = program.with(inputs);
   gpu::run(launch, generation);

@@ -19,6 +19,7 @@ constexpr int64_t kMaxSpillBytes = int64_t{256} << 20;
 // If threads must share regions, there are enough for two blocks.
 int64_t regions_for(const GeneratorKernel& kernel, int64_t blocks) {
   if (kernel.region_bytes == 0) return 0;
+  if (kernel.region_bytes <= kMaxOwnRegionBytes) return blocks * kClaimThreads;
   return std::min(blocks * kClaimThreads, std::max<int64_t>(kMaxSpillBytes / kernel.region_bytes,
                                                             2 * int64_t{kClaimThreads}));
 }

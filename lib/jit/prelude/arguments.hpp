@@ -11,7 +11,7 @@ struct Input {
   uint64_t value;  // A scalar's bytes; or an array's length, or its capacity if `state` is set.
   const detail::BufferState* state;
   uint16_t first_bit;
-  uint16_t prefetched_bytes;  // For each item, or 0.
+  uint16_t prefetched_bytes;  // For each item that a GPU fetches ahead, or 0.
   detail::FaultCode out_of_bounds;
 };
 
@@ -20,8 +20,12 @@ GPUEMIT_HOST_DEVICE int64_t size_of(const Input& array) {
       array.state == nullptr ? array.value : detail::lesser(array.state->counter, array.value));
 }
 
-// Stencils index this far from `i` with no check.
-constexpr int kStencilReach = 16;
+// An index that the compiler finds to be `i` plus a constant of up to this size is near `i`. Such
+// indices need no check for items that are far enough from the ends of their arrays.
+constexpr int kMaxReach = 16;
+// A GPU's sample stores to one of these marks for each index, and only a near one's is a constant.
+constexpr int kMarkedInputs = 64;
+constexpr int kMarksPerInput = 2 * kMaxReach + 2;  // The last is for any other constant.
 
 // Where a tile on the CPU gathers one output.
 struct Collector {

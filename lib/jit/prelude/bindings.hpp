@@ -13,28 +13,17 @@ GPUEMIT_INLINE typename Read<T>::Value scalar(const Input& input) {
   return value;
 }
 
-// The indices that are known to lie within an array: `count` of them, around the body's `i`. Where
-// an index is `i` plus a constant, the compiler drops its check.
-struct Proved {
-  GPUEMIT_INLINE bool has(int64_t index) const {
-    return static_cast<uint64_t>(index) - static_cast<uint64_t>(item) + count / 2 < count;
-  }
-
-  int64_t item;
-  uint64_t count;
-};
-
 // Checks the indices of one array.
 struct Bounds {
-  GPUEMIT_INLINE bool allow(int64_t index, int64_t size, Proved proved = {}) const {
-    if (!kChecksBounds) return true;
-    const bool is_within = static_cast<uint64_t>(index) < static_cast<uint64_t>(size);
-    return checker.require_either(is_within, proved.has(index), code, item);
+  template <class Index>
+  GPUEMIT_INLINE bool allow(Index index, int64_t size) const {
+    return !kChecksBounds || checker.allow(index, size, code, item, position);
   }
 
   Checker checker;
   detail::FaultCode code;
   int64_t item;
+  int position;  // Among the inputs, or -1 for the scalars of an item.
 };
 
 // What an access out of bounds gets instead.
@@ -107,23 +96,38 @@ struct Row {
   Bounds bounds;
 };
 
+// An `int` stays one, as it is quicker to check.
+template <class Index>
+GPUEMIT_INLINE int64_t as_index(const Index& index) {
+  return index;
+}
+GPUEMIT_INLINE int as_index(int index) { return index; }
+
 class ArrayBase {
  public:
-  GPUEMIT_INLINE ArrayBase(const Input& input, int position, Checker checker, Proved proved)
-      : input_(input), position_(position), checker_(checker), proved_(proved) {}
+  GPUEMIT_INLINE ArrayBase(const Input& input, int position, Checker checker, int64_t item)
+      : input_(input),
+        position_(position),
+        size_(checker.sizes[position]),
+        checker_(checker),
+        item_(item) {}
 
-  GPUEMIT_INLINE int64_t size() const { return checker_.sizes[position_]; }
+  GPUEMIT_INLINE int64_t size() const { return size_; }
 
  protected:
-  GPUEMIT_INLINE Bounds bounds() const { return {checker_, input_.out_of_bounds, proved_.item}; }
-  GPUEMIT_INLINE bool has(int64_t index) const { return bounds().allow(index, size(), proved_); }
+  GPUEMIT_INLINE Bounds bounds() const { return {checker_, input_.out_of_bounds, item_, -1}; }
+  template <class Index>
+  GPUEMIT_INLINE bool has(Index index) const {
+    return Bounds{checker_, input_.out_of_bounds, item_, position_}.allow(index, size());
+  }
 
-  const Input& input_;
+  Input input_;
 
  private:
   int position_;
+  int64_t size_;
   Checker checker_;
-  Proved proved_;
+  int64_t item_;
 };
 
 template <class T, int kWidth>
@@ -131,8 +135,10 @@ class Array : public ArrayBase {
  public:
   using ArrayBase::ArrayBase;
 
-  GPUEMIT_INLINE decltype(auto) operator[](int64_t index) const {
-    T* const wanted = static_cast<T*>(input_.data) + index * kWidth;
+  template <class Index>
+  GPUEMIT_INLINE decltype(auto) operator[](const Index& given) const {
+    const auto index = as_index(given);
+    T* const wanted = static_cast<T*>(input_.data) + int64_t{index} * kWidth;
     T* const item = has(index) ? wanted : spare<T, kWidth>();
     if constexpr (kWidth == 1) {
       return element(*item);
@@ -286,16 +292,12 @@ GPUEMIT_INLINE int64_t as_count(const T& count) {
   return static_cast<Number>(-1) > 0 && wide < 0 ? detail::kMaxItems + 1 : wide;
 }
 
-// The items for which the arrays that a body indexes by `i` surely have the indices near it.
-template <class Body, int kReach>
-struct ProvedItems {
-  static constexpr uint64_t kIndices = 2 * kReach + 1;
-
-  GPUEMIT_INLINE explicit ProvedItems(const Body& body) : end(body.shortest() - kReach) {}
-  GPUEMIT_INLINE bool has(int64_t item) const { return item >= kReach && item < end; }
-
-  int64_t end;
-};
+// The same body, for items whose near indices lie within their arrays.
+template <class Body>
+GPUEMIT_INLINE Body as_proved(Body body) {
+  body.checker.is_proved = true;
+  return body;
+}
 
 // One Part for each output, under its shape.
 template <template <class> class Part, class... Shapes>

@@ -37,15 +37,35 @@ struct Progress {
 }
 
 struct Checker {
-  GPUEMIT_INLINE bool require_either(bool one, bool other, detail::FaultCode code,
-                                     int64_t item) const {
-    if (!one && !other) end_item(progress, code, item);
+  // Each check that is left out leaves its array's position in a section, for shortest_near().
+  GPUEMIT_INLINE bool allow(uint64_t index, uint64_t size, detail::FaultCode code, int64_t item,
+                            int position) const {
+    const uint64_t place = index - item + kMaxReach;
+    if (__builtin_constant_p(is_proved) && __builtin_constant_p(place) &&
+        __builtin_constant_p(position) && is_proved && position >= 0 && place <= 2 * kMaxReach) {
+      asm(".pushsection gpuemit_near, \"a\"\n.byte %c0\n.popsection" : : "i"(position));
+    } else if (index >= size) {
+      end_item(progress, code, item);
+    }
     return true;
   }
 
   Progress* progress;
   const int64_t* sizes;
+  bool is_proved = false;
 };
+
+// The linker defines these around the section.
+asm(".pushsection gpuemit_near, \"a\"\n.popsection");
+extern "C" [[gnu::visibility("hidden")]] const uint8_t __start_gpuemit_near[],
+    __stop_gpuemit_near[];
+
+inline int64_t shortest_near(const Input* inputs) {
+  int64_t shortest = detail::kMaxItems;
+  for (const uint8_t* position = __start_gpuemit_near; position < __stop_gpuemit_near; ++position)
+    shortest = detail::lesser(shortest, size_of(inputs[*position]));
+  return shortest;
+}
 
 constexpr bool kAddsReals = false;
 
@@ -137,9 +157,13 @@ template <class Body, class... Shapes>
   for (int k = 0; k < Body::kInputs; ++k) sizes[k] = size_of(inputs[k]);
   const Body body{own_inputs, {&progress, sizes}};
   EachOutput<CpuEmitter, Shapes...> emitters{CpuEmitter<Shapes>(outputs)...};
-  const auto run = [&](auto... where) __attribute__((always_inline)) {
+  const auto run = [&](const Body& body, auto... where) __attribute__((always_inline)) {
     (emitters.template of<Shapes>().begin_run(), ...);
-    body.run(where..., emitters.template of<Shapes>()...);
+    if constexpr (Body::kExpands) {
+      body.run(where..., emitters.template of<Shapes>()...);
+    } else {
+      body(where..., emitters.template of<Shapes>()...);
+    }
     if ((emitters.template of<Shapes>().is_past_max() || ...)) progress.record(kPastMax);
   };
   const int64_t end = tile.first + tile.count;
@@ -154,23 +178,20 @@ template <class Body, class... Shapes>
         ++next;
       }
       for (const int64_t last = detail::lesser(end, tile.units[item + 1]); next < last; ++next) {
-        run(item, next - opening - 1, next);
+        run(body, item, next - opening - 1, next);
       }
     }
   } else {
-    const auto run_item = [&](int64_t item, uint64_t proved) __attribute__((always_inline)) {
-      (emitters.template of<Shapes>().begin_item(item - tile.first), ...);
-      run(item, proved);
-    };
-    const ProvedItems<Body, kStencilReach> proved(body);
-    while (next < end) {
-      if (!Body::kProves || !proved.has(next)) {
-        run_item(next++, 0);
-      } else if constexpr (Body::kProves) {
-        for (const int64_t last = detail::lesser(end, proved.end); next < last; ++next) {
-          run_item(next, proved.kIndices);
-        }
+    const auto run_until = [&](const Body& body, int64_t last) __attribute__((always_inline)) {
+      for (; next < last; ++next) {
+        (emitters.template of<Shapes>().begin_item(next - tile.first), ...);
+        run(body, next);
       }
+    };
+    const int64_t proved_end = detail::lesser(end, shortest_near(inputs) - kMaxReach);
+    while (next < end) {
+      if (kChecksBounds && next >= kMaxReach) run_until(as_proved(body), proved_end);
+      run_until(body, next < kMaxReach ? detail::lesser<int64_t>(end, kMaxReach) : end);
     }
   }
   (emitters.template of<Shapes>().end_tile(), ...);

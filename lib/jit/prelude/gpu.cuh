@@ -14,18 +14,58 @@
 
 #include "jit/prelude/numbers.hpp"
 
+#ifdef GPUEMIT_IS_SAMPLE
+extern __shared__ volatile uint8_t gpuemit_marks[];
+#endif
+
 namespace gpuemit::jit {
+
+// What the sample of the body has shown.
+constexpr bool kIsLong = GPUEMIT_IS_LONG;
+constexpr uint64_t kNearArrays = GPUEMIT_NEAR_ARRAYS;  // A bit for each that has a near index.
+constexpr int kReach = GPUEMIT_REACH;                  // Of the farthest.
 
 // A thread keeps its latest fault in a register until it ends. A check has no branch, which would
 // keep loads from overlapping.
 struct Checker {
   GPUEMIT_INLINE bool require(bool holds, detail::FaultCode code) const {
-    *latest = holds ? *latest : code;
+    if constexpr (kEmits) {
+      *latest = holds ? *latest : code;
+    } else {
+      // This takes fewer instructions, but would keep reads inside a loop that emits.
+      asm("{ .reg .pred p; setp.eq.u32 p, %1, 0; @p mov.u32 %0, %2; }"
+          : "+r"(*latest)
+          : "r"(uint32_t{holds}), "r"(code));
+    }
     return holds;
   }
-  GPUEMIT_INLINE bool require_either(bool one, bool other, detail::FaultCode code,
-                                     int64_t /*item*/) const {
-    return require(one | other, code);
+  template <class Index>
+  GPUEMIT_INLINE bool allow(Index index, int64_t size, detail::FaultCode code, int64_t item,
+                            int position) const {
+    const uint64_t distance = static_cast<uint64_t>(int64_t{index}) - item;
+    const bool is_marked = position >= 0 && position < kMarkedInputs;
+#ifdef GPUEMIT_IS_SAMPLE
+    if (is_marked) {
+      gpuemit_marks[position * kMarksPerInput +
+                    detail::lesser<uint64_t>(distance + kMaxReach, kMarksPerInput - 1)] = 0;
+    }
+#endif
+    const bool is_near = is_proved && is_marked && (kNearArrays >> position & 1) != 0 &&
+                         distance + kReach <= 2 * kReach;
+    const bool is_within =
+        sizeof index == 4
+            ? static_cast<uint32_t>(index) < static_cast<uint32_t>(detail::lesser(size, 1L << 31))
+            : static_cast<uint64_t>(index) < static_cast<uint64_t>(size);
+    return require(is_within | is_near, code);
+  }
+  // The items from kReach to before this one have their near indices within their arrays.
+  GPUEMIT_INLINE int64_t proved_end() const {
+    int64_t shortest = detail::kMaxItems;
+#pragma unroll
+    for (int k = 0; k < kMarkedInputs; ++k) {
+      if ((kNearArrays >> k & 1) != 0) shortest = detail::lesser(shortest, sizes[k]);
+    }
+    return shortest - kReach;
   }
   GPUEMIT_INLINE void report(const detail::GridScan& scan) const {
     if (*latest != 0) scan.record(*latest);
@@ -33,6 +73,7 @@ struct Checker {
 
   detail::FaultCode* latest;
   const int64_t* sizes;  // In shared memory, which no store to an array can change.
+  bool is_proved = false;
 };
 
 constexpr bool kAddsReals = true;
@@ -109,7 +150,7 @@ __device__ inline void store_bit(uint8_t* bytes, int first_bit, int64_t index, i
 
 namespace gpuemit::jit {
 
-template <class Body, bool kPrefetches, bool kIsLong>
+template <class Body>
 struct Generator : Body {};
 
 // A body that has a count, as an expansion takes it.
@@ -129,10 +170,10 @@ struct Expander : Body {
   }
 };
 
-// Ordered emit finds this by its argument's type. An array may be shorter than the run.
-template <class Body, bool kIsLong>
-__device__ void prefetch_items(const Generator<Body, true, kIsLong>& body, int64_t first,
-                               int items) {
+// The kernels find this by its argument's type. An array that has an element for each of these
+// items is taken to be read at them.
+template <class Body>
+__device__ void prefetch_items(const Generator<Body>& body, int64_t first, int items) {
   if (detail::lane_index() >= Body::kInputs) return;
   const Input& input = body.inputs[detail::lane_index()];
   if (input.prefetched_bytes == 0 || first + items > static_cast<int64_t>(input.value)) return;
@@ -141,14 +182,41 @@ __device__ void prefetch_items(const Generator<Body, true, kIsLong>& body, int64
   detail::prefetch(begin, bytes, {begin, begin + bytes});
 }
 
+// One copy of the body and little else, to measure its code. It never runs.
+template <class... Shapes>
+struct SampleKernel {
+  static constexpr int kThreads = kPlainThreads;
+  static constexpr int kBlocks = 1;
+
+  template <class Shape>
+  struct Emitter {
+    GPUEMIT_INLINE void emit(const typename Shape::Item& item) const { *to = item; }
+
+    typename Shape::Item* to;
+  };
+
+  template <class Body>
+  __device__ static void run(const detail::GeneratorParams& params, const Body& body) {
+    const auto with = [&](const auto&... emitters) {
+      if constexpr (Body::kExpands) {
+        body(params.first, params.items, {}, emitters...);
+      } else {
+        body(params.first, emitters...);
+      }
+    };
+    with(Emitter<Shapes>{reinterpret_cast<typename Shapes::Item*>(params.sums)}...);
+  }
+};
+
 template <class Body>
 struct Inputs {
   Input all[detail::greater(Body::kInputs, 1)];
 };
 
-template <bool kPrefetches, bool kIsLong, class Kernel, class Body>
+template <class Kernel, class Body>
 GPUEMIT_INLINE void run_kernel(const detail::GeneratorParams& params, const Inputs<Body>& inputs) {
   __shared__ int64_t sizes[detail::greater(Body::kInputs, 1)];
+#pragma unroll 1
   for (int k = threadIdx.x; k < Body::kInputs; k += Kernel::kThreads) {
     sizes[k] = size_of(inputs.all[k]);
   }
@@ -158,39 +226,29 @@ GPUEMIT_INLINE void run_kernel(const detail::GeneratorParams& params, const Inpu
   if constexpr (Body::kExpands) {
     Kernel::run(params, Expander<Body>{body});
   } else {
-    Kernel::run(params, Generator<Body, kPrefetches, kIsLong>{body});
+    Kernel::run(params, Generator<Body>{body});
   }
 }
 
 }  // namespace gpuemit::jit
 
-// A warp's items are unrolled only where each `a[i]` is proved.
-template <class Body, bool kPrefetches, bool kIsLong>
-struct gpuemit::detail::Running<gpuemit::jit::Generator<Body, kPrefetches, kIsLong>> {
-  using Proved = jit::ProvedItems<Body, 0>;
-
-  GPUEMIT_INLINE static bool can_unroll(const Body& body, int64_t end) {
-    return !kIsLong && (!Body::kProves || end <= Proved(body).end);
+template <class Body>
+struct gpuemit::detail::Running<gpuemit::jit::Generator<Body>> {
+  GPUEMIT_INLINE static bool can_unroll(const Body& body, int64_t first, int items) {
+    return !jit::kIsLong && first >= jit::kReach && first + items <= body.checker.proved_end();
   }
-  template <class... Emitters>
-  GPUEMIT_INLINE static void run_unrolled(const Body& body, int64_t item, Emitters&... emitters) {
-    body.run(item, Body::kProves ? Proved::kIndices : 0, emitters...);
-  }
+  GPUEMIT_INLINE static auto unrolled(const jit::Generator<Body>& body) { return as_proved(body); }
   GPUEMIT_INLINE static void finish(const Body& body, const GridScan& scan) {
     body.checker.report(scan);
   }
 };
 
 template <class Body>
-struct gpuemit::detail::Running<gpuemit::jit::Expander<Body>> {
-  GPUEMIT_INLINE static void finish(const Body& body, const GridScan& scan) {
-    body.checker.report(scan);
-  }
-};
+struct gpuemit::detail::Running<gpuemit::jit::Expander<Body>> : Running<jit::Generator<Body>> {};
 
-#define GPUEMIT_ENTRY(Body, kPrefetches, kIsLong, ...)                                      \
+#define GPUEMIT_ENTRY(Body, ...)                                                            \
   extern "C" __global__ void __launch_bounds__(__VA_ARGS__::kThreads, __VA_ARGS__::kBlocks) \
       gpuemit_entry(const __grid_constant__ gpuemit::detail::GeneratorParams params,        \
                     const __grid_constant__ gpuemit::jit::Inputs<Body> inputs) {            \
-    gpuemit::jit::run_kernel<kPrefetches, kIsLong, __VA_ARGS__>(params, inputs);            \
+    gpuemit::jit::run_kernel<__VA_ARGS__>(params, inputs);                                  \
   }

@@ -6,11 +6,11 @@
 
 namespace gpuemit::jit {
 
-template <bool kIsLong>
 struct PlainKernel {
   static constexpr int kThreads = kPlainThreads;
   // A short body mostly waits for its loads, and so needs many warps more than many registers.
-  static constexpr int kBlocks = kIsLong ? 1 : 8;
+  // With too few for its checks, though, each load waits for the one before.
+  static constexpr int kBlocks = kIsLong ? 1 : kChecksBounds ? 6 : 8;
 
   template <class Body>
   __device__ static void run(const detail::GeneratorParams& params, const Body& body) {
@@ -30,21 +30,22 @@ struct PlainKernel {
     if constexpr (Body::kExpands) {
       const ResultSource<Body, kThreads / kWarpSize> source(params, scan, body, items, false);
       source.share_out([&](int64_t begin, int64_t end) {
-        source.template for_each_step<false>(begin, end, [](int /*step*/, const auto& run) {
-          if (run.is_live) run();
+        source.for_each_step(begin, end, 1, [](int /*step*/, const auto& run) {
+          if (run.calls > 0) run(0);
         });
       });
       finish([&](auto& result) { source.close(result); });
     } else {
       const int64_t stride = int64_t{gridDim.x} * kThreads;
-      const ProvedItems<Body, kStencilReach> proved(body);
-      for (int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x; i < items; i += stride) {
-        if (Body::kProves && proved.has(i)) {
-          body.run(i, proved.kIndices);
-        } else {
-          body(i);
-        }
+      const int64_t first = int64_t{blockIdx.x} * kThreads + threadIdx.x;
+      int64_t next = first < kReach ? first + stride : first;
+      if constexpr (kChecksBounds && kNearArrays != 0 && !kIsLong) {
+        for (const int64_t end = lesser(items, body.checker.proved_end()); next < end;
+             next += stride)
+          as_proved(body)(next);
       }
+      for (int64_t i = first < kReach ? first : next; i < items; i = i < kReach ? next : i + stride)
+        body(i);
       finish([](auto& /*result*/) {});
     }
   }

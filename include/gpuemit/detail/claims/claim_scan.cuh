@@ -1,9 +1,8 @@
-// The prefix step for blocks that choose how much work they take at a time.
+// How blocks that choose how much work they take at a time use the grid's scan.
 //
 // A claim is some steps of kClaimThreads units. Claims are numbered in the order of their work, and
-// each publishes its counts under its number. A block's position is its previous one plus the
-// counts in between. The number of claims may not be known at the launch, so the words are used in
-// laps, and a lap begins when all claims of the one before have their positions.
+// each takes the place of a tile. Their number may not be known at the launch, so the scan's words
+// are used in laps, and the last claim of a lap clears them once all the others have their places.
 #pragma once
 
 #include "gpuemit/detail/generator_plan.hpp"
@@ -20,11 +19,6 @@ constexpr int kClaimPlaceBits = 42;  // ScanControl::claims has the next number 
 struct WorkClaim {
   __device__ uint32_t word_of(const GeneratorParams& params, int output, uint32_t other) const {
     return kFirstClaimWord + output * params.lap_words + other;
-  }
-  // A count leaves its top bit free to tell this lap's words from the last one's.
-  __device__ uint64_t lap_bit() const { return uint64_t{lap & 1} << (kCountBits - 1); }
-  __device__ bool is_published(const GridScan& scan, uint64_t seen) const {
-    return scan.is_published(seen) && (seen >> (kCountBits - 1) & 1) == (lap & 1);
   }
 
   int64_t first;  // In units of work.
@@ -86,8 +80,7 @@ class ClaimScan {
       totals[k] = lesser<uint64_t>(sums.total, kMaxItems + 1);
       needs_position |= totals[k] != 0;
       if (!leads || !is_ordered) continue;
-      scan.publish(claim.word_of(params, k, claim.number), claim.lap_bit() | totals[k],
-                   Order::kInput);
+      scan.publish(claim.word_of(params, k, claim.number), totals[k], Order::kInput);
       if (totals[k] != 0) scan.add_to_total(totals[k], k);
     }
     if (needs_position) {
@@ -110,9 +103,8 @@ class ClaimScan {
           scan.record(code_of(params.args[params.outputs[k].arg].argument, Cause::kSumTooLarge));
       }
     }
-    if (!leads || !is_ordered) return;
-    if (ends_lap) __threadfence();
-    atomicAdd(&params.scan.control->placed, 1);
+    if (ends_lap) end_lap(params);
+    if (leads && is_ordered) atomicAdd(&params.scan.control->placed, 1);
   }
 
   // For the last warp of the launch.
@@ -144,31 +136,22 @@ class ClaimScan {
     claim.summed = 0;
   }
 
+  __device__ static void end_lap(const GeneratorParams& params) {
+    const volatile uint32_t& placed = params.scan.control->placed;
+    while (placed % kLapClaims != kLapClaims - 1) __nanosleep(200);
+#pragma unroll 1
+    for (int word = thread_index(); word < kTotals * kLapClaims; word += kClaimThreads)
+      params.scan.words[kFirstClaimWord + word] = 0;
+    __threadfence();
+    __syncthreads();
+  }
+
   // This thread's part of the counts since the block's last position.
   __device__ uint64_t sum_earlier(const GeneratorParams& params, const GridScan& scan,
                                   int output) const {
-    constexpr int kBatch = 4;
-    const uint32_t end = claim.word_of(params, output, claim.number);
-    const uint64_t nothing = uint64_t{scan.tag()} << kCountBits | claim.lap_bit();
-    uint64_t sum = 0;
-#pragma unroll 1
-    for (uint32_t first = claim.word_of(params, output, claim.summed) + thread_index(); first < end;
-         first += kBatch * kClaimThreads) {
-      uint64_t seen[kBatch];
-#pragma unroll
-      for (int k = 0; k < kBatch; ++k) {
-        const uint32_t index = first + k * kClaimThreads;
-        seen[k] = index < end ? scan.peek(index) : nothing;
-      }
-#pragma unroll
-      for (int k = 0; k < kBatch; ++k) {
-        for (; !claim.is_published(scan, seen[k]); seen[k] = scan.peek(first + k * kClaimThreads))
-          __nanosleep(200);
-        sum += seen[k] - nothing;
-      }
-      sum = lesser<uint64_t>(sum, kMaxItems + 1);
-    }
-    return sum;
+    const uint64_t sum = scan.sum_counts_in_batches(claim.word_of(params, output, claim.summed),
+                                                    claim.word_of(params, output, claim.number));
+    return lesser<uint64_t>(sum, kMaxItems + 1);
   }
 
   uint64_t counts_[kTotals][kClaimWarps];

@@ -1,9 +1,13 @@
 // The two kinds of work that a generator's warps go through in steps, with a run for each lane:
 // items, and each (item, k) of an expansion.
 //
-// A source's for_each_step(begin, end, visit) calls visit(step, run) with the whole warp. If
-// `run.is_live`, run(out...) calls the generator. If `run.opens`, the outputs of `run.item` begin
-// there. A slice of n units has at most n / 32 steps, rounded up.
+// A source's for_each_step(begin, end, each, visit) calls visit(step, run) with the whole warp, and
+// run(k, out...) calls the generator, for each k below `run.calls`. Those are up to `each`
+// consecutive items, or one (item, k). If `run.opens`, the outputs of `run.item` begin there.
+// A slice of n units has at most n / (32 * each) steps, rounded up.
+//
+// Its for_each_chosen() is for runs of one call, and numbers them as step * 32 + lane. It calls
+// visit(number, run) for at least those of which is_chosen(number) holds, in order.
 #pragma once
 
 #include "gpuemit/detail/claims/claim_scan.cuh"
@@ -17,56 +21,69 @@ namespace detail {
 template <class Generator>
 class ItemSource {
  public:
-  __device__ ItemSource(const GeneratorParams& params, const GridScan& /*scan*/,
-                        const Generator& generator, const int64_t& items, bool /*has_offsets*/)
+  __device__ ItemSource(const GeneratorParams& params, const Generator& generator,
+                        const int64_t& items)
       : params_(params), generator_(generator), items_(items) {}
 
   __device__ int64_t work() const { return items_; }
 
-  // With kUnrolls, the loads of several steps overlap, at the price of more code.
-  template <bool kUnrolls, class Visit>
-  __device__ void for_each_step(int64_t begin, int64_t end, Visit visit) const {
-    constexpr int kBatch = 4;
-    if (begin >= end) return;
-    const auto count = static_cast<int>(end - begin);
-    const int64_t own = begin + lane_index();
-    prefetch_items(generator_, params_.first + begin, count);
-    int step = 0;
-    if constexpr (kUnrolls) {
-      const bool can_unroll = Running<Generator>::can_unroll(generator_, params_.first + end);
+  template <class Visit>
+  __device__ void for_each_step(int64_t begin, int64_t end, int each, Visit visit) const {
+    const auto count = static_cast<int>(greater<int64_t>(end - begin, 0));
+    const int own = lane_index() * each;
+    const int stride = kWarpSize * each;
 #pragma unroll 1
-      for (; can_unroll && (step + kBatch) * kWarpSize <= count; step += kBatch) {
-#pragma unroll
-        for (int k = 0; k < kBatch; ++k)
-          visit(step + k, Run<true>{*this, own + (step + k) * kWarpSize, true, true});
-      }
+    for (int step = 0; step * stride < count; ++step) {
+      const int calls = lesser(count - step * stride - own, each);
+      visit(step, Run{generator_, params_.first, begin + (own + step * stride), calls, calls > 0});
     }
+  }
+
+  // The chosen items are listed first, so that few of them take few steps.
+  template <class IsChosen, class Visit>
+  __device__ void for_each_chosen(int64_t begin, int64_t end, uint16_t* list, IsChosen is_chosen,
+                                  Visit visit) const {
+    const int lane = lane_index();
+    int listed = 0;
+    for_each_step(begin, end, 1, [&](int step, const Run& /*run*/) {
+      const bool chosen = is_chosen(step * kWarpSize + lane);
+      const uint32_t lanes = __ballot_sync(kFullMask, chosen);
+      if (chosen) list[listed + __popc(lanes & first_bits(lane))] = step * kWarpSize + lane;
+      listed += __popc(lanes);
+    });
+    __syncwarp();
 #pragma unroll 1
-    for (; step * kWarpSize < count; ++step) {
-      const bool is_item = step * kWarpSize + lane_index() < count;
-      visit(step, Run<false>{*this, own + step * kWarpSize, is_item, is_item});
+    for (int at = lane; at - lane < listed; at += kWarpSize) {
+      const int number = list[lesser(at, listed - 1)];
+      visit(number, Run{generator_, params_.first, begin + number, at < listed, false});
     }
+  }
+
+  __device__ void prefetch(int64_t begin, int64_t end) const {
+    if (begin < end)
+      prefetch_items(generator_, params_.first + begin, static_cast<int>(end - begin));
   }
 
   template <class Result>
   __device__ void close(Result& /*result*/) const {}
 
  private:
-  template <bool kUnrolled>
   struct Run {
     template <class... Emitters>
-    __device__ void operator()(Emitters&... emitters) const {
-      const int64_t number = source.params_.first + item;
-      if constexpr (kUnrolled) {
-        Running<Generator>::run_unrolled(source.generator_, number, emitters...);
+    __device__ void operator()(int k, Emitters&... emitters) const {
+      if constexpr (sizeof generator <= 64) {
+        // In a copy, the compiler sees sooner that a loop's reads repeat.
+        const Generator copy = generator;
+        copy(first + item + k, emitters...);
       } else {
-        source.generator_(number, emitters...);
+        generator(first + item + k, emitters...);
       }
     }
 
-    const ItemSource& source;
+    const Generator& generator;
+    int64_t first;
     int64_t item;
-    bool is_live;
+    int calls;
     bool opens;
   };
 
@@ -108,8 +125,8 @@ class ResultSource {
     line().share_out(kWarpSize, kMaxSlice, visit);
   }
 
-  template <bool kUnrolls, class Visit>
-  __device__ void for_each_step(int64_t begin, int64_t end, Visit visit) const {
+  template <class Visit>
+  __device__ void for_each_step(int64_t begin, int64_t end, int /*each*/, Visit visit) const {
     const int64_t first = params_.piece.first;
     int step = 0;
     line().for_each_part(first + begin, first + end, false, false, [&](const TilePart& part) {
@@ -126,12 +143,24 @@ class ResultSource {
     });
   }
 
+  template <class IsChosen, class Visit>
+  __device__ void for_each_chosen(int64_t begin, int64_t end, uint16_t* /*list*/,
+                                  IsChosen is_chosen, Visit visit) const {
+    for_each_step(begin, end, 1, [&](int step, Run run) {
+      const int number = step * kWarpSize + lane_index();
+      run.calls = is_chosen(number);
+      if (__any_sync(kFullMask, run.calls)) visit(number, run);
+    });
+  }
+
+  __device__ void prefetch(int64_t /*begin*/, int64_t /*end*/) const {}
+
   // For the last warp of the launch.
   template <class Result>
   __device__ void close(Result& result) const {
     const int64_t whole = params_.piece.whole;
     const bool agrees =
-        Line::close(*params_.scan.control) && (whole < 0 || whole == line().length());
+        line().close(*params_.scan.control) && (whole < 0 || whole == line().length());
     if (whole == WorkPiece::kUnknown) result.totals[0] = line().length();
     if (result.code != 0) return;
     if (line().total() > kMaxItems) {
@@ -144,7 +173,7 @@ class ResultSource {
  private:
   struct Run {
     template <class... Emitters>
-    __device__ void operator()(Emitters&... emitters) const {
+    __device__ void operator()(int /*k*/, Emitters&... emitters) const {
       __builtin_assume(owner.k >= 0);
       generator(item, owner.k, owner.state, emitters...);
     }
@@ -152,7 +181,7 @@ class ResultSource {
     const Generator& generator;
     const typename Items::Owner& owner;
     int64_t item;
-    bool is_live;
+    int calls;
     bool opens;
   };
 
