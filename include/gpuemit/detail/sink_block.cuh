@@ -97,7 +97,9 @@ class SinkBlock {
       share.tile = static_cast<uint32_t>(lesser<uint64_t>(block_in_grid(), sink.max_tiles()));
     }
 
-    constexpr uint32_t kMaxShortCount = 1 << 21;  // A block's sum of these has 32 bits.
+    // A block's sum of these has 32 bits. In a loop, the quick path claims the next tile before the
+    // rows are made, so later tiles would wait for a thread that has many.
+    constexpr uint32_t kMaxShortCount = kInLoop ? 256 : 1 << 21;
     const auto short_count = static_cast<uint32_t>(count);
     const uint32_t inclusive = warp_inclusive_sum(short_count);
     const int lane = lane_in_warp();

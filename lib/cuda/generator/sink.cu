@@ -72,104 +72,90 @@ __global__ void __launch_bounds__(kThreads)
   view.groups[0] = {uint64_t{kSinkTag} << kCountBits | beginning.start, 0};
 }
 
-// A warp sums the counts of one of the sink's tiles. The sums are placed by the next launch.
-template <class Integer>
-__global__ void __launch_bounds__(kThreads)
-    sum_tiles_kernel(const __grid_constant__ SinkLaunchParams params) {
-  await_earlier_launch();
-  const SinkView& view = params.view;
-  const int64_t tile = int64_t{blockIdx.x} * kWarps + warp_index();
-  const int64_t first = tile * view.block_threads;
-  const int64_t left = read_lengths(params.job).items - first;
-  if (tile > view.scan.capacity) return;
-  const int length =
-      static_cast<int>(greater<int64_t>(lesser<int64_t>(left, view.block_threads), 0));
-  const Array array = params.job.operands[0].array;
-  const Integer* counts = reinterpret_cast<const Integer*>(array.data) + first;
+constexpr int kWarpTiles = 4;
 
-  uint64_t sum = 0;
-  Integer any_bits = 0;
-  const auto add = [&](Integer count) {
-    any_bits |= count;
-    sum += sizeof count < 8 ? count : lesser<uint64_t>(count, kMaxItems + 1);
-  };
-  const int vectors = misalignment_of(counts) == 0 ? length / kPerVector<Integer> : 0;
-#pragma unroll 1
-  for (int v = lane_index(); v < vectors; v += 2 * kWarpSize) {
-    const uint4* mine = reinterpret_cast<const uint4*>(counts) + v;
-    const uint4 loaded[] = {__ldg(mine),
-                            v + kWarpSize < vectors ? __ldg(mine + kWarpSize) : uint4{}};
-#pragma unroll
-    for (int k = 0; k < 2 * kPerVector<Integer>; ++k) {
-      add(element_of<Integer>(loaded[k / kPerVector<Integer>], k % kPerVector<Integer>));
-    }
-  }
-#pragma unroll 4
-  for (int i = vectors * kPerVector<Integer> + lane_index(); i < length; i += kWarpSize)
-    add(__ldg(counts + i));
-
-  if (array.scalar.number == Number::kSigned && any_bits >> (8 * sizeof any_bits - 1) != 0) {
-    GridScan(params.job.scan).record(code_of(Argument::kCounts, Cause::kNegative));
-  }
-  sum = warp_sum(sum);
-  if (lane_index() == 0) view.scan.words[tile] = lesser<uint64_t>(sum, kMaxItems + 1);
+__host__ __device__ int64_t parts_for(int64_t tiles) {
+  return divide_up<int64_t>(tiles + 1, kWarps * kWarpTiles);
 }
 
-// For run_pipelined(). It turns the tiles' sums into their positions, a few for each thread.
+// For run_pipelined(). A warp sums the counts of a few of the sink's tiles, and its first lanes
+// each keep one sum until they can store that tile's position.
+template <class Integer>
 class TilePlacer {
  public:
   using Count = uint64_t;
   static constexpr int kTotals = 1;
-  static constexpr int kPerThread = 4;
 
-  __device__ TilePlacer(const ScanMemory& tiles, uint64_t start) : tiles_(tiles), start_(start) {}
+  __device__ TilePlacer(const SinkLaunchParams& params, const GridScan& scan,
+                        const Beginning& beginning)
+      : view_(params.view),
+        counts_(params.job.operands[0].array),
+        scan_(scan),
+        beginning_(beginning) {}
 
   __device__ void prefetch(uint32_t /*part*/) const {}
   __device__ void load(uint32_t part) {
-    loaded_.first = (int64_t{part} * kThreads + thread_index()) * kPerThread;
+    constexpr int kSlots = 8;
+    loaded_ = {(int64_t{part} * kWarps + warp_index()) * kWarpTiles, 0};
+    Integer any_bits = 0;
+    for (int done = 0; done < view_.block_threads; done += kSlots * kWarpSize) {
+      Integer counts[kWarpTiles][kSlots];
 #pragma unroll
-    for (int k = 0; k < kPerThread; ++k) {
-      loaded_.sums[k] = loaded_.first + k <= tiles_.capacity ? tiles_.words[loaded_.first + k] : 0;
+      for (int k = 0; k < kWarpTiles; ++k) {
+        const int64_t first = (loaded_.first + k) * view_.block_threads + done;
+        const int most = lesser(view_.block_threads - done, kSlots * kWarpSize);
+        load_runs(counts[k], reinterpret_cast<const Integer*>(counts_.data) + first,
+                  static_cast<int>(
+                      greater<int64_t>(lesser<int64_t>(beginning_.threads - first, most), 0)));
+      }
+#pragma unroll
+      for (int k = 0; k < kWarpTiles; ++k) {
+        uint64_t sum = 0;
+#pragma unroll
+        for (const Integer count : counts[k]) {
+          any_bits |= count;
+          sum += lesser<uint64_t>(count, kMaxItems + 1);
+        }
+        sum = warp_sum(sum);
+        if (lane_index() == k) loaded_.sum = lesser<uint64_t>(loaded_.sum + sum, kMaxItems + 1);
+      }
     }
+    if (counts_.scalar.number == Number::kSigned && any_bits >> (8 * sizeof any_bits - 1) != 0)
+      scan_.record(code_of(Argument::kCounts, Cause::kNegative));
   }
   __device__ Count count(int /*index*/) const {
-    return lesser<uint64_t>(warp_sum(loaded_.total()), kMaxItems + 1);
+    return lesser<uint64_t>(warp_sum(loaded_.sum), kMaxItems + 1);
   }
   __device__ void stage() { staged_ = loaded_; }
 
   __device__ void store(const uint64_t* offsets) const {
-    uint64_t position = start_ + offsets[0] + warp_inclusive_sum(staged_.total()) - staged_.total();
-#pragma unroll
-    for (int k = 0; k < kPerThread; ++k) {
-      if (staged_.first + k <= tiles_.capacity) tiles_.words[staged_.first + k] = position;
-      position += staged_.sums[k];
-    }
+    const uint64_t before = offsets[0] + warp_inclusive_sum(staged_.sum) - staged_.sum;
+    const int64_t tile = staged_.first + lane_index();
+    if (lane_index() < kWarpTiles && tile <= view_.scan.capacity)
+      view_.scan.words[tile] = beginning_.start + before;
   }
 
  private:
   struct Share {
-    __device__ uint64_t total() const { return sums[0] + sums[1] + sums[2] + sums[3]; }
-
-    int64_t first;
-    uint64_t sums[kPerThread];
+    int64_t first;  // The warp's first tile.
+    uint64_t sum;
   };
 
-  const ScanMemory& tiles_;
-  uint64_t start_;
+  const SinkView& view_;
+  Array counts_;
+  const GridScan& scan_;
+  const Beginning& beginning_;
   Share loaded_{};
   Share staged_{};
 };
 
-__host__ __device__ int64_t parts_for(int64_t tiles) {
-  return divide_up<int64_t>(tiles + 1, kThreads * TilePlacer::kPerThread);
-}
-
+template <class Integer>
 __global__ void __launch_bounds__(kThreads)
     place_tiles_kernel(const __grid_constant__ SinkLaunchParams params) {
   await_earlier_launch();
   const GridScan scan(params.job.scan);
   Beginning beginning(params);
-  TilePlacer worker(params.view.scan, beginning.start);
+  TilePlacer<Integer> worker(params, scan, beginning);
   run_pipelined<kWarps>(scan, static_cast<uint32_t>(parts_for(params.view.scan.capacity)),
                         Order::kInput, worker);
   const auto result = scan.finish();
@@ -268,13 +254,10 @@ void run(const Launch& launch, const OpenSink& open) {
     return;
   }
   params.job = job_params(launch, parts_for(tiles));
-  const KernelShape placing = shape_of(place_tiles_kernel, kThreads);
-  const int64_t resident = device.resident_blocks(placing);
   with_scalar_bits(launch.job.operands[0].array.item_bytes, [&](auto zero) {
-    device.launch(shape_of(sum_tiles_kernel<decltype(zero)>, kThreads),
-                  divide_up<int64_t>(tiles + 1, kWarps), params);
+    const KernelShape shape = shape_of(place_tiles_kernel<decltype(zero)>, kThreads);
+    device.launch(shape, lesser<int64_t>(parts_for(tiles), device.resident_blocks(shape)), params);
   });
-  device.launch(placing, lesser(parts_for(tiles), resident), params);
 }
 
 void run(const Launch& launch, const CloseSink& close) {

@@ -45,7 +45,7 @@ void gpu_cliffs(Harness& harness) {
   for (const auto& way :
        {std::pair{"ordered-sink/", Way::kOrderedSink}, {"tiled-sink/", Way::kTiledSink}}) {
     for (const Counts& shape :
-         {Counts{Spread::kUniform, items, 3, 3}, up_to(6, items),
+         {Counts{Spread::kUniform, items, 3, 3}, up_to(6, items), up_to(64, items / 8),
           Counts{Spread::kStrided, items, 2, 66}, Counts{Spread::kStrided, items, 2, 2000, 2560},
           Counts{Spread::kStrided, items, 2, 2100, 2560}}) {
       harness.run_case(way.first + shape.name(),
