@@ -94,8 +94,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, tuning::Expand::kBlocks)
       int left = part.count;
       do {
         part.count = lesser(left, int{kWindowOutputs});
-        Tile(params, lengths, part.tile).stage(part, window);
-        if (part.count > 0) store<kKind>(params, lengths, window, part);
+        if (Tile(params, lengths, part.tile).stage(part, window))
+          store<kKind>(params, lengths, window, part);
         part.from += part.count;
         part.opens = false;
       } while ((left -= part.count) > 0);

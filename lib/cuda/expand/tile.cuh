@@ -108,15 +108,18 @@ class ExpandTile {
     return lesser<uint64_t>(warp_sum<uint64_t>(code != 0 ? kTooMany : sum), kTooMany);
   }
 
-  // Stores the offsets of a tile that opens, and lists the owners of the part's outputs.
-  __device__ void stage(const TilePart& part, Window<Entry>& window) {
+  // Stores the offsets of a tile that opens, and returns whether it has listed the owners of the
+  // part's outputs. If not, there are none, or they are stored.
+  __device__ bool stage(const TilePart& part, Window<Entry>& window) {
     if (kKind == EntryKind::kValues) load_scalars(seconds_, params_.seconds, first_, valid_);
     const bool repeats = expansion().kind == ExpandKind::kRepeats;
     if (kKind == EntryKind::kItems && repeats && !part.opens) prefetch_tile(0, true);
     if (part.from + part.count == part.sum) prefetch_tile(1, true);
     if (has_ranges()) measure_ranges();
     if (part.opens && params_.offsets.data != nullptr) store_offsets(part);
-    if (part.count == 0) return;
+    if (part.count == 0) return false;
+    if (kKind == EntryKind::kValues && part.count == part.sum && repeat_few(part, &window))
+      return false;
     const int64_t step = lengths_.step;
     const int64_t each =
         expansion().kind == ExpandKind::kItemMajorSlots ? expansion().slots_per_item : 1;
@@ -134,6 +137,7 @@ class ExpandTile {
                                        : item * each + (skipped - output) * step);
           }
         });
+    return true;
   }
 
  private:
@@ -156,6 +160,30 @@ class ExpandTile {
     };
     prefetch_in(params_.counts);
     if (with_seconds && params_.seconds.item_bytes <= kWidestBytes) prefetch_in(params_.seconds);
+  }
+
+  // A few copies of each word are laid out sooner than their owners are listed.
+  __device__ bool repeat_few(const TilePart& part, Window<Entry>* memory) const {
+    constexpr int kFew = 4;
+    Bits largest = 0;
+#pragma unroll
+    for (const Bits count : counts_) largest = greater(largest, count);
+    if (params_.seconds.item_bytes != 4 || part.count > sizeof *memory / 4 ||
+        __any_sync(kFullMask, largest > kFew))
+      return false;
+    auto* words = reinterpret_cast<uint32_t*>(memory);
+    __syncwarp();
+    const Target to(params_.job, params_.job.columns[0].output, lengths_.starts[0], part.position);
+    scan_counts_as<int32_t, kRunItems>(counts_, [&](int slot, const auto& bounds) {
+#pragma unroll
+      for (int k = 0; k < kRunItems * kFew; ++k) {
+        const int item = k / kFew;
+        if (k % kFew < counts_[slot + item]) words[bounds[item] + k % kFew] = seconds_[slot + item];
+      }
+    });
+    __syncwarp();
+    move_words(reinterpret_cast<uint32_t*>(to.address()), words, part.count, lane_index());
+    return true;
   }
 
   // Most tiles are cleared by their largest count alone.

@@ -11,6 +11,7 @@ namespace gpuemit::gpu {
 constexpr int kTileSlots = 8;
 constexpr int kExpandedItems = kTileSlots * kWarpSize;  // In a tile.
 constexpr int kWindowOutputs = 10240;
+constexpr int kMinMeanRangeBytes = 6;
 
 template <class Entry>
 struct Window {
@@ -38,6 +39,11 @@ struct Window {
     __builtin_assume(__isGlobal(to));
     const uint8_t* from = input.begin;
     const auto byte_at = [&](int output) { return from + entry_at(output) + output; };
+    // The parts of a vector's later ranges load one after another, so short ranges go by bytes.
+    if (count < kMinMeanRangeBytes * heads.owner_of(count - 1)) {
+      return store_in_batches<8>(to, count, lane_index(), kWarpSize,
+                                 [&](int output) { return __ldg(byte_at(output)); });
+    }
     if (!are_far_inside(input.end - input.begin, count)) return store_units(to, from, count, 1, 1);
     // Ranges that rise through the input with small gaps are fetched ahead, gaps and all.
     const ByteRange span{byte_at(0), byte_at(count - 1)};

@@ -53,17 +53,19 @@ class WorkLine {
                           int64_t room, SumTile sum_tile) {
     // A few tiles are summed by every block, which is quicker than waiting for one.
     const bool is_alone = tiles <= 2 * kWarps;
-    const uint32_t each = greater<uint32_t>(
-        divide_up(tiles, lesser<uint32_t>(gridDim.x, kMaxGroups)), is_alone ? 2 * kWarps : kWarps);
-    const uint32_t groups = divide_up(tiles, each);
     ScanControl& control = *scan.control;
-    // Groups go by ticket, so none that a block waits for belongs to one that has yet to start.
-    if (thread_index() == 0) ticket_ = is_alone ? 0 : atomicInc(&control.tickets, ~0U);
-    __syncthreads();
+    const uint32_t each =
+        is_alone
+            ? 1
+            : greater<uint32_t>(divide_up(tiles, lesser<uint32_t>(gridDim.x, kMaxGroups)), kWarps);
+    const uint32_t groups = is_alone ? tiles : divide_up(tiles, each);
     uint64_t total = 0;
-    for (uint32_t group = ticket_; group < groups; group = ticket_) {
+    // Groups go by ticket, so none that a block waits for belongs to one that has yet to start.
+    if (!is_alone && thread_index() == 0) ticket_ = atomicInc(&control.tickets, ~0U);
+    if (!is_alone) __syncthreads();
+    for (uint32_t group = is_alone ? 0 : ticket_; group < groups; group = ticket_) {
       const uint32_t first = group * each;
-      total = sum_group(first, lesser(each, tiles - first),
+      total = sum_group(first, is_alone ? tiles : lesser(each, tiles - first),
                         is_alone ? starts_ : sums + kMaxTileGroups + first, sum_tile);
       if (is_alone) break;
       if (thread_index() == 0) {
@@ -78,11 +80,12 @@ class WorkLine {
     if (!is_alone) total = scan_groups(control, sums, groups);
     if (thread_index() == 0) {
       const auto folded = static_cast<uint32_t>(total ^ total >> 32);
-      if (is_alone) atomicOr(&control.sums_seen, uint64_t{~folded} << 32 | folded);
+      is_compared_ = is_alone && gridDim.x > 1;
+      if (is_compared_) atomicOr(&control.sums_seen, uint64_t{~folded} << 32 | folded);
       within_groups_ = sums + kMaxTileGroups;
       tiles_ = tiles;
-      group_tiles_ = is_alone ? 1 : each;
-      groups_ = is_alone ? tiles : groups;
+      group_tiles_ = each;
+      groups_ = groups;
       tile_cost_ = tile_cost;
       total_ = static_cast<int64_t>(total);
       limit_ = lesser(total_, greater<int64_t>(room, 0));
@@ -101,11 +104,11 @@ class WorkLine {
                                 Visit visit) const {
     if (begin >= end) return;
     constexpr int kBatch = kWarpSize - 1;  // The last lane has where the last tile ends.
-    for (uint32_t first = tile_at(begin);; first += kBatch) {
+    for (uint32_t first = tiles_ <= kBatch ? 0 : tile_at(begin);; first += kBatch) {
       const uint32_t tile = lesser(first + lane_index(), tiles_);
       const int64_t position = position_of(tile);
       const TilePart own = part_of(tile, position, __shfl_down_sync(kFullMask, position, 1), begin,
-                                   end, keeps_whole ? slice_ / 2 : -1);
+                                   end, keeps_whole ? slices_[warp_index()] / 2 : -1);
       const bool is_inside = tile < tiles_ && place_of(tile, position) < end;
       const bool goes_on = __ballot_sync(kFullMask, is_inside) >> kBatch != 0;
       const bool is_wanted = is_inside && (own.count > 0 || (wants_all && own.opens));
@@ -121,26 +124,28 @@ class WorkLine {
   }
 
   // Gives the whole line to the grid's warps, which call visit(begin, end) for slices of about
-  // `least` to `most` units. For all threads.
+  // `least` to `most` units. For whole warps.
   template <class Visit>
   __device__ void share_out(int least, int most, Visit visit) {
     const uint64_t work = length();
-    if (work == 0) return;
-    if (thread_index() == 0) {
-      const uint64_t warps = gridDim.x * kWarps;
-      const uint64_t rounds = divide_up(work, warps * most);
-      slice_ = greater(static_cast<int>(divide_up(work, warps * rounds)), least);
-    }
-    __syncthreads();
-    for (int64_t begin = int64_t{blockIdx.x * kWarps + uniform_warp_index()} * slice_;
-         begin < length(); begin += int64_t{gridDim.x * kWarps} * slice_) {
-      visit(begin, lesser(begin + slice_, length()));
+    const uint64_t warps = gridDim.x * kWarps;
+    // A short line is spared the divisions.
+    const int slice =
+        work <= warps * least
+            ? least
+            : greater(static_cast<int>(divide_up(work, warps * divide_up(work, warps * most))),
+                      least);
+    if (lane_index() == 0) slices_[warp_index()] = slice;
+    __syncwarp();
+    for (int64_t begin = int64_t{blockIdx.x * kWarps + uniform_warp_index()} * slice;
+         begin < length(); begin += int64_t{gridDim.x * kWarps} * slice) {
+      visit(begin, lesser(begin + slice, length()));
     }
   }
 
   // For the last warp of the launch. Returns whether the blocks that summed alone all agreed.
-  __device__ static bool close(ScanControl& control) {
-    const uint64_t seen = __ldcg(&control.sums_seen);
+  __device__ bool close(ScanControl& control) const {
+    const uint64_t seen = is_compared_ ? __ldcg(&control.sums_seen) : 0;
     __syncwarp();
     if (lane_index() == 0) control.sums_seen = control.summed_groups = 0;
     return (seen >> 32 & seen) == 0;
@@ -237,7 +242,8 @@ class WorkLine {
   uint32_t groups_;
   uint32_t ticket_;
   int tile_cost_;
-  int slice_;
+  int slices_[kWarps];
+  bool is_compared_;  // Several blocks have each summed alone.
 };
 
 }  // namespace detail
