@@ -1,5 +1,6 @@
 // The library's expansions by counts or ranges, and its compaction of ranges, on the engine that
 // gpuemit::expand() has.
+#include "cuda/expand/kernels.hpp"
 #include "cuda/expand/tile.cuh"
 
 namespace gpuemit::gpu {
@@ -166,6 +167,7 @@ void run(const Launch& launch, const Expansion& expansion) {
   if (!launch.job.operands[expansion.counts].array.is_plain()) {
     return run(with_field_packed(launch, expansion.counts), expansion);
   }
+  if (has_wide_offsets(launch, expansion)) return launch_wide_offsets(launch, expansion);
   launch_expansion(launch, expansion, {});
 }
 
