@@ -288,7 +288,7 @@ class CudaBackend final : public Backend {
   void finish(Job& job) override {
     held_->scratches.direct().clear_if_past_limit();
     if (!job.waits) return device_.mark();
-    if (!signal_.arrives()) device_.wait();
+    if (!signal_.arrives()) device_.wait_for_work();
     held_->staging.unstage(job);
   }
 

@@ -133,6 +133,32 @@ void expect_default_streams_are_the_current_contexts() {
   }
 }
 
+// These calls queue nothing before they wait.
+TEST_P(Guest, TheHostSeesWhatTheLegacyStreamWrote) {
+  void* pinned = nullptr;
+  must(cudaMallocHost(&pinned, 1));
+  const std::unique_ptr<void, decltype(&cudaFreeHost)> owner(pinned, cudaFreeHost);
+  auto* byte = static_cast<uint8_t*>(pinned);
+  const auto raise_slowly = [byte] {
+    const auto raise = [](void* data) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      ++*static_cast<uint8_t*>(data);
+    };
+    must(cudaLaunchHostFunc(cudaStreamLegacy, raise, byte));
+  };
+  *byte = 0;
+  Buffer registered;
+  must(gpuemit_buffer_register(context(), byte, GPUEMIT_UINT8, 1, 1, 1, 0, registered.out()));
+  raise_slowly();
+  uint8_t read = 0;
+  must(gpuemit_buffer_read(registered, 0, 1, &read));
+  EXPECT_EQ(read, 1);
+  raise_slowly();
+  must(gpuemit_context_synchronize(context()));
+  EXPECT_EQ(*byte, 2);
+  must(cudaDeviceSynchronize());
+}
+
 TEST_P(Guest, FollowsTheDefaultStreamsOfTheCallersOwnContext) {
   const Driver driver;
   CUcontext own = nullptr;

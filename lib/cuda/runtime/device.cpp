@@ -103,7 +103,15 @@ bool Device::capturing() const {
   return *is_capturing_;
 }
 
+// Synchronising an idle stream would not wait for the legacy one, but an event in it does.
 void Device::wait() {
+  context.require_usable();
+  if (!can_wait()) return wait_for_work();  // That reports why not.
+  check(cudaEventRecord(mark_, stream_), "marking the stream");
+  check(cudaEventSynchronize(mark_), "waiting for the stream");
+}
+
+void Device::wait_for_work() {
   context.require_usable();
   check(cudaStreamSynchronize(stream_), "waiting for the stream");
 }

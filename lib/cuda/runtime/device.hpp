@@ -41,7 +41,10 @@ class Device {
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   void set_stream(cudaStream_t stream);
   [[nodiscard]] bool capturing() const;
+  // For the stream, and for the legacy stream's work that it follows.
   void wait();
+  // Quicker, and enough if work has just been queued.
+  void wait_for_work();
   // Waits if it can: not during a capture, in a forked child or after a failure.
   void try_to_wait() noexcept;
   [[nodiscard]] bool can_wait() const noexcept;

@@ -36,7 +36,7 @@ void HostLink::copy(std::byte* to, const std::byte* from, int64_t bytes) {
   } else {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device_.stream()), "copying items");
   }
-  device_.wait();
+  device_.wait_for_work();
 }
 
 void HostLink::upload(std::byte* to, const std::byte* from, int64_t bytes) {
