@@ -98,11 +98,11 @@ TEST(Dispatch, EachCompactionTakesItsMethod) {
       {"words", 16 * kMi, {4}, By::kBitMask},
       {"words_or_general", 16 * kMi + 1, {4}, By::kBitMask},
       {"words_or_general", 2 * kMi + 1, {4}, By::kByteMask, Mode::kCompact, kA10},
-      {"words_or_general", 256 * kMi, {2}, By::kBitMask},
+      {"words_or_general", 256 * kMi, {2}, By::kByteMask},
       // Skipping items would save little, or none can be skipped.
       {"words", 256 * kMi, {1}, By::kBitMask},
-      {"words", 256 * kMi, {2}, By::kByteMask},
-      {"words", 256 * kMi, {8}, By::kWordMask},
+      {"words", 256 * kMi, {1}, By::kByteMask},
+      {"words", 256 * kMi, {4}, By::kWordMask},
       {"words", 256 * kMi, {4}, By::kBitMask, Mode::kInPlace},
       // Several terms.
       {"general", 256 * kMi, {4}, By::kTwoTerms},

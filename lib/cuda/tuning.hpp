@@ -1,6 +1,6 @@
 // The numbers that decide speed and never a result: a struct for each family of kernels.
 //
-// They were measured on an H100, and other cards inherit them. Brackets name the groups of
+// They were measured on Hopper cards, and other cards inherit them. Brackets name the groups of
 // gpuemit_bench that show a change. "One in N" is a density: kept items among all of a tile's.
 // Generators are compiled into users' programs, so theirs are in gpuemit/detail.
 #pragma once
@@ -41,9 +41,9 @@ struct Words {
   static constexpr int kShortWaves = 2;
   static constexpr int kFewBytesOneIn = 20;  // Sparser bytes are packed one by one.
   // If fewer than one in so many bytes begins a kept item, the general kernel is faster. [bits]
-  static constexpr int kSparseBytes = 56;
+  static constexpr int kSparseBytes = 32;
   // Skipping items saves little unless they are this many times as large as the mask's. [bytes]
-  static constexpr int kMinItemToMaskRatio = 4;
+  static constexpr int kMinItemToMaskRatio = 2;
   static constexpr int kFewIndicesOneIn = 32;  // Sparser masks are listed by the word. [indices]
 };
 
@@ -80,6 +80,7 @@ struct General {
 // [repeat emission ranges]
 struct Expand {
   static constexpr int kBlocks = 4;
+  static constexpr int kCopyBlocks = 3;        // Copying items takes more registers.
   static constexpr int kTileCostBytes = kKiB;  // Of output, as slow to write as a tile is to read.
   static constexpr int kMinSliceBytes = kKiB;
   static constexpr int kMaxSliceBytes = 32 * kKiB;

@@ -18,8 +18,6 @@ using core::Condition;
 // With fewer rows kept than one in this many, gathering them beats a pass over all.
 constexpr int64_t kSparseOnHost = 4;
 constexpr int64_t kSparseOnGpu = 16;
-// From here on, a GPU's kernel for one column saves more than its launch costs.
-constexpr int64_t kMinRowsForOwnLaunch = int64_t{1} << 23;
 
 int64_t length_of(const Workspace& space, Buffer& buffer, const char* argument) {
   buffer.require_not_in_sink(argument);
@@ -65,15 +63,11 @@ class KeptRows final : public Rows {
   }
 
   void move_columns(const Columns& columns) override {
-    if (columns.size > 0 && dense_mask() == nullptr) {
+    if (columns.size == 0) return;
+    if (dense_mask() == nullptr) {
       return core::gather(space_.context(), columns, indices(), 0, 0, nullptr);
     }
-    const int32_t step = !space_.on_host() && rows_ >= kMinRowsForOwnLaunch ? 1 : columns.size;
-    for (int32_t first = 0; first < columns.size; first += step) {
-      core::compact(space_.context(),
-                    Columns::many(step, columns.inputs + first, columns.outputs + first), *mask_, 0,
-                    nullptr);
-    }
+    core::compact(space_.context(), columns, *mask_, 0, nullptr);
   }
 
   int64_t rows_;

@@ -74,7 +74,9 @@ __device__ void close(const ExpandParams& params, const ExpandLengths& lengths, 
 }
 
 template <EntryKind kKind, class Bits>
-__global__ void __launch_bounds__(kWarps* kWarpSize, tuning::Expand::kBlocks)
+__global__ void __launch_bounds__(kWarps* kWarpSize, kKind == EntryKind::kItems
+                                                         ? tuning::Expand::kCopyBlocks
+                                                         : tuning::Expand::kBlocks)
     expand_kernel(const __grid_constant__ ExpandParams params) {
   await_earlier_launch();
   using Tile = ExpandTile<kKind, Bits>;
