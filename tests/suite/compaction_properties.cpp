@@ -434,9 +434,10 @@ void run_indices_of_byte_masks(gpuemit_context context, Random& random) {
 TEST_P(Large, IndicesOfAByteMask) {
   run_indices_of_byte_masks(context(), random());
   if (!on_gpu()) return;
-  for (const char* method : {"indices", "general"})
+  for (const char* method : {"indices", "general"}) {
     with_method(method,
                 [&](gpuemit_context forced) { run_indices_of_byte_masks(forced, random()); });
+  }
 }
 
 // For these a GPU makes a mask first.

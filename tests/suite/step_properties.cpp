@@ -132,9 +132,10 @@ TEST_P(StepSweep, SplitInAnyOrder) {
     for (const int64_t parts : {3, 70000, 300}) {
       const int64_t rows = scaled(200003, 9001);
       Integers keys(rows);
-      for (int64_t row = 0; row < rows; ++row)
+      for (int64_t row = 0; row < rows; ++row) {
         keys[row] =
             random().chance(0.3) ? 2 : (row * parts / rows + random().below(3)) % (parts + 1);
+      }
       const Items items = random().items(records(12), rows);
       const GuardedBuffer from(forced, items, 0, {});
       const GuardedBuffer by(forced, stored_as(GPUEMIT_INT32, keys, 0), 0, {});
