@@ -65,7 +65,10 @@ Bytes Workspace::copy_of(const void* from, int64_t bytes) const {
 // Writing bits reads the bytes that they share.
 Vector Workspace::output(Shape shape, int64_t capacity) const {
   const int64_t bytes = bytes_of(shape, capacity);
-  const Bytes block = shape.type == GPUEMIT_BIT ? zeros(bytes) : allocate(bytes);
+  return output(shape.type == GPUEMIT_BIT ? zeros(bytes) : allocate(bytes), shape, capacity);
+}
+
+Vector Workspace::output(const Bytes& block, Shape shape, int64_t capacity) const {
   return {
       context_,
       Buffer::borrow(context_.backend(), block.get(), {.on_host = on_host_, .stream_ordered = true},

@@ -59,6 +59,7 @@ class Workspace {
   [[nodiscard]] Bytes copy_of(const void* from, int64_t bytes) const;
 
   [[nodiscard]] Vector output(Shape shape, int64_t capacity) const;
+  [[nodiscard]] Vector output(const Bytes& block, Shape shape, int64_t capacity) const;
   [[nodiscard]] Vector input(const Bytes& bytes, Shape shape, int64_t first, int64_t length) const;
 
  private:

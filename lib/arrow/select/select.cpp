@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "arrow/select/bitmaps.hpp"
 #include "arrow/select/layouts.hpp"
 #include "core/buffer_contents.hpp"
 #include "core/ops/expand.hpp"
@@ -79,36 +80,13 @@ void select_fixed_lists(const Part& part, Rows& rows, Totals& totals) {
   items->blank(*moves.outputs[0]);
 }
 
-void finish_validity(const Part& part, const Rows& rows, Totals& totals) {
-  const Workspace& space = rows.space();
-  Column& to = part.to;
-  if (part.field.layout == Layout::kNull) to.null_count = to.length;
-  if (!part.field.has_validity()) return;
-  if (part.gains_nulls) {
-    const Vector bits = space.output({GPUEMIT_BIT}, to.length);
-    std::unique_ptr<Condition> valid = Condition::negate(*rows.nulls());
-    if (to.validity == nullptr) {
-      core::mask(space.context(), *valid, *bits);
-    } else {
-      const Vector moved = space.input(to.validity, {GPUEMIT_BIT}, 0, to.length);
-      valid = Condition::join(*valid, *Condition::compare(*moved, GPUEMIT_NE, 0), false);
-      core::mask(space.context(), *valid, *bits);
-    }
-    to.validity = bits.bytes();
-  }
-  if (to.validity == nullptr) return;
-  const Vector bits = space.input(to.validity, {GPUEMIT_BIT}, 0, to.length);
-  totals.add_count(part.field, *Condition::compare(*bits, GPUEMIT_EQ, 0),
-                   [&to](int64_t nulls) { to.null_count = nulls; });
-}
-
 bool has_one_item_a_row(const Field& field) {
   return !field.has_offsets() && field.items_per_row == 1;
 }
 
 // Moves all that has an item for each row, in one call. The children that have the same rows as
 // their parents join `parts`.
-void move_fixed_buffers(std::vector<Part>& parts, Rows& rows) {
+void move_fixed_buffers(std::vector<Part>& parts, Rows& rows, Totals& totals) {
   const Workspace& space = rows.space();
   Moves moves;
   std::vector<std::pair<size_t, int8_t>> blanks;
@@ -119,10 +97,6 @@ void move_fixed_buffers(std::vector<Part>& parts, Rows& rows) {
     to.view_data = from.view_data;
     to.dictionary = from.dictionary;
     to.children.resize(from.children.size());
-    if (from.may_have_nulls()) {
-      to.validity = moves.add(
-          space, space.input(from.validity, {GPUEMIT_BIT}, from.offset, from.length), to.length);
-    }
     if (!has_one_item_a_row(field)) continue;
     if (field.has_values()) {
       const bool needs_id = field.is_union() && rows.nulls() != nullptr;
@@ -143,15 +117,17 @@ void move_fixed_buffers(std::vector<Part>& parts, Rows& rows) {
                        rows.nulls() != nullptr && can_be_null});
     }
   }
+  Bitmaps bitmaps(parts, rows);
+  bitmaps.add_to(moves);
   rows.move(moves);
   for (const auto& [output, first_byte] : blanks) rows.blank(*moves.outputs[output], first_byte);
+  bitmaps.finish(moves, totals);
 }
 
 void select_level(std::vector<Part> parts, Rows& rows, Totals& totals) {
-  move_fixed_buffers(parts, rows);
+  move_fixed_buffers(parts, rows, totals);
   std::vector<Part> strings;
   for (const Part& part : parts) {
-    finish_validity(part, rows, totals);
     switch (part.field.layout) {
       case Layout::kBinary:
         strings.push_back(part);

@@ -89,6 +89,7 @@ void Totals::finish() {
       std::exchange(each.then, {})(status[-1].required);
     }
   }
+  for (const auto& read : reads_) read();
 }
 
 }  // namespace gpuemit::arrow

@@ -26,6 +26,8 @@ class Totals {
   void add(const Field& field, const std::vector<std::shared_ptr<Vector>>& outputs,
            const Work& work, Then then);
   void add_count(const Field& field, const core::Condition& condition, Then then);
+  // finish() runs it last, so that what it reads from a GPU is ready.
+  void at_end(std::function<void()> read) { reads_.push_back(std::move(read)); }
   // Waits once, and once more for each level of totals that depend on others.
   void finish();
 
@@ -40,6 +42,7 @@ class Totals {
 
   const Workspace& space_;
   std::vector<Pending> pending_;
+  std::vector<std::function<void()>> reads_;
 };
 
 }  // namespace gpuemit::arrow
