@@ -112,6 +112,7 @@ struct AxisCounts {
   static constexpr int64_t kMinSteps = 64;       // For a thread that shares its count,
   static constexpr int64_t kMinWarpSteps = 512;  // and for a warp.
   static constexpr int64_t kMinInnerForWarps = 4;
+  static constexpr int kRounds = 8;
 };
 
 // Gather and scatter. [indexed]

@@ -53,9 +53,9 @@ TEST_P(Axes, OfLongArrays) {
 // On the CPU, short planes move in tiles of 4,096 bytes, and are counted 57 rows at a time.
 TEST_P(Axes, OfShortPlanes) {
   must(gpuemit_context_set_option(context(), GPUEMIT_OPTION_THREADS, 3));
-  const std::vector<std::pair<int64_t, int64_t>> planes{{1, 2},  {1, 3},    {3, 2},   {1, 57},
-                                                        {1, 58}, {3, 39},   {28, 4},  {32, 5},
-                                                        {33, 2}, {1, 1024}, {1, 8191}};
+  const std::vector<std::pair<int64_t, int64_t>> planes{
+      {1, 2},  {1, 3},  {3, 2},    {1, 57},   {1, 58}, {3, 39}, {28, 4},
+      {32, 5}, {33, 2}, {1, 1024}, {1, 8191}, {4, 32}, {300, 2}};
   for (const auto& [inner, extent] : planes) {
     for (const AxisCall call : kAxisCalls) {
       const Shape shape = random().pick(std::array{Shape(GPUEMIT_UINT8), records(3)});

@@ -11,6 +11,11 @@ using Tuning = tuning::AxisCounts;
 constexpr int kThreads = kBlockThreads;
 
 struct CountParams {
+  // How many counts each thread makes. With several, there are too many to be shared.
+  GPUEMIT_HOST_DEVICE int rounds_for(int64_t threads) const {
+    return threads < 2 * Tuning::kRounds * busy_threads ? 1 : Tuning::kRounds;
+  }
+
   JobParams job;
   AxisCounts counts;
   ScratchMask mask;
@@ -20,6 +25,9 @@ struct CountParams {
   unsigned long long* sums;
   // Threads for each plane. If `by_warps`, they are whole warps, and the last may have spare lanes.
   int64_t width;
+  int64_t planes_a_round;
+  int64_t columns_a_round;
+  int64_t busy_threads;  // So many fill the card.
   bool by_warps;
   bool is_last;
 };
@@ -65,6 +73,24 @@ __device__ int64_t count_slice_together(const CountParams& params, int64_t first
   return count;
 }
 
+__device__ void count_one(const CountParams& params, const Array& to, int64_t stored, int64_t slice,
+                          int64_t plane, int64_t column) {
+  const Axis axis = params.counts.axis;
+  const int64_t first = plane * axis.plane() + column;
+  int64_t count = 0;
+  if (!params.is_last || params.slices == 1) {
+    count = params.by_warps ? count_slice_together(params, first, slice)
+                            : count_slice(params, first, slice);
+  }
+  const int64_t index = plane * axis.inner + column;
+  if (column >= axis.inner || index >= stored) return;
+  if (!params.is_last) {
+    atomicAdd(params.sums + index, count);
+  } else {
+    store_integer(to, index, params.slices == 1 ? count : atomicExch(params.sums + index, 0));
+  }
+}
+
 __global__ void __launch_bounds__(kThreads)
     count_axis_kernel(const __grid_constant__ CountParams params) {
   await_earlier_launch();
@@ -78,25 +104,20 @@ __global__ void __launch_bounds__(kThreads)
   const Axis axis = params.counts.axis;
   const int64_t threads = divide_up(stored, axis.inner) * params.width;
   const int64_t work = params.is_last ? threads : threads * params.slices;
-  for_each_tile(job, divide_up<uint64_t>(work, kThreads), [&](int64_t tile) {
-    const int64_t i = tile * kThreads + thread_index();
-    if (i >= work) return;
+  // Where counts are many, finding one's place would take longer than counting it.
+  const int rounds = params.rounds_for(threads);
+  for_each_tile(job, divide_up<uint64_t>(work, rounds * kThreads), [&](int64_t tile) {
+    int64_t i = tile * rounds * kThreads + thread_index();
+    const int64_t end = lesser(i + rounds * kThreads, work);
     const int64_t slice = i / threads;
-    const int64_t plane = (i - slice * threads) / params.width;
-    const int64_t column = i - slice * threads - plane * params.width;
-    const int64_t first = plane * axis.plane() + column;
-    int64_t count = 0;
-    if (!params.is_last || params.slices == 1) {
-      count = params.by_warps ? count_slice_together(params, first, slice)
-                              : count_slice(params, first, slice);
-    }
-    const int64_t index = plane * axis.inner + column;
-    if (column >= axis.inner || index >= stored) return;
-    if (!params.is_last) {
-      atomicAdd(params.sums + index, count);
-    } else {
-      store_integer(to.array, index,
-                    params.slices == 1 ? count : atomicExch(params.sums + index, 0));
+    int64_t plane = (i - slice * threads) / params.width;
+    int64_t column = i - slice * threads - plane * params.width;
+#pragma unroll 1
+    for (; i < end; i += kThreads) {
+      count_one(params, to.array, stored, slice, plane, column);
+      column += params.columns_a_round;
+      plane += params.planes_a_round + (column < params.width ? 0 : 1);
+      if (column >= params.width) column -= params.width;
     }
   });
   finish_tiles(job, status.fault, code, total);
@@ -124,6 +145,9 @@ void run(const Launch& launch, const AxisCounts& counts) {
                      slices,
                      nullptr,
                      width,
+                     kThreads / width,
+                     kThreads % width,
+                     busy_threads,
                      by_warps,
                      true};
   if (slices > 1) {
@@ -134,7 +158,8 @@ void run(const Launch& launch, const AxisCounts& counts) {
     launch_tiles(launch, count_axis_kernel, divide_up<int64_t>(threads * slices, kThreads),
                  sharing);
   }
-  launch_tiles(launch, count_axis_kernel, divide_up<int64_t>(threads, kThreads), params);
+  launch_tiles(launch, count_axis_kernel,
+               divide_up<int64_t>(threads, params.rounds_for(threads) * kThreads), params);
 }
 
 }  // namespace gpuemit::gpu

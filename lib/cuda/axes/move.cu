@@ -171,25 +171,28 @@ class ChunkMover {
   int item_phase_;
 };
 
-// 1 to 32 items of the output, from as many runs as they cross.
+// 1 to 32 items of the output: a blend of those in fronts and the others.
 __device__ uint32_t moved_bits(const AxisParams& params, int64_t first, int count) {
   const AxisMove& move = params.move;
-  int64_t phase = first % move.axis.plane();
-  uint32_t bits = 0;
-  for (int done = 0; done < count;) {
-    const bool is_front = phase < move.front();
-    const auto size = static_cast<int>(
-        lesser<int64_t>((is_front ? move.front() : move.axis.plane()) - phase, count - done));
-    if (move.filled != (is_front ? AxisMove::Filled::kFront : AxisMove::Filled::kBack)) {
-      bits |= load_bits(params.from, first + done + (is_front ? move.shift : -move.front()), size)
-              << done;
-    } else if (*constant_at(params.job, 0) != std::byte{0}) {
-      bits |= first_bits(size) << done;
-    }
-    done += size;
-    phase = phase + size == move.axis.plane() ? 0 : phase + size;
-  }
-  return bits;
+  const auto near = [](int64_t items) {
+    return static_cast<int>(greater<int64_t>(lesser<int64_t>(items, 32), 0));
+  };
+  const int64_t phase = first % move.axis.plane();
+  uint32_t later_fronts = first_bits(near(move.front()));
+  for (int filled = near(move.axis.plane()); filled < 32; filled *= 2)
+    later_fronts |= later_fronts << filled;
+  const uint32_t fronts = first_bits(near(move.front() - phase)) |
+                          __funnelshift_lc(0, later_fronts, near(move.axis.plane() - phase));
+  const auto part = [&](uint32_t places, AxisMove::Filled side, int64_t distance) -> uint32_t {
+    places &= first_bits(count);
+    if (places == 0) return 0;
+    if (move.filled == side) return *constant_at(params.job, 0) != std::byte{0} ? places : 0;
+    // Only the sources from the first place's to the last's are sure to lie in the input.
+    const int low = __ffs(places) - 1;
+    return load_bits(params.from, first + low + distance, 32 - __clz(places) - low) << low & places;
+  };
+  return part(fronts, AxisMove::Filled::kFront, move.shift) |
+         part(~fronts, AxisMove::Filled::kBack, -move.front());
 }
 
 // Chunks of bytes end on the output's cache lines.
