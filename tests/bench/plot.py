@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Redraws the manual's plots from a CSV of `gpuemit_bench gpu --csv FILE`."""
+"""Redraws the manual's plots from a CSV of `gpuemit_bench gpu wide --csv FILE`."""
 
 import argparse
 import csv
@@ -19,19 +19,9 @@ OURS = "gpuemit"
 LIMIT = "limit"
 TESTS = {"bits": "bit mask", "bytes": "byte mask", "compare": "comparison"}
 ITEM_SIZES = (1, 2, 4, 8)
-WRITES = {"fill": "fill_where", "copy": "copy_where"}
 LABELS = {
     LIMIT: "least traffic at the copy rate",
     "count+pack": "count, scan and pack by hand",
-    "any shape": "four items a thread, apart",
-    "if": "a thread an item",
-    "selective": "four items a thread, together",
-    "blend": "read, blend, write",
-    "count+scan+write": "count, scan, write",
-    "atomic": "an atomic a thread",
-    "sharded": "sharded tails",
-    "collector": "block collector",
-    "slots+pack": "slots, then pack_slots",
 }
 # A random case is of the first kind whose pattern begins its name, after the number.
 KINDS = {
@@ -103,7 +93,7 @@ def draw(axes: Axes, curves: Curves, title: str) -> None:
     axes.grid(axis="y", alpha=0.25)
 
 
-def plot(panels: list[list[tuple[str, Curves]]], scale: str = "linear") -> Figure:
+def plot(panels: list[list[tuple[str, Curves]]]) -> Figure:
     """Makes a figure of rows of titled panels."""
     rows, columns = len(panels), max(map(len, panels))
     figure = Figure(figsize=(9, 1.9 * rows + 1.9), layout="constrained")
@@ -111,13 +101,7 @@ def plot(panels: list[list[tuple[str, Curves]]], scale: str = "linear") -> Figur
         for column, (title, curves) in enumerate(titled):
             axes = figure.add_subplot(rows, columns, row * columns + column + 1)
             draw(axes, curves, title)
-            axes.set_yscale(scale)
-            if scale == "linear":
-                axes.set_ylim(0, 1.08 * max(max(c.values()) for c in curves.values()))
-            else:
-                axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-                axes.yaxis.set_major_formatter("{x:,.0f}")
-                axes.yaxis.set_minor_formatter(NullFormatter())
+            axes.set_ylim(0, 1.08 * max(max(c.values()) for c in curves.values()))
     lines = {
         str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()
     }
@@ -180,12 +164,6 @@ def figures(rows: list[Row]) -> Iterable[tuple[str, Figure]]:
     ]
     if any(grid):
         yield "select.svg", plot([panels for panels in grid if panels])
-    writes = row({f"where/{call}/bytes/4B": title for call, title in WRITES.items()})
-    if writes:
-        yield "where.svg", plot([writes])
-    choosing = row({"choosing/4B": "Ordered emit and its alternatives, 4-byte items"})
-    if choosing:
-        yield "choosing.svg", plot([choosing], "log")
 
 
 def main() -> None:
