@@ -22,8 +22,9 @@ PATH=$work/tools/bin:$PATH
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 pip install --quiet auditwheel==6.8.2 patchelf==0.19.3.0
 
-# The C++ runtime goes inside the extension, and is hidden from other extensions.
-LDFLAGS="${LDFLAGS-} -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL" \
+# The C++ runtime goes inside the extension, and is hidden from other extensions. libgcc stays
+# shared: a second copy of its unwinder aborts when Python ends a daemon thread that is in a call.
+LDFLAGS="${LDFLAGS-} -static-libstdc++ -Wl,--exclude-libs,ALL" \
   pip wheel --quiet --no-deps --wheel-dir "$work/plain" \
   --config-settings cmake.define.gpuemit_ROOT="$prefix" "$source_folder"
 

@@ -7,7 +7,7 @@ Usage: lib/package/release.sh
 
 Writes the .tar.gz, the .deb, the jar, the NuGet package and the wheel to build/packages. They all
 hold one library, for every supported GPU and for glibc 2.17. Its compilers come from conda-forge, so
-micromamba or conda must be on the PATH. It takes about 30 minutes of one core.
+micromamba or conda must be on the PATH. It takes about 20 minutes of one core.
 TEXT
   exit 2
 fi
@@ -51,4 +51,6 @@ rm -r "$packages/_CPack_Packages"
 cp "$build"/bindings/java/gpuemit*.jar "$build"/bindings/csharp/*.nupkg "$packages"
 cmake --install "$build" --prefix "$build/prefix" >/dev/null
 bindings/python/make_wheel.sh "$build/prefix" "$packages"
+# No other build links the extension as a wheel's is linked.
+bindings/python/tests/package.sh "$packages"/*.whl
 ls -l "$packages"
