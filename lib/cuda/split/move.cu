@@ -46,8 +46,7 @@ __device__ uint32_t warp_or(uint32_t value) {
   return __reduce_or_sync(kFullMask, value);
 #else
   for (int step = 1; step < kWarpSize; step *= 2) value |= __shfl_xor_sync(kFullMask, value, step);
-  // Unless it can see that all lanes agree, ptxas runs out of predicates when it targets 9.0.
-  return __shfl_sync(kFullMask, value, 0);
+  return value;
 #endif
 }
 
@@ -57,6 +56,7 @@ __device__ uint32_t lanes_alike(uint32_t digit) {
   uint32_t alike = kFullMask;
 #pragma unroll
   for (int bit = 0; bit < kBits; ++bit) {
+#if __CUDA_ARCH__ >= 800
     uint32_t lanes;
     asm volatile(
         "{ .reg .pred is_set;"
@@ -65,6 +65,11 @@ __device__ uint32_t lanes_alike(uint32_t digit) {
         "  @!is_set not.b32 %0, %0; }"
         : "=r"(lanes)
         : "r"(digit), "r"(1 << bit));
+#else
+    // Longer, but with the form above, ptxas runs out of predicates when it targets a later card.
+    const int own = static_cast<int>(digit << (31 - bit)) >> 31;
+    const uint32_t lanes = ~(__ballot_sync(kFullMask, own != 0) ^ own);
+#endif
     alike &= lanes;
   }
   return alike;
