@@ -221,6 +221,30 @@ TEST_P(Tables, SizeTheirStringsWhateverTheMean) {
   }
 }
 
+// A GPU filters these as one column, from memory that has gaps.
+TEST_P(Tables, FilterManyShortStringColumns) {
+  for (const int64_t rows : {1, 70, 3000}) {
+    std::vector<Exact> mask(rows);
+    for (Exact& keep : mask) keep = random().chance(0.6) ? 1 : 0;
+    std::vector<std::pair<std::string, ArrowColumn>> fields;
+    std::vector<Strings> expected(20);
+    for (Strings& kept : expected) {
+      const int64_t longest = random().pick(std::array{0, 3, 90});
+      Strings texts(rows);
+      for (int64_t row = 0; row < rows; ++row) {
+        if (random().chance(0.9)) texts[row].emplace(random().below(longest + 1), 'a' + row % 26);
+        if (mask[row] != 0) kept.push_back(texts[row]);
+      }
+      fields.emplace_back("", string_column(texts));
+    }
+    Producer producer(context(), struct_column(fields));
+    Table result;
+    must(gpuemit_table_filter(producer.import(), nonzero(holding_items(ints(mask))), result.out()));
+    const Consumer consumer(result);
+    for (int k = 0; k < 20; ++k) ASSERT_EQ(strings_of(consumer.column(k)), expected[k]);
+  }
+}
+
 TEST_P(Tables, MoveMoreColumnsThanOneCallTakes) {
   std::vector<std::pair<std::string, ArrowColumn>> fields;
   fields.reserve(1030);

@@ -1,6 +1,6 @@
 // Filters many short string or list columns on a GPU as if they were one long one.
 //
-// The columns are copied end to end, with the padding after each as one more row, which is always
+// The columns are copied end to end, with an empty row after each, which is always
 // kept. So each column of the result has all its own offsets, and needs only the first taken off.
 #include <algorithm>
 #include <array>
@@ -18,13 +18,10 @@ namespace {
 using core::Argument;
 using core::Condition;
 
-// An aligned unit lies in one page, so all of it can be read if any of it can.
-constexpr Shape kUnit{GPUEMIT_UINT8, kJoinedUnitBytes};
-
-// Lists with a number for each column. Addresses count in units, or in offsets.
+// Lists with a number for each column. Addresses count in items, or in offsets.
 enum List : uint8_t {
-  kFirstUnit,
-  kEndUnit,
+  kFirstItem,
+  kEndItem,
   kFirstOffset,
   kEndOffset,
   kShift,  // An offset less this is its place in the joined items.
@@ -45,18 +42,14 @@ class Plan {
     for (int64_t c = 0; c < columns_; ++c) {
       const Column& from = parts[c].from;
       const Items items(parts[c]);
-      const int64_t begin = items.address();
-      const int64_t end = begin + from.items * items.item_bytes();
-      const int64_t first_unit = begin / kUnit.width;
-      const int64_t end_unit = from.items == 0 ? first_unit : core::divide_up(end, kUnit.width);
-      const int64_t place = units_ * kUnit.width + (from.items == 0 ? 0 : begin % kUnit.width);
+      const int64_t first_item = items.address() / items.item_bytes();
       const int64_t offset = reinterpret_cast<intptr_t>(from.offsets.get()) / offset_bytes;
       const std::array<int64_t, kLists> own{
-          first_unit,
-          end_unit,
+          first_item,
+          first_item + from.items,
           offset + from.offset,
           offset + from.offset + from.length + 1,
-          from.first_item - place / items.item_bytes(),
+          from.first_item - items_,
           0,
           from.length + (c + 1 < columns_ ? 1 : 0),
           from.length + 1,
@@ -65,12 +58,12 @@ class Plan {
           c * (rows.count() + 1) + rows.count(),
       };
       for (int list = 0; list < kLists; ++list) numbers_[list * columns_ + c] = own.at(list);
-      units_ += end_unit - first_unit;
+      items_ += from.items;
     }
     on_device_ = space_.copy_of(numbers_.data(), bytes_of({GPUEMIT_INT64}, std::ssize(numbers_)));
   }
 
-  [[nodiscard]] int64_t units() const { return units_; }
+  [[nodiscard]] int64_t items() const { return items_; }
   [[nodiscard]] Vector operator()(List first, int lists = 1) const {
     return space_.input(on_device_, {GPUEMIT_INT64}, first * columns_, lists * columns_);
   }
@@ -91,6 +84,7 @@ class Plan {
     core::Expansion expansion;
     expansion.kind = core::ExpandKind::kRanges;
     expansion.base = low;
+    expansion.has_gaps = true;
     expansion.counts = call.read_same_length(*first, Argument::kStarts);
     expansion.ends = call.read_same_length(*last, Argument::kEnds);
     call.write_column(call.read(*memory, Argument::kInput), *output, Argument::kOutput,
@@ -102,7 +96,7 @@ class Plan {
  private:
   const Workspace& space_;
   int64_t columns_;
-  int64_t units_ = 0;
+  int64_t items_ = 0;
   std::vector<int64_t> numbers_;
   Bytes on_device_;
 };
@@ -129,24 +123,23 @@ bool filter_joined_strings(const std::vector<Part>& parts, const Rows& rows) {
   const Shape item = Items(parts[0]).shape;
   const Plan plan(parts, rows);
 
-  const Vector units = plan.joined(kUnit, kFirstUnit, kEndUnit, plan.units());
-  const int64_t room = bytes_of(kUnit, plan.units()) / bytes_of(item, 1);
+  const Vector joined = plan.joined(item, kFirstItem, kEndItem, plan.items());
   const Vector offsets =
       shifted(space, plan.joined(shape, kFirstOffset, kEndOffset, columns * (length + 1)),
               plan(kShift), plan(kOffsets), {GPUEMIT_INT64});
 
-  // Its last bit stays 0, for the padding.
+  // Its last bit stays 0, for the empty row.
   const Vector dropped = space.output({GPUEMIT_BIT}, length + 1);
   core::mask(context, *Condition::negate(*rows.mask()), *dropped);
   const Vector all_dropped = space.output({GPUEMIT_BIT}, columns * (length + 1) - 1);
   core::gather_ranges(context, *space.input(dropped.bytes(), {GPUEMIT_BIT}, 0, length + 1),
                       *plan(kZero), &*plan(kMaskEnd), 0, *all_dropped, nullptr, 0, 0, nullptr);
 
-  const Vector kept = space.output(item, room);
+  const Vector kept = space.output(item, plan.items());
   const Vector kept_offsets = space.output({GPUEMIT_INT64}, columns * (rows.count() + 1));
   int64_t total = 0;
   try {
-    core::compact_ranges(context, *space.input(units.bytes(), item, 0, room), *offsets, 0,
+    core::compact_ranges(context, *joined, *offsets, 0,
                          *Condition::compare(*all_dropped, GPUEMIT_EQ, 0), *kept, &*kept_offsets, 0,
                          0, &total);
   } catch (const core::Error& error) {

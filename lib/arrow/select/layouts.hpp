@@ -36,9 +36,8 @@ void set_items(const Part& part, Bytes values, int64_t items);
 
 // These take plain lists too.
 void select_strings(const std::vector<Part>& parts, Rows& rows, Totals& totals);
-// Filters columns of one shape with a fixed number of launches. Their items must be aligned, and
-// divide kJoinedUnitBytes. Returns false if any has bad offsets.
-constexpr int64_t kJoinedUnitBytes = 16;
+// Filters columns of one shape with a fixed number of launches. Their items must be aligned to
+// their size. Returns false if any has bad offsets.
 bool filter_joined_strings(const std::vector<Part>& parts, const Rows& rows);
 
 // The type ids and offsets have been moved.

@@ -14,6 +14,7 @@ namespace {
 // passes cost less than a column's own launches up to this size.
 constexpr size_t kMinColumnsToJoin = 8;
 constexpr int64_t kMaxBytesToJoin = int64_t{1} << 20;
+constexpr int64_t kWidestToJoin = 16;
 
 // Measuring strings first would cost a pass. Rows of the mean size, and a little more, nearly
 // always leave the right room.
@@ -31,7 +32,7 @@ Column& holder_of(const Part& part) {
 bool is_worth_joining(const Part& part) {
   const Items items(part);
   const int64_t bytes = items.item_bytes();
-  return kJoinedUnitBytes % bytes == 0 && items.address() % bytes == 0 &&
+  return kWidestToJoin % bytes == 0 && items.address() % bytes == 0 &&
          part.from.items * bytes + 8 * part.from.length <= kMaxBytesToJoin;
 }
 

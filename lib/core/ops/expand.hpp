@@ -31,6 +31,7 @@ struct Expansion {
   Numbers offsets;   // base + the column's start + the sum of the counts before.
   int64_t base = 0;  // Of the starts and ends.
   int64_t slots_per_item = 0;
+  bool has_gaps = false;  // The input is of several allocations, so only its ranges may be read.
 };
 
 void offsets(Context& context, Buffer& counts, int64_t base, Buffer& output, int64_t* count);

@@ -44,7 +44,7 @@ __device__ void store(const ExpandParams& params, const ExpandLengths& lengths,
   } else {
     const Target to = target(job.columns[0].output, 0);
     const Operand from = job.operands[job.columns[0].input];
-    if (from.array.item_bytes == 1 && lengths.step == 1) {
+    if (from.array.item_bytes == 1 && lengths.step == 1 && !params.expansion.has_gaps) {
       const auto* bytes = reinterpret_cast<const uint8_t*>(from.array.data);
       window.store_byte_ranges(reinterpret_cast<uint8_t*>(to.address()),
                                {bytes, bytes + lengths.input_items}, part.count);
