@@ -137,7 +137,10 @@ class CpuEmitter {
     if (own_.count >= own_.wanted) return false;
     shared_.count = own_.count;
     shared_.grow(&shared_);
-    own_ = shared_;
+    // The count stays out of it, so that the compiler can prove that a body keeps its bound.
+    own_.items = shared_.items;
+    own_.room = shared_.room;
+    own_.wanted = shared_.wanted;
     return own_.count < own_.room;
   }
 
