@@ -166,9 +166,12 @@ template <class Lane>
 struct Items {
   const std::byte* data;
 
+  [[nodiscard]] HWY_INLINE const std::byte* address(int64_t row) const {
+    return data + row * int64_t{sizeof(Lane)};
+  }
   [[nodiscard]] HWY_INLINE Lane one(int64_t row) const {
     Lane lane;
-    std::memcpy(&lane, data + row * int64_t{sizeof(Lane)}, sizeof(Lane));
+    std::memcpy(&lane, address(row), sizeof(Lane));
     return lane;
   }
   template <class Lanes = Tag<Lane>>
@@ -176,7 +179,7 @@ struct Items {
     return hn::LoadU(tag, reinterpret_cast<const Lane*>(data) + row);
   }
   HWY_INLINE void look_past(int64_t row, int64_t bytes) const {
-    prefetch_into_l2(data + row * int64_t{sizeof(Lane)} + bytes);
+    prefetch_into_l2(address(row) + bytes);
   }
 };
 

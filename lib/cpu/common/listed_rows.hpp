@@ -1,21 +1,36 @@
 // Moves rows of any kind from and to listed positions.
 #pragma once
 
+#include <cstdlib>
+#include <type_traits>
+
 #include "cpu/common/bit_runs.hpp"
 #include "cpu/common/integers.hpp"
 #include "cpu/common/item_sizes.hpp"
 
 namespace gpuemit::cpu {
 
+// Rows that may lie anywhere.
 struct Listed {
   int64_t operator()(int64_t i) const { return rows[i]; }
   const int64_t* rows;
 };
 
+// Places that go forward in more streams than a core follows by itself. So each store asks for its
+// stream's next line.
+struct InStreams : Listed {};
+
 struct Consecutive {
   int64_t operator()(int64_t i) const { return first + i; }
   int64_t first;
 };
+
+// A guess from the ends of a list, at whether most of its rows have a cache line to themselves.
+template <class RowOf>
+bool is_scattered(RowOf row_of, int64_t count, int64_t stride) {
+  return std::is_same_v<RowOf, Listed> && count > 0 &&
+         std::abs(row_of(count - 1) - row_of(0)) * stride > count * kCacheLineBytes / 2;
+}
 
 // Row place_of(i) of the output gets row source_of(i) of the input, for each i in turn.
 template <class SourceOf, class PlaceOf>
@@ -29,9 +44,17 @@ void move_listed(const core::Array& input, const core::Array& output, int64_t co
   with_copier(input.item_bytes, [&](auto copy) {
     // These are copies, which no store can change.
     [copy, count, source_of, place_of](std::byte* to, const std::byte* from, int64_t stride) {
-      for (int64_t i = 0; i < count; ++i) {
-        copy(to + place_of(i) * copy.bytes(), from + source_of(i) * stride);
-      }
+      const auto source = [&](int64_t i) { return from + source_of(i) * stride; };
+      const auto place = [&](int64_t i) { return to + place_of(i) * copy.bytes(); };
+      const auto move = [&](int64_t i) {
+        if constexpr (std::is_same_v<PlaceOf, InStreams>)
+          __builtin_prefetch(place(i) + kCacheLineBytes);
+        copy(place(i), source(i));
+      };
+      if (is_scattered(place_of, count, copy.bytes())) return visit_scattered(count, move, place);
+      if (is_scattered(source_of, count, stride)) return visit_scattered(count, move, source);
+#pragma GCC unroll 4
+      for (int64_t i = 0; i < count; ++i) move(i);
     }(output.data, input.data, input.stride);
   });
 }

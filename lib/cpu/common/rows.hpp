@@ -57,6 +57,22 @@ constexpr int64_t kCacheLineBytes = 64;
   __builtin_prefetch(address, 0, 2);
 }
 
+// Calls visit(i) for each i in turn, and asks for address(i) well before. By itself, a core
+// waits for too few scattered rows at once.
+template <class Visit, class Address>
+[[gnu::always_inline]] inline void visit_scattered(int64_t count, const Visit& visit,
+                                                   const Address& address) {
+  constexpr int64_t kLead = 128;
+  for (int64_t i = 0; i < std::min(count, kLead); ++i) __builtin_prefetch(address(i));
+  int64_t i = 0;
+#pragma GCC unroll 4
+  for (; i < count - kLead; ++i) {
+    __builtin_prefetch(address(i + kLead));
+    visit(i);
+  }
+  for (; i < count; ++i) visit(i);
+}
+
 enum class Order : uint8_t { kForward, kBackward };
 
 // Calls visit(tile) for each tile in turn, on this thread.

@@ -36,6 +36,8 @@ struct Indices {
   [[nodiscard]] HWY_INLINE auto several(int64_t row) const {
     return hn::Add(hn::Iota(Tag<Lane>(), 0), hn::Set(Tag<Lane>(), one(row)));
   }
+  // Of all that one() reads.
+  [[nodiscard]] HWY_INLINE const void* address(int64_t /*row*/) const { return this; }
   HWY_INLINE void look_past(int64_t /*row*/, int64_t /*bytes*/) const {}
 };
 
@@ -143,7 +145,7 @@ class Packer {
 
   // Lists rows four at a time, kept or not, so that few branches depend on the mask.
   HWY_INLINE void pack_listed() {
-    constexpr int64_t kBatch = 128;
+    constexpr int64_t kBatch = 1024;
     constexpr Word kNeverZero = Word{1} << 63;  // Spares countr_zero() a branch.
     std::array<uint32_t, kBatch + kWordRows> list;
     while (room() > count_bits(*words_)) {
@@ -163,7 +165,9 @@ class Packer {
           }
         } while (word != 0);
       }
-      for (int64_t i = 0; i < listed; ++i) put(list[static_cast<size_t>(i)]);
+      visit_scattered(
+          listed, [&](int64_t i) HWY_ATTR { put(list[i]); },
+          [&](int64_t i) HWY_ATTR { return source_.address(list[i]); });
     }
   }
 

@@ -9,7 +9,10 @@
 
 namespace gpuemit::cpu {
 
-// Streaming suits an output too large for the cache, and only within a Team::scan().
+constexpr int64_t kBitsPastTheCache = int64_t{8} * 32 << 20;
+
+// Streaming suits a job too large for the cache. Each thread must end with hwy::FlushStream(), as
+// those of a Team::scan() do.
 enum class Stores : uint8_t {
   kCached,
   kStreamed,

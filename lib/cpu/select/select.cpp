@@ -14,7 +14,6 @@ using core::Job;
 using core::kNoOperand;
 using core::Selection;
 
-constexpr int64_t kBitsPastTheCache = int64_t{8} * 32 << 20;
 constexpr int64_t kRowsWorthAList = 16;  // For each that is kept.
 // Filling a hole costs as much as packing this much of a column.
 constexpr int64_t kBitsWorthAMove = 512;
@@ -134,12 +133,15 @@ class Selector {
       const std::byte* from = address_of(input, tile.first);
       std::byte* to = address_of(array_of(job_, column.output), target.first);
       with_copier(input.item_bytes, [&](auto copy) {
-        for (const uint16_t row : std::span(list.data(), target.count)) {
+        const auto source = [&list, from, stride = int64_t{input.stride}](int64_t i) {
+          return from + list[i] * stride;
+        };
+        const auto move = [&, to](int64_t i) {
           std::array<std::byte, kCacheLineBytes> item;  // In place, a row may be its own target.
-          copy(item.data(), from + row * int64_t{input.stride});
-          copy(to, item.data());
-          to += copy.bytes();
-        }
+          copy(item.data(), source(i));
+          copy(to + i * copy.bytes(), item.data());
+        };
+        visit_scattered(target.count, move, source);
       });
     }
   }
