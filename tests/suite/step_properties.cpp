@@ -182,6 +182,22 @@ TEST_P(StepSweep, MoreTilesThanRunAtOnce) {
   }
 }
 
+// The CPU makes a mask for each of few parts. How few depends on the rows and the instruction set.
+TEST_P(StepSweep, SplitsIntoFewParts) {
+  for (int64_t round = 0; round < scaled(156, 26); ++round) {
+    StepCase test_case = any_step(random(), Step::kSplit);
+    test_case.places = 1 + round % 13;
+    if (round % 4 == 0) test_case.room = Room::kShort;
+    run(context(), test_case);
+  }
+  // This is long enough to be written past the cache.
+  run(context(), {.setup = {.seed = random().bits(),
+                            .length = scaled(3500003, 20003),
+                            .output_place = {Memory::kSlice, 3}},
+                  .shapes = {GPUEMIT_UINT8, GPUEMIT_INT64, GPUEMIT_BIT},
+                  .places = 3});
+}
+
 // On the CPU, these are long enough to go through buffers of cache lines.
 TEST_P(StepSweep, LongSplitsIntoManyParts) {
   for (const int64_t parts : {65, 4096}) {

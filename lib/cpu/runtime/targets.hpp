@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 // On x86 they are AVX-512 with VBMI2, AVX2, SSE4 and plain C++, whatever others a later Highway
 // knows; its targets for x86 are the low 15 bits. Elsewhere there is just the compiler's own. The
@@ -22,6 +23,9 @@ namespace gpuemit::cpu {
 
 // Counting from the compiler's own target, in the order of GPUEMIT_DISPATCH.
 size_t chosen_target() noexcept;
+
+// The width of its vectors. The compiler's own target may have wider ones.
+inline int64_t vector_bytes() { return int64_t{8} << chosen_target(); }
 
 // Throws if GPUEMIT_CPU_TARGET names another.
 void require_wanted_target();

@@ -6,6 +6,7 @@
 #include "cpu/common/places.hpp"
 #include "cpu/operations.hpp"
 #include "cpu/split/line_buffer.hpp"
+#include "cpu/split/masks.hpp"
 
 namespace gpuemit::cpu {
 namespace {
@@ -28,17 +29,8 @@ constexpr int64_t kMaxStreams = 64;
 constexpr int64_t kMinRowsForLines = 1 << 20;
 constexpr int64_t kMaxLines = 32768;
 
-// The processor follows only a few streams by itself, so each store asks for its part's next line.
-struct Prefetching {
-  int64_t operator()(int64_t i) const {
-    __builtin_prefetch(ahead + places[i] * item_bytes, 1);
-    return places[i];
-  }
-
-  const int64_t* places;
-  const std::byte* ahead;
-  int64_t item_bytes;
-};
+// The cache holds a table of this many.
+constexpr int64_t kMaxCachedParts = 1 << 20;
 
 // Calls visit(i, i % kCopies) for a block's rows. That works in the cache alone, so meanwhile it
 // asks for as many rows of each array in `next`.
@@ -60,22 +52,27 @@ class Splitter {
         job_(job),
         split_(split),
         rows_(rows),
+        row_bits_(row_bits_of(array_of(job, split.keys)) + row_bits_of_inputs(job)),
         keys_(array_of(job, split.keys), split.base, split.parts) {
     const int32_t output = job.columns.empty() ? split.order.operand : job.columns[0].output;
     if (output != kNoOperand) room_ = room_for(job, output, {0, rows}).count;
   }
 
   Outcome by_counting() {
-    const int64_t row_bits = row_bits_of(array_of(job_, split_.keys)) + row_bits_of_inputs(job_);
     const auto threads = static_cast<int32_t>(std::min<int64_t>(
-        team_.threads_for(rows_, row_bits), std::max<int64_t>(rows_ / split_.parts, 1)));
+        team_.threads_for(rows_, row_bits_), std::max<int64_t>(rows_ / split_.parts, 1)));
     const Tiling shares = Team::shares({0, rows_}, threads);
     // A share's table has a slot before part 0 for the dropped rows, and its own cache lines.
     const auto stride = core::round_up<int64_t>(split_.parts + 1, 8) + 8;
     const auto tables = team_.scratch<int64_t>(shares.tiles() * stride, Team::Use::kLasting);
     const auto table_of = [&](Rows share) { return &tables[shares.index_of(share) * stride + 1]; };
+    const MaskSplitter masks(job_, split_, keys_);
+    const bool by_masks = masks.is_quicker();
 
-    Team::for_each(threads, shares, [&](Rows share) { count(share, table_of(share)); });
+    Team::for_each(threads, shares, [&](Rows share) {
+      std::fill_n(table_of(share) - 1, split_.parts + 1, 0);
+      by_masks ? masks.count(share, table_of(share)) : count(share, table_of(share));
+    });
     int64_t kept = 0;
     store_offsets([&](int64_t part) {
       const int64_t begin = kept;
@@ -86,6 +83,12 @@ class Splitter {
     });
     const Outcome outcome = outcome_of(kept);
     if (outcome.code != 0 || room_ == 0) return outcome;
+    if (by_masks) {
+      const Stores stores = is_past_cache() ? Stores::kStreamed : Stores::kCached;
+      Team::for_each(threads, shares,
+                     [&](Rows share) { masks.move(share, table_of(share), room_, stores); });
+      return outcome;
+    }
     if (kept == room_ && kept == rows_ && gains_from_lines(shares)) {
       const int64_t lines = split_.parts * std::ssize(job_.columns);
       const int64_t share_lines = lines + split_.parts / 8 + 1;
@@ -125,8 +128,7 @@ class Splitter {
     }
     in_order({{0, std::min(kept, room_)}, kIntegerRows}, Order::kForward, [&](Rows block) {
       for (int64_t i = 0; i < block.count; ++i) integers[i] = entries[block.first + i][1];
-      write(block.count, Listed{integers.data()},
-            [&](const Array& /*output*/) { return Consecutive{block.first}; });
+      write(block.count, Listed{integers.data()}, Consecutive{block.first});
     });
     return outcome_of(kept);
   }
@@ -136,15 +138,31 @@ class Splitter {
     split_.drops_outside ? keys_.load(block, parts) : keys_.load_or_note(block, parts);
   }
 
+  [[nodiscard]] bool is_past_cache() const {
+    return rows_ >= Team::rows_within(kBitsPastTheCache, row_bits_);
+  }
+
   [[nodiscard]] Array keys_after(Rows block) const {
     return array_of(job_, split_.keys).from(block.end());
+  }
+
+  // Calls visit(i), which uses row i's slot of the table. While that is in the cache, memory is
+  // free to bring the arrays in `next`.
+  template <class Visit, class... Arrays>
+  void visit_slots(Rows block, const Integers& parts, const int64_t* table, const Visit& visit,
+                   const Arrays&... next) const {
+    if (split_.parts > kMaxCachedParts) {
+      return visit_scattered(block.count, visit, [&](int64_t i) { return table + parts[i]; });
+    }
+    visit_fetching(
+        block.count, [&](int64_t i, int64_t /*copy*/) { visit(i); }, next...);
   }
 
   // Gives each row the next place of its part.
   void find_places(Rows block, const Integers& parts, int64_t* next, Integers& places) const {
     const int32_t first_read = job_.columns.empty() ? split_.keys : job_.columns[0].input;
-    visit_fetching(
-        block.count, [&, next](int64_t i, int64_t /*copy*/) { places[i] = next[parts[i]]++; },
+    visit_slots(
+        block, parts, next, [&, next](int64_t i) { places[i] = next[parts[i]]++; },
         keys_after(block), array_of(job_, first_read).from(block.first));
   }
 
@@ -166,25 +184,24 @@ class Splitter {
   }
 
   void count(Rows share, int64_t* table) {
-    std::fill_n(table - 1, split_.parts + 1, 0);
-    std::array<std::array<int64_t, kCopies>, kMaxCopiedParts + 1> copies;
+    // Slot 0 of a copy is for the dropped rows.
+    std::array<std::array<int64_t, kMaxCopiedParts + 1>, kCopies> copies;
     const bool has_copies = split_.parts <= kMaxCopiedParts;
-    if (has_copies) std::fill_n(copies.begin(), split_.parts + 1, std::array<int64_t, kCopies>{});
+    for (auto& copy : copies) std::fill_n(copy.begin(), has_copies ? split_.parts + 1 : 0, 0);
     Integers parts;
     in_order({share, kIntegerRows}, Order::kForward, [&](Rows block) {
       load(block, parts);
       if (has_copies) {
         visit_fetching(
-            block.count, [&](int64_t i, int64_t copy) { ++copies[parts[i] + 1][copy]; },
+            block.count, [&](int64_t i, int64_t copy) { ++copies[copy][parts[i] + 1]; },
             keys_after(block));
       } else {
-        visit_fetching(
-            block.count, [&](int64_t i, int64_t /*copy*/) { ++table[parts[i]]; },
-            keys_after(block));
+        visit_slots(
+            block, parts, table, [&](int64_t i) { ++table[parts[i]]; }, keys_after(block));
       }
     });
     for (int64_t part = 0; has_copies && part < split_.parts; ++part) {
-      table[part] += std::reduce(copies[part + 1].begin(), copies[part + 1].end());
+      for (const auto& copy : copies) table[part] += copy[part + 1];
     }
   }
 
@@ -215,8 +232,7 @@ class Splitter {
       for_each_column([&](const Array& input, const LineBuffer& buffer) {
         buffer.add(address_of(input, block.first), block.count, parts.data(), places.data());
       });
-      write_order(block.count, Consecutive{block.first},
-                  [&](const Array& /*output*/) { return Listed{places.data()}; });
+      write_order(block.count, Consecutive{block.first}, Listed{places.data()});
     });
     for_each_column([&](const Array& /*input*/, const LineBuffer& buffer) {
       for (int64_t part = 0; part < split_.parts; ++part) buffer.finish(part, next[part]);
@@ -230,13 +246,9 @@ class Splitter {
     Integers sources;
     Integers places;
     const auto write_block = [&](int64_t count, auto source_of) {
-      if (split_.parts > kMaxStreams) {
-        return write(count, source_of,
-                     [&](const Array& /*output*/) { return Listed{places.data()}; });
-      }
-      write(count, source_of, [&](const Array& output) {
-        return Prefetching{places.data(), output.data + kCacheLineBytes, output.item_bytes};
-      });
+      if (split_.parts <= kMaxStreams) return write(count, source_of, InStreams{{places.data()}});
+      if (is_past_cache()) return write(count, source_of, Listed{places.data()});
+      write(count, source_of, [cached = places.data()](int64_t i) { return cached[i]; });
     };
     next[kNoPlace] = room_;
     in_order({share, kIntegerRows}, Order::kForward, [&](Rows block) {
@@ -256,28 +268,28 @@ class Splitter {
     });
   }
 
-  template <class SourceOf, class PlacesIn>
-  void write(int64_t count, SourceOf source_of, const PlacesIn& places_in) const {
+  template <class SourceOf, class PlaceOf>
+  void write(int64_t count, SourceOf source_of, PlaceOf place_of) const {
     for (const core::ColumnPair& column : job_.columns) {
-      const Array& output = array_of(job_, column.output);
-      move_listed(array_of(job_, column.input), output, count, source_of, places_in(output));
+      move_listed(array_of(job_, column.input), array_of(job_, column.output), count, source_of,
+                  place_of);
     }
-    write_order(count, source_of, places_in);
+    write_order(count, source_of, place_of);
   }
 
-  template <class SourceOf, class PlacesIn>
-  void write_order(int64_t count, SourceOf source_of, const PlacesIn& places_in) const {
+  template <class SourceOf, class PlaceOf>
+  void write_order(int64_t count, SourceOf source_of, PlaceOf place_of) const {
     if (split_.order.operand == kNoOperand) return;
-    const Array& order = array_of(job_, split_.order.operand);
-    store_listed(order, count, places_in(order), [source_of, base = split_.base](int64_t i) {
-      return core::plus(base, source_of(i));
-    });
+    store_listed(
+        array_of(job_, split_.order.operand), count, place_of,
+        [source_of, base = split_.base](int64_t i) { return core::plus(base, source_of(i)); });
   }
 
   Team& team_;
   const Job& job_;
   const Split& split_;
   int64_t rows_;
+  int64_t row_bits_;
   PlaceReader keys_;
   int64_t room_ = 0;  // How many rows the outputs take.
 };

@@ -42,7 +42,7 @@ Measurement measure(const Options& options, int64_t rows, int64_t parts, int thr
 }
 
 void cpu_split(Harness& harness) {
-  for (const int64_t parts : {2, 4, 32, 256, 4096, 1 << 15, 1 << 18, 1 << 22}) {
+  for (const int64_t parts : {2, 4, 8, 16, 32, 256, 4096, 1 << 15, 1 << 18, 1 << 22}) {
     for (const int threads : {1, 2}) {
       harness.run_case(
           std::to_string(parts) + "-parts/" + std::to_string(threads) + "-threads",
