@@ -29,26 +29,17 @@ void count_by_comb(const Word* mask, core::Axis axis, Rows block, Integers& coun
   const int64_t before_last = (axis.extent - 1) / teeth * width;
   const Word last_comb = comb & core::low_bits(axis.plane() - before_last);
 
-  int64_t column = block.first % axis.inner;
-  int64_t plane = (block.first - column) * axis.extent;
-  // Several are made before any is stored, as some processors hold up a load behind each store.
-  constexpr int64_t kAtOnce = 4;
-  static_assert(kIntegerRows % kAtOnce == 0);
-  for (int64_t i = 0; i < block.count; i += kAtOnce) {
-    std::array<int64_t, kAtOnce> sums{};
+  // A column's counts lie a plane apart, so the loop over them has nothing to keep track of.
+  for (int64_t start = 0; start < std::min(axis.inner, block.count); ++start) {
+    const int64_t column = (block.first + start) % axis.inner;
+    int64_t first = (block.first + start - column) * axis.extent + column;
     HWY_UNROLL(4)
-    for (int64_t k = 0; k < kAtOnce; ++k) {
-      if (i + k == block.count) break;
-      const int64_t first = plane + column;
-      sums[k] = count_under(last_comb, mask, first + before_last);
+    for (int64_t i = start; i < block.count; i += axis.inner, first += axis.plane()) {
+      int64_t sum = count_under(last_comb, mask, first + before_last);
       for (int64_t at = 0; at < before_last; at += width)
-        sums[k] += count_under(comb, mask, first + at);
-      if (++column == axis.inner) {
-        column = 0;
-        plane += axis.plane();
-      }
+        sum += count_under(comb, mask, first + at);
+      counts[i] = sum;
     }
-    std::ranges::copy(sums, &counts[i]);
   }
 }
 
