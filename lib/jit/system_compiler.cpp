@@ -26,6 +26,8 @@ using core::text;
 constexpr std::array kOptions{
     "-std=c++20", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-exceptions",
     "-fno-math-errno", "-ffp-contract=off", "-fwrapv",
+    // Otherwise a short loop's speed varies by a fifth with the place that it happens to get.
+    "-falign-loops=64", "-falign-jumps=32",
     "-w", "-Wno-narrowing",  // Braces convert as they do in C.
     "-fmax-errors=20",       // Clang ignores it, and has the same limit.
     "-Wl,-z,defs",           // A function with no definition is the compiler's error.
