@@ -14,6 +14,8 @@ namespace {
 
 using namespace core;  // NOLINT(google-build-using-namespace)
 
+constexpr int kSectorBytes = 32;
+
 struct Option {
   Method method;
   bool can_run = true;   // The result would be right.
@@ -47,6 +49,16 @@ int64_t row_bytes_of(const Job& job) {
 
 bool fits_records(const Job& job, const ColumnPair& column) {
   return is_one_word(array_in(job, column.input)) && is_one_word(array_in(job, column.output));
+}
+
+int64_t cached_places(const Job& job, const Scatter& scatter, const Card& card) {
+  // What is written at random, and less than a sector at a time.
+  int64_t place_bytes = scatter.unordered ? 0 : sizeof(uint64_t);
+  for (const ColumnPair& column : job.columns) {
+    const int32_t bytes = array_in(job, column.output).item_bytes;
+    if (bytes < kSectorBytes) place_bytes = greater<int64_t>(place_bytes, bytes);
+  }
+  return place_bytes == 0 ? kMaxItems : card.cache_bytes / place_bytes;
 }
 
 PredicateKind predicate_of(const Job& job) {
@@ -124,17 +136,18 @@ Choice Dispatcher::choose(const Job& job, const Gather& /*gather*/) const {
 }
 
 Choice Dispatcher::choose(const Job& job, const Scatter& scatter) const {
-  constexpr int kSectorBytes = 32;
   const int64_t places = job.operands[job.columns[0].output].bound;
-  // What is written at random, and less than a sector at a time.
-  int64_t place_bytes = scatter.unordered ? 0 : sizeof(uint64_t);
-  for (const ColumnPair& column : job.columns) {
-    const int32_t bytes = array_in(job, column.output).item_bytes;
-    if (bytes < kSectorBytes) place_bytes = greater<int64_t>(place_bytes, bytes);
-  }
-  const bool is_quick = places * place_bytes > card.cache_bytes &&
-                        job.bound >= places / tuning::Indexed::kSparseOneIn;
-  return first_of({{Method::kSortOrScatter, places < kMaxParts && job.bound < UINT32_MAX, is_quick},
+  const bool sorts = places > cached_places(job, scatter, card) &&
+                     job.bound >= places / tuning::Indexed::kSparseOneIn;
+  // A random store costs twice as much as a random load, so several columns repay a search for
+  // each place's row.
+  const auto columns = std::ranges::count_if(job.columns, [&job](const ColumnPair& column) {
+    return array_in(job, column.output).item_bytes < kSectorBytes;
+  });
+  const bool inverts = columns >= tuning::Indexed::kMinColumnsToPack && job.bound >= places / 2 &&
+                       job.bound * row_bytes_of(job) > 2 * card.launch_bytes();
+  return first_of({{Method::kSortOrScatter, places < kMaxParts && job.bound < UINT32_MAX, sorts},
+                   {Method::kOnePass, scatter.unordered, !inverts},
                    {Method::kScatter}},
                   forced);
 }

@@ -36,13 +36,14 @@ enum class Method : uint8_t {
   kGather,
 
   kSortOrScatter,
+  kOnePass,
   kScatter,
 
   kHistogramOrPasses,
   kPasses,
 };
 
-inline constexpr std::array<std::string_view, 15> kMethodNames{"fill_holes",
+inline constexpr std::array<std::string_view, 16> kMethodNames{"fill_holes",
                                                                "indices",
                                                                "words_or_general",
                                                                "words",
@@ -54,6 +55,7 @@ inline constexpr std::array<std::string_view, 15> kMethodNames{"fill_holes",
                                                                "records_or_gather",
                                                                "gather",
                                                                "sort_or_scatter",
+                                                               "one_pass",
                                                                "scatter",
                                                                "histogram_or_passes",
                                                                "passes"};
@@ -94,6 +96,9 @@ PredicateKind predicate_of(const core::Job& job);
 
 // Of the inputs of the job's columns.
 int64_t row_bytes_of(const core::Job& job);
+
+// A scatter into no more places than this is not worth a sort.
+int64_t cached_places(const core::Job& job, const core::Scatter& scatter, const Card& card);
 
 // Whether a gather can pack this column into records.
 bool fits_records(const core::Job& job, const core::ColumnPair& column);

@@ -108,8 +108,9 @@ TEST_P(StepSweep, SplitAroundEveryNumberOfPasses) {
 
 // These are meant for long jobs, and are tested here on short ones too.
 TEST_P(StepSweep, ByEachMethod) {
-  for (const auto& way :
-       {std::pair{"records_or_gather", Step::kGather}, {"sort_or_scatter", Step::kScatter}}) {
+  for (const auto& way : {std::pair{"records_or_gather", Step::kGather},
+                          {"sort_or_scatter", Step::kScatter},
+                          {"scatter", Step::kScatter}}) {
     with_method(way.first, [&](gpuemit_context forced) {
       for (int64_t round = 0; round < (on_gpu() ? scaled(120, 16) : 4); ++round) {
         std::vector<Shape> shapes = some_columns(random());

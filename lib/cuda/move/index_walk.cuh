@@ -155,12 +155,21 @@ class PlaceList {
     return false;
   }
 
-  // Of every 32 rows, only the last for each place keeps it, so that hot places take few atomics.
-  __device__ void drop_repeats(int count) const {
-    for (int first = 0; first < count; first += kWarpSize) {
-      const int i = first + lane_index();
-      const uint32_t alike = __match_any_sync(kFullMask, i < count ? places_[i] : kNoPlace);
-      if (alike >> lane_index() != 1) places_[i] = kNoPlace;
+  // Most rows for a hot place lose it to the part's last, so that it takes few atomics. A small
+  // hash table finds that row sooner than __match_any_sync() would. The seed varies who collides
+  // there.
+  __device__ void drop_repeats(int count, uint32_t seed) const {
+    __shared__ int tables[kBlockWarps][2 * kWarpSize];
+    int* last_rows = tables[warp_index()];
+    const auto last_row = [&](int i) -> int& {
+      return last_rows[static_cast<uint32_t>(places_[i]) * (seed * 0x9e3779b2 + 0x85ebca6b) >> 26];
+    };
+    last_rows[lane_index()] = last_rows[kWarpSize + lane_index()] = 0;
+    __syncwarp();
+    for (int i = count - 1 - lane_index(); i >= 0; i -= kWarpSize) atomicMax(&last_row(i), i);
+    __syncwarp();
+    for (int i = lane_index(); i < count; i += kWarpSize) {
+      if (last_row(i) != i && places_[last_row(i)] == places_[i]) places_[i] = kNoPlace;
     }
     __syncwarp();
   }

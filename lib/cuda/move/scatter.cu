@@ -1,6 +1,6 @@
-// Scatter. In any order it is one pass. Otherwise a first launch checks the indices. Unless they
-// only rise or only fall, a second finds the last row for each place, and the third writes those
-// rows. A large target whose indices are shuffled is left to sorted_scatter.cu.
+// Scatter. A first launch checks the indices. Unless they only rise or only fall, a second finds
+// the last row for each place, and the third writes those rows. In any order, the third can do
+// alone. A large target whose indices are shuffled is left to sorted_scatter.cu.
 #include "cuda/common/listed_items.cuh"
 #include "cuda/common/sampling.cuh"
 #include "cuda/move/index_walk.cuh"
@@ -20,19 +20,26 @@ struct ScatterParams {
   JobParams job;
   bool unordered;
   bool has_bits;
+  // Several groups of columns read each slot, so none can empty it. The check does that instead.
+  bool shares_slots;
   Slot* slots;
   uint32_t* sorted_claims;  // Null, unless the rows may be sorted.
   int64_t near;             // See sample_of().
+  int64_t cached_places;
 };
+
+GPUEMIT_HOST_DEVICE int64_t slots_for(int64_t rows, int64_t places) {
+  return lesser(places, kSlotsPerRow * rows);
+}
 
 // The last row for each place. A place is its own slot if there are few enough, and else is hashed.
 class Winners {
  public:
   __device__ Winners(Slot* slots, const PlaceList& places, int64_t rows, int64_t length)
-      : size(lesser(length, kSlotsPerRow * rows)),
-        slots_(slots),
-        places_(places),
-        is_hashed_(size < length) {}
+      : size(slots_for(rows, length)), slots_(slots), places_(places), is_hashed_(size < length) {}
+
+  // A place's claim, or an earlier one. Claims only grow, so a stale one is safe to go by.
+  __device__ Slot peek(int64_t place) const { return is_hashed_ ? 0 : slots_[place]; }
 
   __device__ void claim(int64_t place, int64_t row) const {
     const Slot mine = row + 1;
@@ -40,18 +47,16 @@ class Winners {
     for (; is_hashed_; slot = slot + 1 == size ? 0 : slot + 1) {
       const Slot holder = atomicCAS(slots_ + slot, 0, mine);
       if (holder == 0) return;
-      if (places_.place_of_row(holder - 1) == place) break;
+      if (places_.place_of_row(holder - 1) != place) continue;
+      if (holder > mine) return;
+      break;
     }
-    // Claims only grow, so a stale one is safe to go by.
-    if (slots_[slot] < mine) atomicMax(slots_ + slot, mine);
+    atomicMax(slots_ + slot, mine);
   }
 
-  // Empties a slot for the next call, and returns its row; or -1.
-  __device__ int64_t take(int64_t slot) const {
-    const Slot holder = slots_[slot];
-    if (holder != 0) slots_[slot] = 0;
-    return static_cast<int64_t>(holder) - 1;
-  }
+  // Or -1.
+  __device__ int64_t row_in(int64_t slot) const { return static_cast<int64_t>(slots_[slot]) - 1; }
+  __device__ void empty(int64_t slot) const { slots_[slot] = 0; }
 
   __device__ int64_t place_of(int64_t slot, int64_t row) const {
     return is_hashed_ ? places_.place_of_row(row) : slot;
@@ -101,11 +106,15 @@ __device__ void move_columns(const JobParams& job, int group, int groups, int co
 // For a block. If the rows are to be sorted, it clears its share of their claims.
 __device__ bool leaves_to_sort(const ScatterParams& params, const Lengths& lengths) {
   const bool is_dense = params.near == kAlwaysShuffled ||
-                        lengths.rows > lengths.places / tuning::Indexed::kSparseOneIn;
+                        (lengths.places > params.cached_places &&
+                         lengths.rows > lengths.places / tuning::Indexed::kSparseOneIn);
   const Sample sample = sample_of(params.job.operands[params.walk.indices].array,
                                   is_dense ? lengths.rows : 0, params.near, kWarpSize);
   const bool sorts = sample.is_shuffled || sample.is_hot;
-  if (blockIdx.x == 0 && thread_index() == 0) params.job.handoff->skips_passes = !sorts;
+  if (blockIdx.x == 0 && thread_index() == 0) {
+    params.job.handoff->skips_passes = !sorts;
+    params.job.handoff->total = 0;  // Unless the passes run, they have sorted no rows.
+  }
   for (int64_t v = int64_t{blockIdx.x} * kBlockThreads + thread_index();
        sorts && 4 * v < lengths.places; v += int64_t{gridDim.x} * kBlockThreads)
     reinterpret_cast<uint4*>(params.sorted_claims)[v] = {};
@@ -120,6 +129,10 @@ __global__ void __launch_bounds__(kBlockThreads, tuning::Indexed::kBlocks)
   const Lengths lengths(params);
   if ((params.sorted_claims != nullptr && leaves_to_sort(params, lengths)) || params.unordered)
     return;
+  for (int64_t slot = int64_t{blockIdx.x} * kBlockThreads + thread_index();
+       params.shares_slots && slot < slots_for(lengths.rows, lengths.places);
+       slot += int64_t{gridDim.x} * kBlockThreads)
+    params.slots[slot] = 0;
   const auto* indices =
       reinterpret_cast<const Bits*>(params.job.operands[params.walk.indices].array.data);
   const Places places(params.walk.limits, lengths.places);
@@ -168,34 +181,51 @@ __global__ void __launch_bounds__(kBlockThreads, tuning::Indexed::kBlocks)
   const Lengths lengths(params);
   const PlaceList places(params.job, params.walk, lengths.places);
   const Winners winners(params.slots, places, lengths.rows, lengths.places);
-  params.walk.for_each_part(params.job, lengths.rows, 1,
-                            [&](int64_t from_end, int count, int /*group*/) {
-                              const int64_t first = lengths.rows - from_end - count;
-                              places.load(first, count, true);
-                              places.drop_repeats(count);
-                              for (int i = count - 1 - lane_index(); i >= 0; i -= kWarpSize) {
-                                if (places[i] >= 0) winners.claim(places[i], first + i);
-                              }
-                            });
+  params.walk.for_each_part(
+      params.job, lengths.rows, 1, [&](int64_t from_end, int count, int /*group*/) {
+        const int64_t first = lengths.rows - from_end - count;
+        places.load(first, count, true);
+        places.drop_repeats(count, first);
+        uint32_t leads = 0;
+#pragma unroll
+        for (int k = 0; k < kIndexSlots; ++k) {
+          const int i = k * kWarpSize + lane_index();
+          const bool has_place = i < count && places[i] >= 0;
+          const Slot seen = winners.peek(has_place ? places[i] : 0);
+          leads |= (has_place && seen <= static_cast<Slot>(first + i) ? 1U : 0U) << k;
+        }
+#pragma unroll 1
+        for (int k = (count - 1) / kWarpSize; k >= 0; --k) {
+          const int i = k * kWarpSize + lane_index();
+          if ((leads >> k & 1) != 0) winners.claim(places[i], first + i);
+        }
+      });
 }
 
 __device__ void write_winners(const ScatterParams& params, const Winners& winners,
                               const PlaceList& places) {
   __shared__ int64_t all_rows[kBlockWarps][kMaxPartItems];
   int64_t* rows = all_rows[warp_index()];
-  params.walk.for_each_part(params.job, winners.size, 1,
-                            [&](int64_t first, int count, int /*group*/) {
-                              __syncwarp();
-#pragma unroll 4
-                              for (int i = lane_index(); i < count; i += kWarpSize) {
-                                const int64_t row = rows[i] = winners.take(first + i);
-                                places[i] = row < 0 ? kNoPlace : winners.place_of(first + i, row);
-                              }
-                              __syncwarp();
-                              move_columns(
-                                  params.job, 0, 1, count, [rows](int i) { return rows[i]; },
-                                  [&places](int i) { return places[i]; });
-                            });
+  const int groups = params.walk.groups;
+  params.walk.for_each_part(
+      params.job, winners.size, groups, [&](int64_t first, int count, int group) {
+        int64_t found[kIndexSlots];
+#pragma unroll
+        for (int k = 0; k < kIndexSlots; ++k)
+          found[k] = winners.row_in(first + lesser(k * kWarpSize + lane_index(), count - 1));
+        __syncwarp();
+#pragma unroll
+        for (int k = 0; k < kIndexSlots; ++k) rows[k * kWarpSize + lane_index()] = found[k];
+#pragma unroll 1
+        for (int i = lane_index(); i < count; i += kWarpSize) {
+          if (rows[i] >= 0 && !params.shares_slots) winners.empty(first + i);
+          places[i] = rows[i] < 0 ? kNoPlace : winners.place_of(first + i, rows[i]);
+        }
+        __syncwarp();
+        move_columns(
+            params.job, group, groups, count, [rows](int i) { return rows[i]; },
+            [&places](int i) { return places[i]; });
+      });
 }
 
 template <bool kIsChecked>
@@ -214,7 +244,7 @@ __global__ void __launch_bounds__(kBlockThreads, tuning::Indexed::kBlocks)
   } else if (!kIsChecked || (!is_sorted && (params.unordered || handoff.bad_index == 0))) {
     walk.for_each_part(job, lengths.rows, walk.groups, [&](int64_t first, int count, int group) {
       if (!places.load(first, count, walk.drops_outside) && !walk.drops_outside) return;
-      if (params.has_bits) places.drop_repeats(count);
+      if (params.has_bits) places.drop_repeats(count, first);
       move_columns(
           job, group, walk.groups, count, [first](int i) { return first + i; },
           [&places](int i) { return places[i]; });
@@ -239,19 +269,21 @@ void launch_checked(const Launch& launch, const Scatter& scatter, const Choice& 
   const Job& job = launch.job;
   const IndexWalk& walk = params.walk;
   const int64_t places = job.operands[job.columns[0].output].bound;
-  const int64_t slots = scatter.unordered ? 0 : lesser(places, kSlotsPerRow * job.bound);
-  params.slots = reinterpret_cast<Slot*>(launch.scratch.zeros.reserve(slots * sizeof(Slot)));
+  const int64_t slots = params.unordered ? 0 : slots_for(job.bound, places);
+  Arena& arena = params.shares_slots ? launch.scratch.work : launch.scratch.zeros;
+  params.slots = reinterpret_cast<Slot*>(arena.reserve(slots * sizeof(Slot)));
   std::optional<SortedScatter> sorted;
   if (choice.method == Method::kSortOrScatter) {
     params.sorted_claims = sorted.emplace(launch, params.job, walk).claims();
     params.near = near_rows(launch, choice);
+    params.cached_places = cached_places(job, scatter, launch.device.card());
   }
   with_scalar_bits(job.operands[scatter.indices].array.item_bytes, [&](auto zero) {
     launch_resident(launch, check_kernel<decltype(zero)>,
                     divide_up<int64_t>(job.bound, kBlockWarps * kMaxPartItems), params);
   });
   if (sorted) sorted->sort_and_claim();
-  if (!scatter.unordered) launch_resident(launch, claim_kernel, walk.tiles_for(job.bound), params);
+  if (!params.unordered) launch_resident(launch, claim_kernel, walk.tiles_for(job.bound), params);
   params.job.commit_waits = true;  // The clerk clears what the check has found.
   if (sorted) params.job.known_items = kLengthOnDevice;
   launch_tiles(launch, scatter_kernel<true>, walk.tiles_for(job.bound) * walk.groups, params,
@@ -266,15 +298,18 @@ void run(const Launch& launch, const Scatter& scatter) {
   const Choice choice = launch.choose(scatter);
   const auto params_of = [&] {
     const auto is_bits = [](const Operand& operand) { return operand.array.is_bits(); };
-    return ScatterParams{IndexWalk::of(launch, scatter, &ColumnPair::output),
+    const IndexWalk walk = IndexWalk::of(launch, scatter, &ColumnPair::output);
+    return ScatterParams{walk,
                          job_params(launch),
-                         scatter.unordered,
+                         scatter.unordered && choice.method != Method::kScatter,
                          std::ranges::any_of(job.operands, is_bits),
+                         walk.groups > 1,
                          nullptr,
                          nullptr,
+                         0,
                          0};
   };
-  if (scatter.unordered && choice.method == Method::kScatter) {
+  if (choice.method == Method::kOnePass) {
     const ScatterParams params = params_of();
     return launch_tiles(launch, scatter_kernel<false>,
                         params.walk.tiles_for(job.bound) * params.walk.groups, params,

@@ -114,6 +114,7 @@ __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
     count_kernel(const __grid_constant__ Pass pass) {
   __shared__ uint32_t counts[kMaxBins + 1];
   await_earlier_launch();
+  if (pass.is_skipped()) return;
   for (int bin = thread_index(); bin <= kMaxBins; bin += kSplitThreads) counts[bin] = 0;
   const int64_t rows = pass.rows();
   const Pass::Chunk chunk = pass.chunk_of(rows);

@@ -435,7 +435,7 @@ __device__ void close_pass(const Pass& pass, uint64_t bad_key, int64_t kept) {
     reinterpret_cast<uint4*>(pass.group_counts)[i] = {};
   if (!pass.is_first) return;
   const InputStatus status = read_lengths(job);
-  const bool commits = pass.split.keys != kNoOperand;
+  const bool commits = pass.commits();
   FaultCode code = bad_key == 0 ? 0 : Split::kBadKey;
   if (commits) report_bad_index(job, pass.split.keys, bad_key, code);
   if (commits && code == 0) code = pass.split.check_totals(status.items, kept);
@@ -454,6 +454,7 @@ __global__ void __launch_bounds__(kSplitThreads, tuning::Split::kBlocks)
     move_kernel(const __grid_constant__ Pass pass) {
   extern __shared__ uint4 shared[];
   await_earlier_launch();
+  if (pass.is_skipped() && !pass.commits()) return;
   const JobParams& job = pass.job;
   // A bad key was not counted, so its row has no place.
   const bool has_bad_key = pass.is_first && job.handoff->bad_index != 0;

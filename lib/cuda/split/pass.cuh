@@ -42,6 +42,7 @@ struct Pass {
   };
 
   __device__ bool is_skipped() const { return is_gated && job.handoff->skips_passes; }
+  __device__ bool commits() const { return is_first && split.keys != kNoOperand; }
   // Later passes have only the rows that the first one kept.
   __device__ int64_t rows() const {
     return is_skipped() ? 0 : is_first ? read_lengths(job).items : job.handoff->total;
