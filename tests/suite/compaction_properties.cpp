@@ -234,9 +234,10 @@ TEST_P(Sweep, MostColumns) {
 
 TEST_P(Sweep, LengthsFarBelowCapacities) {
   for (int64_t round = 0; round < scaled(40, 4); ++round) {
-    const Shape shape = random().pick(kTypes);
-    CompactionCase test_case =
-        draw_case(random(), Operation::kCompact, {shape}, random().below(3000));
+    std::vector<Shape> shapes(round % 2 == 0 ? 1 : 2 + random().below(12), GPUEMIT_INT8);
+    for (Shape& shape : shapes) shape = random().pick(kTypes);
+    CompactionCase test_case = draw_case(random(), Operation::kCompact, shapes,
+                                         random().below(round % 4 == 3 ? 100000 : 3000));
     test_case.spare = scaled(500000, 100000);
     run(context(), with_flags_and_room(random(), test_case));
   }

@@ -33,7 +33,8 @@ struct TileMemory {
     int64_t items;
     int64_t sum;  // Of the counts before tile `summed`.
     uint32_t summed;
-    int shift;
+    int16_t shift;
+    int16_t groups;
   } walks[kTileWarps];
 };
 

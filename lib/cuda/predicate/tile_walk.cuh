@@ -12,9 +12,12 @@ struct Idle {
 class TileWalk {
  public:
   __device__ TileWalk(const JobParams& job, const Tiling& tiling, TileMemory& memory)
-      : scan(job.scan), tile{memory, 0, 0, 0}, groups(tiling.groups), job_(job) {
+      : scan(job.scan), tile{memory, 0, 0, 0}, job_(job) {
     const int64_t length = read_lengths(job).items;
-    if (lane_index() == 0) own() = {length, 0, 0, tiling.shift_for(length)};
+    const int groups = tiling.groups_for(length);
+    if (lane_index() == 0)
+      own() = {length, 0, 0, static_cast<int16_t>(tiling.shift_for(length, groups)),
+               static_cast<int16_t>(groups)};
     __syncwarp();
     tile.clear_margins();
   }
@@ -29,8 +32,8 @@ class TileWalk {
     if (is_one_wave()) {
       // Each group has a scan of its own.
       if (tile.items != 0) return false;
-      index = group() * tiles() + (blockIdx.x >> groups);
-      first = int64_t{blockIdx.x >> groups} << shift();
+      index = group() * tiles() + (blockIdx.x >> groups());
+      first = int64_t{blockIdx.x >> groups()} << shift();
     } else {
       ticket_shift = lesser(ticket_shift, shift());
       if (tile.count * tuning::General::kShortTileOneIn >= tile.items) size = 1 << ticket_shift;
@@ -91,8 +94,8 @@ class TileWalk {
 
   // For a walk by next() and place(). The total is the number kept.
   __device__ ScanOutcome finish(bool may_fault = false) const {
-    auto result = finish_scan(job_, scan, tiles() << groups, may_fault);
-    result.total >>= groups;
+    auto result = finish_scan(job_, scan, tiles() << groups(), may_fault);
+    result.total >>= groups();
     return result;
   }
 
@@ -101,12 +104,12 @@ class TileWalk {
   __device__ uint32_t tiles() const {
     return static_cast<uint32_t>(Tiling::tiles_of(items(), shift()));
   }
-  __device__ int group() const { return blockIdx.x & ((1 << groups) - 1); }
+  __device__ int groups() const { return own().groups; }  // As in Tiling.
+  __device__ int group() const { return blockIdx.x & ((1 << groups()) - 1); }
   __device__ bool is_one_wave() const { return has_clerk(tiles()); }
 
   const GridScan scan;
   TileMask tile;
-  const int& groups;  // As in Tiling.
   uint32_t index = 0;
 
  private:

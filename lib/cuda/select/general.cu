@@ -84,7 +84,7 @@ __device__ void move_columns(const SelectParams& params, TileWalk& walk, TileCom
       offset = walk.tile.first - offset;
     }
     if (!kInPlace && walk.tile.count == 0) continue;
-    for (int index = walk.group(); index < job.columns.size(); index += 1 << walk.groups) {
+    for (int index = walk.group(); index < job.columns.size(); index += 1 << walk.groups()) {
       const ColumnPair column = job.columns[index];
       const Operand input = job.operands[column.input];
       const Target output(job, pass == 0 ? column.output : params.selection.rejected, offset);
@@ -151,8 +151,7 @@ void launch_general(const Launch& launch, const Selection& selection, bool may_b
       Tiling::of(job, resident, small_tiles ? kSlotTileBytes : tuning::MaskTile::kMaxBytes,
                  widest_item(job), columns);
   const int64_t tiles = tiling.max_tiles(launch);
-  const int64_t blocks = lesser<int64_t>(tiles << tiling.groups, resident);
-  const int64_t words = greater(tiles, blocks);
+  const int64_t blocks = lesser<int64_t>(tiles, resident);
   std::byte* slots =
       selection.in_place
           ? launch.scratch.work.reserve(lesser<int64_t>(blocks + 1, resident) * kSlotBytes)
@@ -160,8 +159,8 @@ void launch_general(const Launch& launch, const Selection& selection, bool may_b
   const int ticket_shift =
       Tiling::of(job, resident, tuning::General::kShortTileBytes, widest_item(job)).most;
   launch_scan(launch, kernel, blocks,
-              SelectParams{job_params(launch, selection.in_place ? 2 * words : words), selection,
-                           tiling, slots, static_cast<uint32_t>(words), ticket_shift, may_be_done,
+              SelectParams{job_params(launch, selection.in_place ? 2 * tiles : tiles), selection,
+                           tiling, slots, static_cast<uint32_t>(tiles), ticket_shift, may_be_done,
                            !selection.all_indices_fit(job.bound)});
 }
 
