@@ -22,13 +22,14 @@ struct CountParams {
   // Where there are few counts, an earlier launch shares each between `slices` threads, and leaves
   // it in `sums`.
   int64_t slices;
+  int64_t steps;
+  int64_t longer_slices;  // These have one more step.
   unsigned long long* sums;
-  // Threads for each plane. If `by_warps`, they are whole warps, and the last may have spare lanes.
+  // Threads for each plane. By warps, they are whole warps, and the last may have spare lanes.
   int64_t width;
   int64_t planes_a_round;
   int64_t columns_a_round;
   int64_t busy_threads;  // So many fill the card.
-  bool by_warps;
   bool is_last;
 };
 
@@ -36,10 +37,12 @@ struct CountParams {
 __device__ int64_t count_slice(const CountParams& params, int64_t first, int64_t slice) {
   const Axis axis = params.counts.axis;
   if (axis.inner == 1) return params.mask.rank(first + axis.extent) - params.mask.rank(first);
+  const int64_t steps = params.steps + (slice < params.longer_slices ? 1 : 0);
   int64_t count = 0;
-#pragma unroll 8
-  for (int64_t step = slice; step < axis.extent; step += params.slices)
-    count += params.mask.keeps(first + step * axis.inner);
+  first += slice * axis.inner;
+#pragma unroll 4
+  for (int64_t step = 0; step < steps; ++step, first += params.slices * axis.inner)
+    count += params.mask.keeps(first);
   return count;
 }
 
@@ -73,14 +76,15 @@ __device__ int64_t count_slice_together(const CountParams& params, int64_t first
   return count;
 }
 
+template <bool kByWarps>
 __device__ void count_one(const CountParams& params, const Array& to, int64_t stored, int64_t slice,
                           int64_t plane, int64_t column) {
   const Axis axis = params.counts.axis;
   const int64_t first = plane * axis.plane() + column;
   int64_t count = 0;
   if (!params.is_last || params.slices == 1) {
-    count = params.by_warps ? count_slice_together(params, first, slice)
-                            : count_slice(params, first, slice);
+    count =
+        kByWarps ? count_slice_together(params, first, slice) : count_slice(params, first, slice);
   }
   const int64_t index = plane * axis.inner + column;
   if (column >= axis.inner || index >= stored) return;
@@ -91,6 +95,7 @@ __device__ void count_one(const CountParams& params, const Array& to, int64_t st
   }
 }
 
+template <bool kByWarps>
 __global__ void __launch_bounds__(kThreads)
     count_axis_kernel(const __grid_constant__ CountParams params) {
   await_earlier_launch();
@@ -114,7 +119,7 @@ __global__ void __launch_bounds__(kThreads)
     int64_t column = i - slice * threads - plane * params.width;
 #pragma unroll 1
     for (; i < end; i += kThreads) {
-      count_one(params, to.array, stored, slice, plane, column);
+      count_one<kByWarps>(params, to.array, stored, slice, plane, column);
       column += params.columns_a_round;
       plane += params.planes_a_round + (column < params.width ? 0 : 1);
       if (column >= params.width) column -= params.width;
@@ -143,23 +148,24 @@ void run(const Launch& launch, const AxisCounts& counts) {
                      counts,
                      ScratchMask::in(launch.scratch.mask, bound, axis.inner == 1),
                      slices,
+                     axis.extent / slices,
+                     axis.extent % slices,
                      nullptr,
                      width,
                      kThreads / width,
                      kThreads % width,
                      busy_threads,
-                     by_warps,
                      true};
+  auto* kernel = by_warps ? count_axis_kernel<true> : count_axis_kernel<false>;
   if (slices > 1) {
     params.sums = reinterpret_cast<unsigned long long*>(launch.scratch.zeros.reserve(most * 8));
     CountParams sharing = params;
     sharing.is_last = false;
     sharing.job.ending = Ending::kNothing;
-    launch_tiles(launch, count_axis_kernel, divide_up<int64_t>(threads * slices, kThreads),
-                 sharing);
+    launch_tiles(launch, kernel, divide_up<int64_t>(threads * slices, kThreads), sharing);
   }
-  launch_tiles(launch, count_axis_kernel,
-               divide_up<int64_t>(threads, params.rounds_for(threads) * kThreads), params);
+  launch_tiles(launch, kernel, divide_up<int64_t>(threads, params.rounds_for(threads) * kThreads),
+               params);
 }
 
 }  // namespace gpuemit::gpu
