@@ -11,7 +11,6 @@ namespace gpuemit::gpu {
 constexpr int kTileSlots = 8;
 constexpr int kExpandedItems = kTileSlots * kWarpSize;  // In a tile.
 constexpr int kWindowOutputs = 10240;
-constexpr int kMinMeanRangeBytes = 6;
 
 template <class Entry>
 struct Window {
@@ -40,7 +39,7 @@ struct Window {
     const uint8_t* from = input.begin;
     const auto byte_at = [&](int output) { return from + entry_at(output) + output; };
     // The parts of a vector's later ranges load one after another, so short ranges go by bytes.
-    if (count < kMinMeanRangeBytes * heads.owner_of(count - 1)) {
+    if (count < kVectorBytes * heads.owner_of(count - 1)) {
       return store_in_batches<8>(to, count, lane_index(), kWarpSize,
                                  [&](int output) { return __ldg(byte_at(output)); });
     }
