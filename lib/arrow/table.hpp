@@ -8,7 +8,7 @@
 
 namespace gpuemit::arrow {
 
-class Table : public core::Object {
+class Table final : public core::Object {
  public:
   static constexpr const char* kKind = "table";
 

@@ -29,7 +29,7 @@ class Meaning {
   [[nodiscard]] virtual std::unique_ptr<Meaning> slice(int64_t first, int64_t length) const = 0;
 };
 
-class Buffer : public Object {
+class Buffer final : public Object {
  public:
   static constexpr const char* kKind = "buffer";
 

@@ -4,6 +4,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <typeinfo>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -79,7 +80,8 @@ class Context : public std::enable_shared_from_this<Context> {
     if constexpr (std::is_same_v<T, Context>) {
       if (id == id_) return *this;
     } else if (const auto found = objects_.find(id); found != objects_.end()) {
-      if (auto* object = dynamic_cast<T*>(found->second.get())) return *object;
+      Object& object = *found->second;
+      if (typeid(object) == typeid(T)) return static_cast<T&>(object);
     } else if (id != id_ && owner_of(id) != nullptr) {
       refuse(label.str(), "belongs to another context");
     }

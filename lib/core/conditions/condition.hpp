@@ -10,7 +10,7 @@
 
 namespace gpuemit::core {
 
-class Condition : public Object {
+class Condition final : public Object {
  public:
   static constexpr const char* kKind = "condition";
 

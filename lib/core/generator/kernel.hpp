@@ -10,7 +10,7 @@
 
 namespace gpuemit::core {
 
-class Kernel : public Object {
+class Kernel final : public Object {
  public:
   static constexpr const char* kKind = "kernel";
 
