@@ -52,16 +52,24 @@ bool Exchange::group_by_rank(gpuemit_buffer ranks, gpuemit_buffer rows, int lowe
 
 // Groups only the rows whose bits are set, and gives how many they are.
 int64_t Exchange::route_leavers(gpuemit_buffer ranks, const Buffer& leaves, Route& route) {
-  // A good guess spares a second pass.
-  const Buffer leavers = create(context_, GPUEMIT_INT64, last_leaving_ + last_leaving_ / 4);
-  int64_t leaving = 0;
+  // The list is sized by a guess, so that the split's wait is the only one. A full list may be cut.
+  const Buffer needed = create(context_, GPUEMIT_INT64, 1);
+  int64_t leaving = last_leaving_ + last_leaving_ / 4;
   last_leaving_ = 0;
-  check(gpuemit_indices(nonzero(leaves).get(), 0, leavers.get(), GPUEMIT_GROW, &leaving));
-  last_leaving_ = leaving;
-  const Buffer their_ranks = create(context_, integer_type_of(ranks, "ranks"), leaving);
-  route.rows = create(context_, GPUEMIT_INT64, leaving);
-  check(gpuemit_gather(ranks, leavers.get(), 0, their_ranks.get()), "ranks");
-  if (group_by_rank(their_ranks.get(), leavers.get(), -1, route)) return leaving;
+  for (;;) {
+    const int64_t room = leaving + 1;
+    const Buffer leavers = create(context_, GPUEMIT_INT64, room);
+    const Buffer their_ranks = create(context_, integer_type_of(ranks, "ranks"), room);
+    route = {};
+    route.rows = create(context_, GPUEMIT_INT64, room);
+    check(gpuemit_indices(nonzero(leaves).get(), 0, leavers.get(), 0, nullptr));
+    check(gpuemit_buffer_store_required(leavers.get(), needed.get()));
+    check(gpuemit_gather(ranks, leavers.get(), 0, their_ranks.get()), "ranks");
+    if (!group_by_rank(their_ranks.get(), leavers.get(), -1, route)) break;
+    leaving = route.dropped + rows_of(route.destinations);
+    if (leaving < room) return last_leaving_ = leaving;
+    check(gpuemit_buffer_read(needed.get(), 0, 1, &leaving));
+  }
 
   // A split of all the ranks finds the row's own number.
   gpuemit_split(0, nullptr, ranks, -1, network_.size() + int64_t{1}, nullptr, nullptr, nullptr, 0,
