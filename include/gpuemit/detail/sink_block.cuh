@@ -259,7 +259,9 @@ class SinkBlock {
       __syncthreads();
     }
 
-    // The stage takes the rows of the first threads, as far as they fit.
+    // The stage takes the rows of the first threads, as far as they fit. Gathering the others into
+    // wider stores needs a branch in the caller's loop, which costs real kernels more than it
+    // saves.
     const bool is_staged = sums.before + count <= kCapacity;
     if (sums.total <= kCapacity ? team.rank == 0 : sums.before <= kCapacity && !is_staged) {
       staged_rows_ = static_cast<uint32_t>(sums.total <= kCapacity ? sums.total : sums.before);
