@@ -6,7 +6,8 @@
 namespace gpuemit::bench {
 namespace {
 
-constexpr int64_t kShards = 4096;
+// Each shard must get many warps, or some would stay empty while others overflow.
+constexpr int64_t kItemsPerShard = 1 << 16;
 
 enum class Form { kTuned, kTunedWithOffsets, kPlainLoop };
 
@@ -46,7 +47,7 @@ Measurement measure_strategies(const Options& options, const Workload& workload)
   const Filter filter{input.words(), items, gpu.stream()};
   const Array output = gpu.array(kWordBytes, items);
   const Array slots = gpu.array(kWordBytes, items);
-  const Array tails = gpu.array(sizeof(uint64_t), kShards);
+  const Array tails = gpu.array(sizeof(uint64_t), detail::divide_up(items, kItemsPerShard));
   const Array flags = gpu.array(1, items);
   uint32_t* counts = gpu.array(kWordBytes, items + 1).words();
   uint32_t* tail = gpu.array(kWordBytes, 1).words();
