@@ -155,9 +155,9 @@ TEST(Dispatch, OtherMethodsFollowTheCache) {
   EXPECT_EQ(method_of(7 * kMi, {4}, core::Scatter{{}, true}), "one_pass");
   EXPECT_EQ(method_of(7 * kMi, {4}, core::Scatter{{}, true}, kA10), "sort_or_scatter");
   EXPECT_EQ(method_of(64 * kMi, {64}, core::Scatter{{}, true}), "one_pass");
-  EXPECT_EQ(method_of(kMi, {8, 8, 8}, core::Scatter{{}, true}), "scatter");
-  EXPECT_EQ(method_of(kMi, {8, 8}, core::Scatter{{}, true}), "one_pass");
-  EXPECT_EQ(method_of(1000, {8, 8, 8}, core::Scatter{{}, true}), "one_pass");
+  EXPECT_EQ(method_of(4 * kMi, {8, 8, 8}, core::Scatter{{}, true}), "scatter");
+  EXPECT_EQ(method_of(4 * kMi, {8, 8}, core::Scatter{{}, true}), "one_pass");
+  EXPECT_EQ(method_of(kMi, {8, 8, 8}, core::Scatter{{}, true}), "one_pass");
 
   const auto into = [](int64_t parts, bool unordered = false) {
     return core::Split{0, 0, parts, false, unordered, {}, {}};

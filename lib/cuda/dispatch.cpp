@@ -139,13 +139,13 @@ Choice Dispatcher::choose(const Job& job, const Scatter& scatter) const {
   const int64_t places = job.operands[job.columns[0].output].bound;
   const bool sorts = places > cached_places(job, scatter, card) &&
                      job.bound >= places / tuning::Indexed::kSparseOneIn;
-  // A random store costs twice as much as a random load, so several columns repay a search for
-  // each place's row.
+  // Past the cache, a random store costs twice as much as a random load, so several columns repay a
+  // search for each place's row.
   const auto columns = std::ranges::count_if(job.columns, [&job](const ColumnPair& column) {
     return array_in(job, column.output).item_bytes < kSectorBytes;
   });
   const bool inverts = columns >= tuning::Indexed::kMinColumnsToPack && job.bound >= places / 2 &&
-                       job.bound * row_bytes_of(job) > 2 * card.launch_bytes();
+                       job.bound * row_bytes_of(job) > card.cached_bytes();
   return first_of({{Method::kSortOrScatter, places < kMaxParts && job.bound < UINT32_MAX, sorts},
                    {Method::kOnePass, scatter.unordered, !inverts},
                    {Method::kScatter}},
